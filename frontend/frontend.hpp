@@ -1,0 +1,32 @@
+// From a file's bytes to a checked module, and back to text.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/diagnostic.hpp"
+#include "isa/device.hpp"
+#include "isa/module.hpp"
+
+namespace warpemu::frontend {
+
+struct LoadResult {
+  /// Empty when there was an error.
+  std::optional<isa::Module> module;
+  /// Errors and warnings in the order of the text.
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// Decodes, parses and checks PTX. A module without any header gets the device's.
+[[nodiscard]] LoadResult load_module(std::string_view bytes, std::string name, const isa::DeviceProfile& device);
+
+/// PTX that loads as the same module.
+[[nodiscard]] std::string print_module(const isa::Module& module);
+
+/// One instruction as `print_module` writes it, without indentation or the final semicolon.
+[[nodiscard]] std::string print_instruction(const isa::Module& module, const isa::Function& function,
+                                            const isa::Instruction& instruction);
+
+}  // namespace warpemu::frontend

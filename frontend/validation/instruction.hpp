@@ -1,0 +1,42 @@
+// Checks one instruction against the instruction table.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/module.hpp"
+
+namespace warpemu::frontend {
+
+/// An instruction whose names are resolved but which is not yet known to be legal.
+///
+/// Operands are as written, with these of their fields set: `kind`, `index`, `value`, `negated`, `selector` and
+/// `elements`. A register's `type` is its declared one. An immediate's is that of its constant expression: `s64`,
+/// `u64`, `f64`, or `f32` for a lone `0f` literal. `x[3]` and `x+8` are a variable with its byte offset.
+struct WrittenInstruction {
+  /// The mnemonic with its modifiers, `ld.global.f32`. This and `operand_texts` point into the module's text.
+  std::string_view opcode;
+  std::vector<isa::Operand> operands;
+  std::vector<std::string_view> operand_texts;
+};
+
+struct Complaint {
+  /// The part of the module's text that is at fault.
+  std::string_view where;
+  std::string message;
+  std::string suggestion;
+  bool is_warning = false;
+};
+
+/// Finds the instruction's form, checks its operands and gives it the shape that `isa::Instruction` describes. The
+/// caller fills in the guard and positions. Returns nothing when it adds an error to `complaints`.
+///
+/// `module` holds the header and everything declared so far. `function`'s declarations are complete up to this
+/// instruction, as are the target lists and prototypes that the instruction names.
+[[nodiscard]] std::optional<isa::Instruction> check_instruction(WrittenInstruction written, const isa::Module& module,
+                                                                const isa::Function& function,
+                                                                std::vector<Complaint>& complaints);
+
+}  // namespace warpemu::frontend

@@ -1,0 +1,1 @@
+warpemu_layer(warpemu_isa fmt::fmt)

@@ -1,0 +1,22 @@
+// The options that set up the emulator, listed once for the command line and the environment.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include <warpemu/options.hpp>
+
+namespace warpemu::internal {
+
+struct Setting {
+  std::string_view option;       ///< `max-regs`
+  std::string_view variable;     ///< `WARPEMU_MAX_REGS`
+  std::string_view placeholder;  ///< `N`
+  std::string_view help;
+  /// Throws `InputError`, saying what is expected, for a bad value. The caller adds the option's or variable's name.
+  void (*apply)(Options& options, std::string_view value);
+};
+
+[[nodiscard]] std::span<const Setting> settings();
+
+}  // namespace warpemu::internal

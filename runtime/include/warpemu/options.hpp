@@ -1,0 +1,39 @@
+// How the emulator is set up.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <warpemu/export.hpp>
+
+namespace warpemu {
+
+/// The host instructions that the engine may use. Results are the same on all.
+enum class Cpu : std::uint8_t { best, avx512, avx2, baseline };
+
+/// Which global accesses count as out of bounds.
+enum class Bounds : std::uint8_t {
+  exact,    ///< Any beyond the bytes that were allocated.
+  granule,  ///< Only those beyond the 256-byte granule, which is as far as a GPU lets them pass unnoticed.
+};
+
+struct WARPEMU_API Options {
+  /// The GPU to stand in for; `warpemu devices` lists them.
+  std::string device = "h100";
+  /// Host threads that run blocks; 0 for as many as the process's affinity mask allows.
+  unsigned threads = 0;
+  Cpu cpu = Cpu::best;
+  /// Registers a thread before values spill; 0 for the device's limit.
+  unsigned max_registers = 0;
+  /// Seconds after which a launch is stopped; 0 for never.
+  double timeout = 0;
+  Bounds bounds = Bounds::exact;
+  /// With a seed, threads interleave in one reproducible order, on one host thread.
+  std::optional<std::uint64_t> schedule_seed;
+
+  /// The defaults, changed by any `WARPEMU_*` variables. Throws `InputError` for a bad value.
+  [[nodiscard]] static Options from_environment();
+};
+
+}  // namespace warpemu

@@ -1,0 +1,23 @@
+find_package(doctest REQUIRED)
+
+add_library(test_main OBJECT EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+
+# The unit tests under tests/FOLDER become one program, NAME_tests. Tests compile unoptimised to keep the build short.
+function(warpemu_unit_tests name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name}_tests EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(${name}_tests PRIVATE test_main ${ARGN})
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_compile_definitions(${name}_tests PRIVATE WARPEMU_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME unit/${name} COMMAND ${name}_tests)
+  add_dependencies(unit_tests ${name}_tests)
+endfunction()
+
+add_custom_target(unit_tests)
+warpemu_unit_tests(isa isa warpemu_isa)
+warpemu_unit_tests(frontend frontend warpemu_frontend)
