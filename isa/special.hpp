@@ -2,6 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "isa/types.hpp"
 
 namespace warpemu::isa {
 
@@ -18,5 +23,30 @@ enum class Special : std::uint8_t {
   current_graph_exec,
 };
 // clang-format on
+
+struct SpecialFacts {
+  /// With its `%`. A `#` stands for the number, which is below `count`.
+  std::string_view name;
+  /// Of one component, for a vector.
+  Type type;
+  unsigned version;       ///< The least `.version`: 78 for 7.8.
+  unsigned architecture;  ///< The least `.target`.
+  std::string_view help;
+  /// Whether it has the components x, y, z and w.
+  bool is_vector = false;
+  unsigned count = 1;
+};
+
+/// In the order of `Special`.
+[[nodiscard]] std::span<const SpecialFacts> special_registers();
+[[nodiscard]] const SpecialFacts& facts_of(Special special);
+
+struct SpecialName {
+  Special special;
+  unsigned number = 0;  ///< The 3 of `%envreg3`.
+};
+
+/// Looks up a name without its component: `%tid`, `%envreg3`, `WARP_SZ`. `check_instruction` checks version and target.
+[[nodiscard]] std::optional<SpecialName> special_named(std::string_view name);
 
 }  // namespace warpemu::isa
