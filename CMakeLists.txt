@@ -24,6 +24,12 @@ function(warpemu_layer name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
+# A shared library exports only what `map` lists. It stays loaded after dlclose, since its threads run its code.
+function(warpemu_exports library map)
+  target_link_options(${library} PRIVATE LINKER:--version-script=${map} LINKER:-z,nodelete)
+  set_property(TARGET ${library} APPEND PROPERTY LINK_DEPENDS ${map})
+endfunction()
+
 add_subdirectory(isa)
 add_subdirectory(frontend)
 add_subdirectory(emulator)
