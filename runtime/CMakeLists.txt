@@ -4,4 +4,7 @@ if(api_sources)
   add_library(warpemu_api OBJECT ${api_sources})
   target_include_directories(warpemu_api PUBLIC include)
   target_link_libraries(warpemu_api PUBLIC warpemu_frontend)
+
+  add_subdirectory(package)
+  add_subdirectory(cuda)
 endif()
