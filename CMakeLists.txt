@@ -14,6 +14,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # A contracted a * b + c would round once where PTX asks for twice.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
 
+set(WARPEMU_SANITIZERS "" CACHE STRING "What to build with -fsanitize=, such as address,undefined")
+if(WARPEMU_SANITIZERS)
+  add_compile_options(-fsanitize=${WARPEMU_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${WARPEMU_SANITIZERS})
+endif()
+
 find_package(fmt REQUIRED)
 
 # A layer is every source file under the current folder, linked against the layers and libraries it may use.
@@ -35,7 +41,8 @@ add_subdirectory(frontend)
 add_subdirectory(emulator)
 add_subdirectory(runtime)
 
-include(CTest)
+option(BUILD_TESTING "Configure the tests" ON)
 if(BUILD_TESTING)
+  enable_testing()
   add_subdirectory(tests)
 endif()
