@@ -1,0 +1,31 @@
+# The syntax corpus goes through `warpemu check`, and the launches recorded on an H100 through libcuda.so.1.
+set(check_syntax ${python} ${CMAKE_CURRENT_SOURCE_DIR}/syntax/check.py)
+add_test(NAME syntax/corpus COMMAND ${check_syntax} -- ${warpemu} check)
+add_test(NAME syntax/stress COMMAND ${check_syntax} --stress -- ${warpemu} check)
+# It caps time and memory, so it runs alone and not under a sanitizer.
+set_tests_properties(syntax/stress PROPERTIES RUN_SERIAL ON LABELS unsanitized)
+
+# Python can load a sanitized library only when the sanitizer, and the C++ library that it wraps, were loaded first.
+set(sanitizer_environment "")
+if(WARPEMU_SANITIZERS MATCHES address)
+  set(sanitizer_environment "LD_PRELOAD=libasan.so.8:libstdc++.so.6;ASAN_OPTIONS=detect_leaks=0")
+elseif(WARPEMU_SANITIZERS MATCHES thread)
+  set(sanitizer_environment "LD_PRELOAD=libtsan.so.2:libstdc++.so.6")
+endif()
+
+# warpemu_replay(NAME SUITE SELECTION [PREFIX...]) replays the cases whose names match, behind a command prefix.
+function(warpemu_replay name suite selection)
+  add_test(NAME reference/${name}
+    COMMAND ${ARGN} ${python} replay.py check ${suite}.tar.xz
+            --driver $<TARGET_FILE:warpemu_cuda> --only ${selection}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/reference)
+  set_tests_properties(reference/${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${sanitizer_environment}")
+endfunction()
+
+set(groups "integer|bits|compare|float|approx|warp|special|control|cvt|memory|atomic")
+set(instructions "^(${groups})/(?!.*(f16|b128|e4m3|e5m2|tf32|cluster))")
+foreach(level avx512 avx2 baseline)
+  warpemu_replay(instructions/${level} instructions ${instructions} ${CMAKE_CURRENT_SOURCE_DIR}/with_cpu ${level})
+endforeach()
+warpemu_replay(instructions/63-registers instructions ${instructions} env WARPEMU_MAX_REGS=63)
+warpemu_replay(kernels kernels "^(nvcc|clang|numba)/")
