@@ -1,4 +1,6 @@
 find_package(doctest REQUIRED)
+# The system's Python comes first, since it is the one that sees Debian's python3-numpy.
+find_program(python NAMES python3 HINTS /usr/bin REQUIRED)
 
 add_library(test_main OBJECT EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
@@ -11,6 +13,7 @@ function(warpemu_unit_tests name folder)
   endif()
   add_executable(${name}_tests EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(${name}_tests PRIVATE test_main ${ARGN})
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(${name}_tests PRIVATE -O0)
   target_compile_definitions(${name}_tests PRIVATE WARPEMU_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -21,3 +24,18 @@ endfunction()
 add_custom_target(unit_tests)
 warpemu_unit_tests(isa isa warpemu_isa)
 warpemu_unit_tests(frontend frontend warpemu_frontend)
+warpemu_unit_tests(emulator emulator warpemu_api)
+warpemu_unit_tests(api runtime/api warpemu_api)
+
+if(TARGET warpemu AND TARGET warpemu_cuda)
+  warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)
+
+  set(warpemu $<TARGET_FILE:warpemu>)
+  add_subdirectory(conformance)
+  add_subdirectory(samples)
+
+  add_test(NAME package COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_package.py ${PROJECT_BINARY_DIR})
+  set_tests_properties(package PROPERTIES LABELS unsanitized)
+endif()
+
+add_test(NAME lint COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/lint/test_includes.py)

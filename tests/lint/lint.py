@@ -15,6 +15,7 @@ import tidy
 
 ROOT = Path(__file__).resolve().parents[2]
 MAX_LINES = 600
+UNTYPED = ["test_*.py", "tests/cli/*", "generator/*"]  # tests, and what writes test cases
 
 
 def project_files(paths: list[str]) -> list[Path]:
@@ -44,8 +45,8 @@ def check_lengths(files: list[Path]) -> bool:
 
 
 def check_types(files: list[Path]) -> bool:
-    """Each folder is a program of its own, whose modules may share names with another's. Tests need no types."""
-    typed = [file for file in files if not file.name.startswith("test_")]
+    """Each folder is a program of its own, whose modules may share names with another's."""
+    typed = [file for file in files if not any(file.match(pattern) for pattern in UNTYPED)]
     programs = [[file for file in typed if file.parent == folder] for folder in sorted({f.parent for f in typed})]
     return all([run(["mypy", "--no-error-summary"], program) for program in programs])
 
