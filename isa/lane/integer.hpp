@@ -5,14 +5,17 @@
 
 #include <cstdint>
 #include <limits>
+#include <tuple>
 #include <type_traits>
 
 namespace warpemu::isa::lane {
 
-/// The type of twice the width and the same sign, for `T` of 16 or 32 bits.
+/// The type of twice the width and the same sign, for `T` of 16 bits or more.
 template <class T>
-using Wide = std::conditional_t<std::is_signed_v<T>, std::conditional_t<sizeof(T) == 2, std::int32_t, std::int64_t>,
-                                std::conditional_t<sizeof(T) == 2, std::uint32_t, std::uint64_t>>;
+using Wide =
+    std::tuple_element_t<sizeof(T) / 4,
+                         std::conditional_t<std::is_signed_v<T>, std::tuple<std::int32_t, std::int64_t, __int128_t>,
+                                            std::tuple<std::uint32_t, std::uint64_t, __uint128_t>>>;
 
 template <class T>
 inline constexpr T least = std::numeric_limits<T>::min();
@@ -62,6 +65,11 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] constexpr T max(T a, T b) {
   return a < b ? b : a;
+}
+
+template <class T>
+[[gnu::always_inline]] constexpr T clamp(T a, T low, T high) {
+  return min(max(a, low), high);
 }
 
 /// The upper half of the product.
