@@ -15,12 +15,11 @@ struct IntegerType {
   static IntegerType of(Type type) { return {static_cast<U8>(bits_of(type)), isa::is_signed(type)}; }
 
   [[nodiscard]] constexpr U64 mask() const { return ~U64{0} >> (64 - bits); }
+  [[nodiscard]] constexpr U64 sign_bit() const { return U64{is_signed} << (bits - 1); }
   [[nodiscard]] constexpr U64 greatest() const { return mask() >> unsigned{is_signed}; }
-  [[nodiscard]] constexpr S64 least() const { return is_signed ? ~static_cast<S64>(greatest()) : 0; }
-  [[nodiscard]] constexpr U64 extend(U64 a) const {
-    return ((a & mask()) ^ -static_cast<U64>(least())) + static_cast<U64>(least());
-  }
-  [[nodiscard]] constexpr bool is_negative(U64 a) const { return is_signed && (a >> (bits - 1) & 1) != 0; }
+  [[nodiscard]] constexpr S64 least() const { return static_cast<S64>(-sign_bit()); }
+  [[nodiscard]] constexpr U64 extend(U64 a) const { return ((a & mask()) ^ sign_bit()) - sign_bit(); }
+  [[nodiscard]] constexpr bool is_negative(U64 a) const { return (a & sign_bit()) != 0; }
 };
 
 constexpr U64 resize(IntegerType from, U64 a) { return from.extend(a); }
@@ -83,7 +82,7 @@ constexpr To from_double(FloatMode mode, double a) {
     const float odd = numerics::to_odd_single(mode.clamp(a));
     const U32 payload = lane::to_bits(odd) >> (23 - format.fraction_bits) & format.nan();
     const U32 nan = payload | (lane::to_bits(odd) >> 16 & format.sign());
-    return {static_cast<U16>(lane::is_nan(odd) ? nan : mode.encode(format, odd))};
+    return {static_cast<U16>(lane::blend(lane::mask_of(lane::is_nan(odd)), nan, mode.encode(format, odd)))};
   }
 }
 
@@ -161,23 +160,32 @@ struct FromInteger {
   IntegerType from;
 };
 
+/// Unlike a cast, this vectorises at every CPU level.
+constexpr double exactly(U32 a) { return lane::from_bits<double>(lane::to_bits(0x1p52) | a) - 0x1p52; }
+
+/// Exact, or rounded to odd when it has more than 53 bits.
+constexpr double odd_double(IntegerType type, U64 a) {
+  const U64 value = type.extend(a);
+  const U32 bias = U32{type.is_signed} << 31;
+  const double high = exactly(static_cast<U32>(value >> 32) + bias) - exactly(bias);
+  return numerics::odd_sum(high * 0x1p32, exactly(static_cast<U32>(value)), Rounding::rn);
+}
+
 template <class To>
-To integer_to_float(FromInteger how, U64 a) {
-  const U64 value = how.from.extend(a);
+constexpr To integer_to_float(FromInteger how, U64 a) {
+  return from_double<To>(how.mode, odd_double(how.from, a));
+}
+
+double long_to_double(FromInteger how, U64 a) {
   const bool negative = how.from.is_negative(a);
-  const U64 magnitude = negative ? -value : value;
-  if constexpr (std::is_same_v<To, double>) {
-    return how.mode.clamp(numerics::integer_to_double(negative, magnitude, how.mode.rounding));
-  } else {
-    const double odd =
-        numerics::odd_sum(static_cast<U32>(magnitude >> 32) * 0x1p32, static_cast<U32>(magnitude), Rounding::rn);
-    return from_double<To>(how.mode, negative ? -odd : odd);
-  }
+  return how.mode.clamp(numerics::integer_to_double(negative, negative ? -a : a, how.mode.rounding));
 }
 
 Computation select_integer_to_float(const Instruction& instruction) {
-  const FromInteger how{mode_of(instruction.modifiers), IntegerType::of(instruction.modifiers.types[1])};
-  return for_float(instruction.modifiers.type(), [&]<class To>(To) { return per_lane<integer_to_float<To>>(how); });
+  const Modifiers& modifiers = instruction.modifiers;
+  const FromInteger how{mode_of(modifiers), IntegerType::of(modifiers.types[1])};
+  if (modifiers.type() == Type::f64 && how.from.bits == 64) return per_lane<long_to_double>(how);
+  return for_float(modifiers.type(), [&]<class To>(To) { return per_lane<integer_to_float<To>>(how); });
 }
 
 constexpr unsigned tf32_padding = 13;
@@ -187,7 +195,7 @@ constexpr U32 to_tf32(FloatMode mode, float a) { return mode.encode(numerics::tf
 /// `.rna` is integer arithmetic on the bits, which cuts a NaN's payload short and may so leave an infinity.
 constexpr U32 to_tf32_away(FloatMode mode, float a) {
   const U32 cut = (lane::to_bits(a) >> tf32_padding) - U32{mode.satfinite};
-  return lane::is_nan(a) ? cut << tf32_padding : to_tf32(mode, a);
+  return lane::blend(lane::mask_of(lane::is_nan(a)), cut << tf32_padding, to_tf32(mode, a));
 }
 
 template <auto Function>

@@ -29,51 +29,60 @@ struct FloatMode {
             modifiers.sat,      modifiers.has("relu"), modifiers.has("satfinite")};
   }
 
+  [[nodiscard]] constexpr bool is_default() const {
+    return (rounding == Rounding::none || rounding == Rounding::rn) &&
+           !(flush_sources || flush_result || sat || relu || satfinite);
+  }
+
   [[nodiscard]] constexpr double read(double a) const { return a; }
   [[nodiscard]] constexpr float read(float a) const { return lane::choose(flush_sources, lane::flush(a), a); }
 
   template <Format F>
   [[nodiscard]] constexpr float read(Float16<F> a) const {
-    return numerics::decode(F, flush_sources ? numerics::flush(F, a.bits) : a.bits);
+    return numerics::decode(F, lane::blend(lane::mask_of(flush_sources), numerics::flush(F, a.bits), U32{a.bits}));
   }
 
-  /// `.sat` and `.relu`. Their bounds are exact in every format, so they can act before the rounding.
+  /// `.sat` and `.relu`. Their bounds are exact in every format, so they can act before the rounding or after it.
   template <class F>
   [[nodiscard]] constexpr F clamp(F a) const {
-    return lane::choose(sat, lane::saturate(a), lane::choose(relu & (a <= 0), F{0}, a));
+    return lane::choose(sat, lane::saturate(a), lane::choose(relu, lane::choose(a <= 0, F{0}, a), a));
   }
 
   /// Clamps and rounds to a format narrower than f32. A NaN becomes canonical.
   [[nodiscard]] constexpr U32 encode(Format format, float a) const {
     const U32 bits = numerics::encode(format, clamp(a), rounding, flush_result);
-    const U32 finite = lane::min(bits & format.nan(), format.largest()) | (bits & format.sign());
-    return satfinite & !lane::is_nan(clamp(a)) ? finite : bits;
+    const U32 overflowed = lane::mask_of((bits & format.nan()) > format.largest()) & ~lane::mask_of(lane::is_nan(a));
+    return bits - (overflowed & U32{satfinite});
   }
 
   /// Clamps and rounds to f32. A NaN keeps its sign and leading payload.
-  [[nodiscard]] constexpr float narrow(double a) const { return numerics::to_single(clamp(a), rounding, flush_result); }
+  [[nodiscard]] constexpr float narrow(double a) const { return clamp(numerics::to_single(a, rounding, flush_result)); }
 };
 
 /// The modifiers of `min` and `max`.
 struct Extremum {
   bool greater;
+  bool ftz;
   bool keeps_nan;
   bool xorsign;
 
   static Extremum of(const Instruction& instruction) {
-    return {instruction.form->mnemonic == "max", instruction.modifiers.has("NaN"),
+    return {instruction.form->mnemonic == "max", instruction.modifiers.ftz, instruction.modifiers.has("NaN"),
             instruction.modifiers.has("xorsign")};
   }
 
   /// Under `.xorsign.abs`, the sign of a NaN counts too.
-  constexpr float operator()(float a, float b) const {
-    const U32 dropped = xorsign ? lane::sign_bit<float> : 0;
+  template <class F>
+  constexpr float operator()(F first, F second) const {
+    const float a = FloatMode{.flush_sources = ftz}.read(first);
+    const float b = FloatMode{.flush_sources = ftz}.read(second);
+    const U32 dropped = U32{xorsign} << 31;
     const auto x = lane::from_bits<float>(lane::to_bits(a) & ~dropped);
     const auto y = lane::from_bits<float>(lane::to_bits(b) & ~dropped);
     const U32 winner = lane::to_bits(lane::choose(greater, lane::fmax(x, y), lane::fmin(x, y)));
     const auto result = lane::from_bits<float>(winner | ((lane::to_bits(a) ^ lane::to_bits(b)) & dropped));
-    const bool invalid = lane::is_nan(result) | (keeps_nan & (lane::is_nan(a) | lane::is_nan(b)));
-    return lane::choose(invalid, lane::default_nan<float>, result);
+    const float kept = lane::choose(lane::is_nan(a), a, lane::choose(lane::is_nan(b), b, result));
+    return lane::settle_nan(lane::choose(keeps_nan, kept, result));
   }
 };
 

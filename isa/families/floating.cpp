@@ -110,18 +110,9 @@ Computation select_sign(const Instruction& instruction) {
   return instruction.modifiers.ftz ? per_lane<flushing<Function>>() : per_lane<Function>();
 }
 
-template <class F>
-constexpr F copy_sign(F a, F b) {
-  return lane::from_bits<F>(lane::blend(lane::sign_bit<F>, lane::to_bits(a), lane::to_bits(b)));
-}
-
 constexpr float extremum(Extremum how, float a, float b) { return how(a, b); }
-constexpr float extremum_ftz(Extremum how, float a, float b) { return how(lane::flush(a), lane::flush(b)); }
 
-Computation select_extremum(const Instruction& instruction) {
-  const auto how = Extremum::of(instruction);
-  return instruction.modifiers.ftz ? per_lane<extremum_ftz>(how) : per_lane<extremum>(how);
-}
+Computation select_extremum(const Instruction& instruction) { return per_lane<extremum>(Extremum::of(instruction)); }
 
 constexpr std::string_view sum_needs = ".ftz: ptx 1.4; .rm|.rp: sm_20";
 constexpr std::string_view extremum_needs = ".ftz: ptx 1.4; .NaN: ptx 7.0 sm_80; .xorsign: ptx 7.2 sm_86";
@@ -208,8 +199,8 @@ constexpr Page pages[] = {
      .example = "copysign.f32 %f3, %f1, %f2;",
      .needs = "ptx 2.0 sm_20",
      .forms = {
-         {"copysign.f32 d, a, b", "", "", Unit::f32, simply<copy_sign<float>>},
-         {"copysign.f64 d, a, b", "", "", Unit::f64, simply<copy_sign<double>>},
+         {"copysign.f32 d, a, b", "", "", Unit::f32, simply<lane::with_sign_of<float>>},
+         {"copysign.f64 d, a, b", "", "", Unit::f64, simply<lane::with_sign_of<double>>},
      }},
     {.name = "min",
      .help = "The lesser of `a` and `b`, with -0 below +0. A number wins over a NaN, unless `.NaN` is given. "

@@ -50,15 +50,9 @@ constexpr H abs(FloatMode mode, H a) {
   return finish<H>(mode, lane::magnitude(mode.read(a)));
 }
 
-struct ExtremumMode {
-  Extremum how;
-  bool ftz;
-};
-
 template <class H>
-constexpr H extremum(ExtremumMode options, H a, H b) {
-  const FloatMode mode{.flush_sources = options.ftz};
-  return finish<H>(mode, options.how(mode.read(a), mode.read(b)));
+constexpr H extremum(Extremum how, H a, H b) {
+  return finish<H>({}, how(a, b));
 }
 
 template <auto OnHalf, auto OnBFloat>
@@ -75,8 +69,7 @@ constexpr Form::Selector select_neg = select<neg<Half>, neg<BFloat>>;
 constexpr Form::Selector select_abs = select<abs<Half>, abs<BFloat>>;
 
 Computation select_extremum(const Instruction& instruction) {
-  const ExtremumMode mode{Extremum::of(instruction), instruction.modifiers.ftz};
-  return for_half<extremum<Half>, extremum<BFloat>>(instruction.modifiers.type(), mode);
+  return for_half<extremum<Half>, extremum<BFloat>>(instruction.modifiers.type(), Extremum::of(instruction));
 }
 
 constexpr std::string_view extremum_needs = "ptx 7.0 sm_80; .xorsign: ptx 7.2 sm_86";

@@ -3,6 +3,7 @@
 // The function's parameters are the instruction's sources, and it returns the result, or a `std::pair` of two. Each
 // is an integer, a float, a `bool` for a predicate, or a `numerics::Float16`. Modifiers that are not worth an
 // instantiation of their own come in a first parameter, the *options*: any plain struct of up to eight bytes.
+// If it has `is_default()`, a second and faster loop is compiled for its value-initialised state.
 #pragma once
 
 #include <array>
@@ -67,8 +68,8 @@ std::tuple<Parameters...> parameters_of(Result (*)(Parameters...));
 
 /// Calls `Function` on one lane, with each source shifted right by `shift` first.
 template <auto Function, std::size_t... Source, class... Options>
-[[gnu::always_inline]] inline auto call(const Row* sources, unsigned lane, unsigned shift,
-                                        std::index_sequence<Source...> /*rows*/, Options... options) {
+auto call(const Row* sources, unsigned lane, unsigned shift, std::index_sequence<Source...> /*rows*/,
+          Options... options) {
   using Parameters = decltype(parameters_of(Function));
   return Function(options..., from_row<std::tuple_element_t<sizeof...(Options) + Source, Parameters>>(
                                   sources[Source][lane] >> shift)...);
@@ -76,7 +77,7 @@ template <auto Function, std::size_t... Source, class... Options>
 
 /// Results go to local rows first: the compiler vectorises a loop only when it knows that they are no sources.
 template <auto Function, bool Packed, class... Options>
-[[gnu::always_inline]] inline void run(const WarpValues& values, Options... options) {
+void run(const WarpValues& values, Options... options) {
   constexpr std::make_index_sequence<std::tuple_size_v<decltype(parameters_of(Function))> - sizeof...(Options)> rows;
   constexpr bool two_results = requires { call<Function>(values.sources, 0, 0, rows, options...).second; };
   std::array<Row, two_results ? 2 : 1> results;
@@ -99,17 +100,30 @@ template <auto Function, bool Packed, class... Options>
   run<Function, Packed>(values, options_of<Options>(values)...);
 }
 
+template <auto Function, bool Packed, class Options>
+[[gnu::flatten]] void each_lane_by_default(const WarpValues& values) {
+  run<Function, Packed>(values, Options{});
+}
+
+template <auto Function, bool Packed, class... Options>
+Computation compute(Options... options) {
+  if constexpr ((requires { options.is_default(); } || ...)) {
+    if ((options.is_default() && ...)) return {each_lane_by_default<Function, Packed, Options...>};
+  }
+  return with_options(each_lane<Function, Packed, Options...>, options...);
+}
+
 }  // namespace detail
 
 template <auto Function, class... Options>
 Computation per_lane(Options... options) {
-  return with_options(detail::each_lane<Function, false, Options...>, options...);
+  return detail::compute<Function, false>(options...);
 }
 
 /// For packed types: applies a function of 16-bit values to the lower halves and to the upper ones.
 template <auto Function, class... Options>
 Computation per_half(Options... options) {
-  return with_options(detail::each_lane<Function, true, Options...>, options...);
+  return detail::compute<Function, true>(options...);
 }
 
 /// The selector of a form that has one meaning.

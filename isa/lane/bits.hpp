@@ -64,6 +64,12 @@ template <class U>
   return static_cast<U>(zeros ^ (mask & (ones ^ zeros)));
 }
 
+/// All ones or all zeros. Conditions that are combined as masks vectorise, where combined `bool`s often do not.
+template <class U = std::uint32_t>
+[[gnu::always_inline]] constexpr U mask_of(bool condition) {
+  return U{0} - static_cast<U>(condition);
+}
+
 /// Bit `index` of `a`, copied to every position.
 [[gnu::always_inline]] constexpr std::uint32_t spread_bit(std::uint32_t a, unsigned index) {
   return 0U - (a >> index & 1);

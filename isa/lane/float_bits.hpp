@@ -43,11 +43,15 @@ template <class F>
   return from_bits<F>(to_bits(a) & ~sign_bit<F>);
 }
 
+template <class F>
+[[gnu::always_inline]] constexpr F with_sign_of(F sign, F a) {
+  return from_bits<F>(blend(sign_bit<F>, to_bits(sign), to_bits(a)));
+}
+
 /// Unlike `?:`, this keeps the compiler from moving arithmetic under a branch, where it would not vectorise.
 template <class F>
 [[gnu::always_inline]] constexpr F choose(bool condition, F if_true, F if_false) {
-  const BitsOf<F> mask = condition ? ~BitsOf<F>{0} : 0;
-  return from_bits<F>(blend(mask, to_bits(if_true), to_bits(if_false)));
+  return from_bits<F>(blend(mask_of<BitsOf<F>>(condition), to_bits(if_true), to_bits(if_false)));
 }
 
 }  // namespace warpemu::isa::lane

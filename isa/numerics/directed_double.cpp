@@ -55,13 +55,13 @@ Number unpack(double a) {
 /// For a number that is not zero.
 double pack(Number a, Rounding rounding) {
   constexpr int guard_bits = 2;
+  const double sign = a.negative ? -1 : 1;
+  const Direction direction = direction_of(rounding, sign);
   const int exponent = std::max(exponent_for(a, precision), least_exponent);
   const auto guarded = static_cast<std::uint64_t>(with_exponent(a, exponent - guard_bits).significand);
   const auto above_least = static_cast<std::uint64_t>(std::min(exponent - least_exponent, 2047));
-  const std::uint64_t bits = (above_least << (precision - 1)) + round_off(guarded, guard_bits, rounding, a.negative);
-  const bool may_overflow = is_to_nearest(rounding) || rounds_away(rounding, a.negative);
-  const auto magnitude = lane::from_bits<double>(std::min(bits, may_overflow ? infinity_bits : infinity_bits - 1));
-  return a.negative ? -magnitude : magnitude;
+  const std::uint64_t bits = (above_least << (precision - 1)) + round_off(guarded, guard_bits, direction);
+  return lane::with_sign_of(sign, lane::from_bits<double>(std::min(bits, infinity_bits - (direction.down & 1))));
 }
 
 Number product(double a, double b) {

@@ -63,21 +63,24 @@ using BFloat = Float16<bf16>;
 /// Under `ftz`, a result is flushed when it is subnormal after rounding with an unbounded exponent.
 [[gnu::always_inline]] constexpr std::uint32_t encode(Format format, float a, Rounding rounding = Rounding::rn,
                                                       bool ftz = false) {
-  const bool negative = lane::to_bits(a) >> 31;
+  const Direction direction = direction_of(rounding, a);
   const auto magnitude = static_cast<std::int32_t>(lane::to_bits(lane::magnitude(a)));
-  const std::int32_t exponent = lane::max(magnitude >> 23, 1);
-  const std::int32_t significand = magnitude - ((exponent - 1) << 23);
-  const std::int32_t above_least = exponent - (128 - format.bias());
-  const std::int32_t denormalised = ftz || format.exponent_bits == 8 ? 0 : lane::max(-above_least, 0);
-  const std::int32_t dropped = lane::min(23 - format.fraction_bits + denormalised, 25);
-  const std::int32_t rounded =
-      round_off(significand, dropped, rounding, negative) + ((above_least + denormalised) << format.fraction_bits);
-
-  const bool may_overflow = is_to_nearest(rounding) | rounds_away(rounding, negative) | (magnitude == 0x7f800000);
-  const auto limit = static_cast<std::int32_t>(format.largest() + may_overflow);
-  const bool flushed = ftz & (rounded < static_cast<std::int32_t>(format.least_normal()));
-  const std::uint32_t number = (flushed ? 0 : lane::min(rounded, limit)) | (negative ? format.sign() : 0);
-  return magnitude > 0x7f800000 ? format.nan() : number;
+  const auto least_normal = static_cast<std::int32_t>(format.least_normal());
+  const std::int32_t rebiased = round_off(lane::min(magnitude, 0x7f800000), 23 - format.fraction_bits, direction) -
+                                (127 - format.bias()) * least_normal;
+  std::int32_t rounded = rebiased;
+  if (format.exponent_bits < 8) {
+    const auto per_unit = lane::from_bits<float>((126 + format.bias() + format.fraction_bits) << 23);
+    const float units = lane::magnitude(lane::choose(rebiased < least_normal, a, 0.0F)) * per_unit;
+    rounded = rebiased < least_normal ? 0 : rebiased;
+    rounded |= static_cast<std::int32_t>(round_magnitude(units, direction));
+  }
+  const std::uint32_t may_overflow = (~direction.down | lane::mask_of(magnitude == 0x7f800000)) & 1;
+  rounded = lane::min(rounded, static_cast<std::int32_t>(format.largest() + may_overflow));
+  const std::uint32_t flushed = lane::mask_of(ftz) & lane::mask_of(rebiased < least_normal);
+  const std::uint32_t number =
+      (static_cast<std::uint32_t>(rounded) & ~flushed) | (lane::spread_bit(lane::to_bits(a), 31) & format.sign());
+  return lane::blend(lane::mask_of(lane::is_nan(a)), format.nan(), number);
 }
 
 }  // namespace warpemu::isa::numerics
