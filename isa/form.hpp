@@ -8,24 +8,30 @@
 //     .word            must be written              (.hi|.lo)   one of these
 //     {.word}          may be written               {.hi|.lo}   at most one of these
 //     {.xorsign.abs}   both or neither              .name       one of the words that `.name = ...` lists
-//   `.rnd` (.rn .rz .rm .rp) and `.irnd` (.rni .rzi .rmi .rpi) are known everywhere. A list may hold other names.
+//   A list may hold other names, and runs of words such as `.m64n<8..256/8>k16`. `.rnd`, `.irnd`, `.scope` and a few
+//   more are known everywhere: see `common_where` in isa/table/pattern.cpp.
 //   PTX lets modifiers come in any order, except that types, state spaces and layouts each keep theirs.
 //
 // Operands
-//     d                the result, when it comes first; `p` in first place is a predicate result
+//     d                the result, when it comes first; so are `p`, a predicate, and `_`, which must be just that
 //     a                any other name: a register or a constant, of the first type among the modifiers
 //     d|p   d{|p}      with a second result, a predicate         a{, c}    c may be left out
 //     {!}c             a predicate that may be negated           {-}a      a source that may be negated
 //     a.sel  a{.sel}   with a selector out of `.sel = .b0 .h[0-1][0-1]`; brackets give a range of digits
 //     [a]   [a, c]     an address, and what follows it           (a)       a list in parentheses
+//     ...              any operands and further modifiers, for what the table only names
 //   A clause `a, b: TRAITS` in `where` changes that. The traits are:
 //     u32  .atype      its type: a fixed one, or the one written for `.atype`
 //     wide             twice as wide as that type
 //     wider            its register may be wider than its type, as in `ld`, `st` and `cvt`
 //     register         never a constant
-//     constant         never a register; numbers such as `4 8 16` or `0..255` limit a constant's value
+//     constant         never a register; numbers such as `4 8 16`, `0..255` or `24..256/8` limit a constant's value
 //     sink             may be `_`
 //     x4  vector       a vector of four; a vector as long as `.v2`, `.v4` or `.v8` says, or else a scalar
+//     x.dim  x.dim-2   a vector as long as the number in the word written for `.dim`, or two shorter
+//     padded  layered  the vector may be padded to two or four elements; its first element is a `u32`
+//     parts  fragment  the pieces that `mov` packs; a lane's share of the matrix of that name
+//     if .word         it is there exactly when that modifier is
 //     special  symbol  may be a special register; may be the address of a variable or function
 //     pointer          an integer of 32 or 64 bits
 //     label  targets   a label; a `.branchtargets` list
@@ -34,8 +40,9 @@
 // Needs
 //     "ptx 7.0 sm_80; .rm|.rp: sm_20; .shared .u64: ptx 2.0; c: ptx 8.2; until ptx 6.4 sm_70"
 //   The least `.version` and `.target`; either may be left out. A clause with a colon holds when all its words are
-//   written (`.a|.b` is either) and its operands are present. `sm_90a` is that one architecture alone. `until` marks
-//   what was removed from modules that reach both that version and that target.
+//   written (`.a|.b` is either) and its operands are present. `generic` holds when no space is written. `sm_90a`
+//   is that architecture alone. `until` marks what was removed from modules that reach both that version and that
+//   target.
 #pragma once
 
 #include <cstdint>

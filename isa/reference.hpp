@@ -14,6 +14,12 @@ namespace warpemu::isa {
 /// mnemonic (`cp`), a whole opcode (`ld.global.f32`) or a special register (`%tid`). Nothing if it is none of these.
 [[nodiscard]] std::optional<std::string> reference_entry(std::string_view name);
 
+/// `7.8` for 78.
+[[nodiscard]] std::string version_name(unsigned version);
+
+/// `sm_90a` for 90 and `a`.
+[[nodiscard]] std::string target_name(unsigned architecture, char variant = 0);
+
 /// The mnemonic that `name` may be a misspelling of, or an empty view.
 [[nodiscard]] std::string_view closest_mnemonic(std::string_view name);
 

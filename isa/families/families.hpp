@@ -14,10 +14,22 @@ extern const Family floating;
 extern const Family half;
 extern const Family convert;
 extern const Family warp;
+extern const Family memory;
+extern const Family addresses;
+extern const Family atomic;
+extern const Family control;
+extern const Family barriers;
+extern const Family copies;
+extern const Family textures;
+extern const Family matrix_mma;
+extern const Family matrix_wmma;
+extern const Family matrix_wgmma;
+extern const Family unsupported;
 
 /// In the order of the reference.
 inline constexpr std::array all = {
-    &integer, &bits, &compare, &floating, &half, &convert, &warp,
+    &integer, &bits,    &compare,  &floating, &half,     &convert,    &warp,        &memory,       &addresses,
+    &atomic,  &control, &barriers, &copies,   &textures, &matrix_mma, &matrix_wmma, &matrix_wgmma, &unsupported,
 };
 
 }  // namespace warpemu::isa::families

@@ -1,0 +1,95 @@
+#include "frontend/validation/instruction.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "frontend/validation/opcode.hpp"
+#include "frontend/validation/operands.hpp"
+
+namespace warpemu::frontend {
+namespace {
+
+/// The progress of a form whose operands all suit it.
+constexpr unsigned past_the_operands = std::numeric_limits<unsigned>::max();
+
+bool is_present(std::string_view name, std::span<const isa::OperandRule> rules,
+                std::span<const isa::Operand> operands) {
+  for (std::size_t i = 0; i < std::min(rules.size(), operands.size()); ++i) {
+    if (rules[i].name == name) return operands[i].kind != isa::Operand::Kind::absent;
+    if (is_present(name, rules[i].parts, operands[i].elements)) return true;
+  }
+  return false;
+}
+
+/// What a message should blame for a need: the opcode, or the part of it that the need hangs on.
+std::string subject_of(const isa::Need& need, const Context& context) {
+  const std::string opcode = quoted(context.opcode);
+  if (!need.operand.empty()) return fmt::format("{} with the operand '{}'", opcode, need.operand);
+  if (need.when_generic) return opcode + " with a generic address";
+  if (need.words.size() != 1) return opcode;
+  const auto word = std::ranges::find_first_of(context.match.modifiers.words, need.words[0]);
+  return fmt::format("'.{}' in {}", *word, opcode);
+}
+
+/// Of the needs that are not met, names the highest, so that one change of the header is enough.
+std::optional<Complaint> check_needs(const isa::Instruction& instruction, const Context& context) {
+  const isa::Header& header = context.module.header;
+  const auto height = [&](const isa::Need* need) {
+    const bool target_too_low = !is_met({.architecture = need->architecture, .variant = need->variant}, header);
+    return std::pair(target_too_low ? need->architecture : 0, need->version);
+  };
+  const isa::Need* worst = nullptr;
+  for (const isa::Need* need : context.match.needs) {
+    if (is_met(*need, header)) continue;
+    if (!need->operand.empty() && !is_present(need->operand, context.match.operands, instruction.operands)) continue;
+    if (worst == nullptr || height(need) > height(worst)) worst = need;
+  }
+  if (worst == nullptr) return std::nullopt;
+  Complaint complaint = explain_need(*worst, header, subject_of(*worst, context), context.opcode);
+  if (worst->is_removal) {
+    complaint.suggestion = fmt::format("today it is written {}", context.match.pattern->page->forms.begin()->syntax);
+  }
+  return complaint;
+}
+
+std::optional<Mismatch> check_form(isa::Instruction& instruction, const Context& context) {
+  const isa::Pattern& pattern = *context.match.pattern;
+  if (pattern.form->mnemonic == "call") {
+    if (auto complaint = check_call(instruction.operands, context)) return Mismatch{std::move(*complaint)};
+  } else if (!pattern.is_open) {
+    if (auto mismatch = check_operands(instruction.operands, context)) return mismatch;
+  }
+  if (auto complaint = check_needs(instruction, context)) return Mismatch{std::move(*complaint), past_the_operands};
+  instruction.form = pattern.form;
+  instruction.modifiers = context.match.modifiers;
+  const std::string_view objection = pattern.form->objection != nullptr ? pattern.form->objection(instruction) : "";
+  if (objection.empty()) return std::nullopt;
+  return Mismatch{{context.opcode, fmt::format("{}: {}", quoted(context.opcode), objection)}, past_the_operands};
+}
+
+}  // namespace
+
+std::optional<isa::Instruction> check_instruction(WrittenInstruction written, const isa::Module& module,
+                                                  const isa::Function& function, std::vector<Complaint>& complaints) {
+  const std::span<const isa::Match> matches = isa::matches_of(written.opcode);
+  std::optional<Mismatch> furthest;
+  for (const isa::Match& match : matches) {
+    isa::Instruction instruction;
+    if (&match == &matches.back()) {
+      instruction.operands = std::move(written.operands);
+    } else {
+      instruction.operands = written.operands;
+    }
+    auto mismatch = check_form(instruction, {module, function, match, written.opcode, written.operand_texts});
+    if (!mismatch) return instruction;
+    if (!furthest || mismatch->progress > furthest->progress) furthest = std::move(mismatch);
+  }
+  complaints.push_back(furthest ? std::move(furthest->complaint) : explain_opcode(written.opcode));
+  return std::nullopt;
+}
+
+}  // namespace warpemu::frontend

@@ -1,0 +1,307 @@
+#include "frontend/validation/operands.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "frontend/validation/opcode.hpp"
+
+namespace warpemu::frontend {
+namespace {
+
+using isa::Operand;
+using isa::OperandRule;
+using isa::Space;
+using isa::Type;
+using isa::TypeKind;
+using Kind = Operand::Kind;
+using Length = OperandRule::Length;
+using Shape = OperandRule::Shape;
+using Rules = std::span<const OperandRule>;
+using Verdict = std::optional<Complaint>;
+
+struct Arity {
+  std::size_t least = 0;
+  std::size_t most = 0;
+};
+
+Arity arity_of(Rules rules) {
+  Arity arity;
+  for (const OperandRule& rule : rules) {
+    arity.least += rule.optional ? 0 : 1;
+    arity.most += is_ruled_out(rule) ? 0 : 1;
+  }
+  return arity;
+}
+
+/// Puts an `absent` operand wherever an optional one was left out. False when there are too few or too many.
+bool pad(std::vector<Operand>& operands, Rules rules) {
+  const auto [least, most] = arity_of(rules);
+  if (operands.size() < least || operands.size() > most) return false;
+  std::size_t to_omit = most - operands.size();
+  std::size_t to_keep = operands.size() - least;
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    if (!rules[i].optional) continue;
+    if (!is_ruled_out(rules[i])) {
+      // Optional operands fill from the left, except that a scalar passes over the place of a vector.
+      const bool passes_over = to_keep > 0 && to_omit > 0 && rules[i].count > 0 && operands[i].kind != Kind::vector;
+      const bool kept = to_keep > 0 && !passes_over;
+      --(kept ? to_keep : to_omit);
+      if (kept) continue;
+    }
+    operands.emplace(operands.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  return true;
+}
+
+void wrap(Operand& operand, Kind kind) {
+  Operand outer{.kind = kind};
+  outer.elements.push_back(std::move(operand));
+  operand = std::move(outer);
+}
+
+Type bits_type(unsigned bits) { return isa::type_named(fmt::format("b{}", bits)).value_or(Type::none); }
+
+bool is_reachable(Space variable, Space access) {
+  if (access == Space::generic)
+    return variable == Space::global || variable == Space::shared || variable == Space::local;
+  return variable == access || (variable == Space::shared && access == Space::shared_cluster);
+}
+
+bool is_among(std::span<const Operand> parameters, std::uint32_t variable) {
+  return std::ranges::any_of(parameters,
+                             [&](const Operand& p) { return p.kind == Kind::variable && p.index == variable; });
+}
+
+/// One operand as it was written between commas, with whatever is inside it.
+class OperandCheck {
+ public:
+  OperandCheck(std::string_view text, const Context& context) : text_(text), context_(context) {}
+
+  Verdict check(Operand& operand, const OperandRule& rule) const {
+    if (operand.kind == Kind::absent) {
+      operand.type = rule.type;
+      operand.is_result = rule.is_result;
+      return {};
+    }
+    switch (rule.shape) {
+      case Shape::pair: return check_pair(operand, rule);
+      case Shape::address: return check_address(operand, rule);
+      case Shape::label: return operand.kind == Kind::label ? Verdict() : needs("a label");
+      case Shape::targets: return check_targets(operand);
+      default: break;
+    }
+    const bool may_be_braced = rule.length == Length::by_modifier || rule.length == Length::parts;
+    if (may_be_braced && rule.count == 0 && operand.kind == Kind::vector && operand.elements.size() == 1) {
+      operand = Operand(std::move(operand.elements.front()));
+      return check_scalar(operand, rule);
+    }
+    if (rule.length == Length::parts) return check_parts(operand, rule);
+    return rule.count == 0 ? check_scalar(operand, rule) : check_vector(operand, rule);
+  }
+
+ private:
+  [[nodiscard]] Complaint complain(std::string message, std::string suggestion = {}) const {
+    return {text_, std::move(message), std::move(suggestion)};
+  }
+
+  [[nodiscard]] Complaint needs(std::string_view what, std::string suggestion = {}) const {
+    return complain(fmt::format("{} needs {} here", quoted(context_.opcode), what), std::move(suggestion));
+  }
+
+  [[nodiscard]] std::string_view mnemonic() const { return context_.match.pattern->form->mnemonic; }
+
+  Verdict check_scalar(Operand& operand, const OperandRule& rule) const {
+    if (operand.kind == Kind::variable && rule.takes_symbol) {
+      if (Verdict verdict = check_taken_address(operand.index)) return verdict;
+    }
+    return check_value(operand, rule, text_, context_);
+  }
+
+  [[nodiscard]] Verdict check_taken_address(std::uint32_t variable) const {
+    if (context_.module.variables[variable].space == Space::param &&
+        !is_among(context_.function.parameters, variable) && !is_among(context_.function.results, variable)) {
+      return complain(fmt::format("{} is an argument for a call, and has no address", quoted(text_)),
+                      "use it through 'ld.param' and 'st.param'");
+    }
+    const Space space = context_.match.modifiers.space;
+    return space == Space::generic ? Verdict() : check_variable(variable, space);
+  }
+
+  [[nodiscard]] Verdict check_targets(const Operand& operand) const {
+    const auto is_label = [](const Operand& target) { return target.kind == Kind::label; };
+    if (operand.kind == Kind::targets &&
+        std::ranges::all_of(context_.function.target_lists[operand.index].targets, is_label)) {
+      return {};
+    }
+    return needs("the name of a '.branchtargets' list");
+  }
+
+  Verdict check_pair(Operand& operand, const OperandRule& rule) const {
+    if (operand.kind != Kind::pair) wrap(operand, Kind::pair);
+    if (!pad(operand.elements, rule.parts)) return needs("two results, joined by '|'");
+    operand.is_result = true;
+    if (operand.elements[0].kind == Kind::sink && operand.elements[1].kind == Kind::sink) {
+      return complain("only one of two results can be '_'");
+    }
+    if (Verdict verdict = check(operand.elements[0], rule.parts[0])) return verdict;
+    return check(operand.elements[1], rule.parts[1]);
+  }
+
+  /// The braces of a `mov` that packs or unpacks.
+  Verdict check_parts(Operand& operand, const OperandRule& rule) const {
+    const auto count = static_cast<unsigned>(operand.elements.size());
+    if (operand.kind != Kind::vector || (count != 2 && count != 4) || bits_of(rule.type) / count < 8) {
+      return needs(rule.type == Type::b16 ? "two parts in braces" : "two or four parts in braces");
+    }
+    OperandRule vector = rule;
+    vector.count = count;
+    vector.type = bits_type(bits_of(rule.type) / count);
+    return check_vector(operand, vector);
+  }
+
+  Verdict check_vector(Operand& operand, const OperandRule& rule) const {
+    if (operand.kind != Kind::vector && rule.count == 1) wrap(operand, Kind::vector);
+    const std::size_t length = operand.elements.size();
+    if (rule.padded && (length == 2 || length == 4) && length > rule.count) operand.elements.resize(rule.count);
+    if (operand.kind != Kind::vector || operand.elements.size() != rule.count) {
+      return needs(fmt::format("a vector of {}", rule.count),
+                   operand.kind == Kind::vector ? fmt::format("this one has {}", operand.elements.size())
+                                                : "list them in braces");
+    }
+    if (rule.layered) {
+      if (Verdict verdict = check_value(operand.elements[0], {.type = Type::u32}, text_, context_)) return verdict;
+    }
+    const auto elements = std::span(operand.elements).subspan(rule.layered ? 1 : 0);
+    if (Verdict verdict = check_agreement(elements)) return verdict;
+    operand.is_result = rule.is_result;
+    for (Operand& element : elements) {
+      if (Verdict verdict = check_element(element, rule)) return verdict;
+    }
+    return {};
+  }
+
+  /// ptxas takes a vector as so many bits, whatever its registers' types, once they agree among themselves.
+  Verdict check_element(Operand& element, const OperandRule& rule) const {
+    OperandRule loose{.is_result = rule.is_result,
+                      .type = rule.type,
+                      .wider = rule.wider,
+                      .takes_constant = rule.takes_constant,
+                      .takes_sink = true,
+                      .takes_special = true};
+    const bool same_size = bits_of(element.type) == bits_of(rule.type);
+    if (element.kind == Kind::reg && same_size) element.type = rule.type;
+    if (element.kind == Kind::immediate && is_float(element.type) && bits_of(rule.type) >= 32 &&
+        bits_of(rule.type) <= 64) {
+      loose.type = bits_of(rule.type) == 32 ? Type::f32 : Type::f64;
+    } else if (element.kind == Kind::immediate && rule.type == Type::f16x2) {
+      loose.type = Type::b32;
+    }
+    Verdict verdict = check_value(element, loose, text_, context_);
+    element.type = rule.type;
+    return verdict;
+  }
+
+  [[nodiscard]] Verdict check_agreement(std::span<const Operand> elements) const {
+    if (std::ranges::all_of(elements, [](const Operand& element) { return element.kind == Kind::sink; })) {
+      return complain("a vector needs an element other than '_'");
+    }
+    const Operand* model = nullptr;
+    for (const Operand& element : elements) {
+      if (element.kind != Kind::reg) continue;
+      if (model != nullptr && !can_hold(element.type, model->type, false) &&
+          !can_hold(model->type, element.type, false)) {
+        return complain(fmt::format("this vector mixes .{} with .{}", name_of(model->type), name_of(element.type)));
+      }
+      if (model == nullptr || kind_of(model->type) == TypeKind::bits) model = &element;
+    }
+    return {};
+  }
+
+  Verdict check_address(Operand& operand, const OperandRule& rule) const {
+    if (operand.kind == Kind::variable && text_.ends_with(']') &&
+        (mnemonic() == "ld" || mnemonic() == "ldu" || mnemonic() == "st")) {
+      const std::uint64_t offset = std::exchange(operand.value, 0);
+      wrap(operand, Kind::address);
+      operand.value = offset;
+    }
+    if (operand.kind != Kind::address) {
+      const bool is_base = operand.kind == Kind::reg || operand.kind == Kind::variable;
+      return needs("an address in brackets", is_base ? "write " + quoted(fmt::format("[{}]", text_)) : "");
+    }
+    if (!pad(operand.elements, rule.parts)) {
+      return rule.parts.size() == 1 ? needs("a plain address") : needs("coordinates after a comma inside the brackets");
+    }
+    for (std::size_t i = 1; i < rule.parts.size(); ++i) {
+      if (Verdict verdict = check(operand.elements[i], rule.parts[i])) return verdict;
+    }
+    if (kind_of(rule.parts[0].type) == TypeKind::opaque)
+      return check_value(operand.elements[0], rule.parts[0], text_, context_);
+    return check_base(operand.elements[0], *rule.space);
+  }
+
+  Verdict check_base(Operand& base, Space space) const {
+    if (base.kind == Kind::reg) {
+      if (!is_float(base.type) && base.type != Type::pred && base.type != Type::b128) return {};
+      return complain(fmt::format("an address must be in an integer register, not a .{} one", name_of(base.type)));
+    }
+    base.type = Type::u64;
+    if (base.kind == Kind::variable) return check_variable(base.index, space);
+    if (base.kind != Kind::immediate) return complain("an address starts with a register or a variable");
+    if (space == Space::local) return {};
+    return complain("only a .local address can be a plain number", "put the address in a register");
+  }
+
+  [[nodiscard]] Verdict check_variable(std::uint32_t index, Space space) const {
+    const isa::Variable& variable = context_.module.variables[index];
+    if (kind_of(variable.type) == TypeKind::opaque) {
+      return complain(fmt::format("{} is a .{}, which has no address", quoted(variable.name), name_of(variable.type)));
+    }
+    if (!is_reachable(variable.space, space)) {
+      return complain(fmt::format("{} is in .{} memory, but {} takes a {}{} address here", quoted(variable.name),
+                                  name_of(variable.space), quoted(context_.opcode), space == Space::generic ? "" : ".",
+                                  name_of(space)),
+                      mnemonic() == "ld" ? fmt::format("use 'ld.{}'", name_of(variable.space)) : "");
+    }
+    if (space == Space::param && mnemonic() == "st" && is_among(context_.function.parameters, index)) {
+      return complain(fmt::format("the parameter {} is read-only", quoted(variable.name)));
+    }
+    return {};
+  }
+
+  std::string_view text_;
+  const Context& context_;
+};
+
+Mismatch wrong_count(std::size_t count, const Context& context) {
+  const auto [least, most] = arity_of(context.match.operands);
+  const std::string expected = least == most ? fmt::format("{}", least) : fmt::format("{} to {}", least, most);
+  return {{count > most ? context.operand_texts[most] : context.opcode,
+           fmt::format("{} takes {} operand{}, not {}", quoted(context.opcode), expected, most == 1 ? "" : "s", count),
+           fmt::format("its form is {}", context.match.pattern->form->syntax)}};
+}
+
+/// Whether an operand is at least of the sort that the rule wants, which makes this form the one that was meant.
+bool looks_right(const Operand& operand, const OperandRule& rule) {
+  const bool wants_braces = rule.count > 0 || rule.length == Length::parts;
+  return rule.shape != Shape::value || wants_braces == (operand.kind == Kind::vector);
+}
+
+}  // namespace
+
+std::optional<Mismatch> check_operands(std::vector<Operand>& operands, const Context& context) {
+  const Rules rules = context.match.operands;
+  if (!pad(operands, rules)) return wrong_count(operands.size(), context);
+  std::size_t written = 0;
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    const std::string_view text = operands[i].kind == Kind::absent ? context.opcode : context.operand_texts[written++];
+    if (Verdict verdict = OperandCheck(text, context).check(operands[i], rules[i])) {
+      return Mismatch{std::move(*verdict), static_cast<unsigned>(2 * i + (looks_right(operands[i], rules[i]) ? 2 : 1))};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpemu::frontend

@@ -1,0 +1,41 @@
+// Checks operands against a form's rules, and gives them the shape that engines rely on.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/validation/instruction.hpp"
+#include "isa/table/table.hpp"
+
+namespace warpemu::frontend {
+
+/// An instruction and its surroundings.
+struct Context {
+  const isa::Module& module;
+  const isa::Function& function;
+  const isa::Match& match;
+  std::string_view opcode;
+  std::span<const std::string_view> operand_texts;
+};
+
+/// Why operands do not suit a form. Of several forms, the one that got furthest has the say.
+struct Mismatch {
+  Complaint complaint;
+  unsigned progress = 0;
+};
+
+[[nodiscard]] std::optional<Mismatch> check_operands(std::vector<isa::Operand>& operands, const Context& context);
+
+/// Checks a register or constant alone. `text` is how it, or the operand around it, was written.
+[[nodiscard]] std::optional<Complaint> check_value(isa::Operand& operand, const isa::OperandRule& rule,
+                                                   std::string_view text, const Context& context);
+
+/// Whether a register or parameter declared with one type can be used as another.
+[[nodiscard]] bool can_hold(isa::Type declared, isa::Type used, bool may_be_wider);
+
+[[nodiscard]] std::optional<Complaint> check_call(std::vector<isa::Operand>& operands, const Context& context);
+
+}  // namespace warpemu::frontend
