@@ -1,8 +1,10 @@
 // What the front end has to say about a place in the text.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "isa/module.hpp"
 
@@ -20,6 +22,9 @@ struct Diagnostic {
   /// The line in question, or a window of a very long one, and below it a caret.
   std::string excerpt;
 };
+
+/// A line of UTF-8 as `Diagnostic::excerpt` holds it, with the `length` bytes at `offset` underlined.
+[[nodiscard]] std::string excerpt_of(std::string_view line, std::size_t offset, std::size_t length = 1);
 
 /// `FILE:LINE:COL: error: MESSAGE`, the excerpt and the suggestion, each ending in a newline.
 [[nodiscard]] std::string render(const Diagnostic& diagnostic);

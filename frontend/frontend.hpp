@@ -22,10 +22,10 @@ struct LoadResult {
 /// Decodes, parses and checks PTX. A module without any header gets the device's.
 [[nodiscard]] LoadResult load_module(std::string_view bytes, std::string name, const isa::DeviceProfile& device);
 
-/// PTX that loads as the same module.
+/// PTX that loads as the same module. A function's blocks become one, so names that would clash there get a suffix.
 [[nodiscard]] std::string print_module(const isa::Module& module);
 
-/// One instruction as `print_module` writes it, without indentation or the final semicolon.
+/// One instruction as `print_module` writes it, but with every name as written and without the final semicolon.
 [[nodiscard]] std::string print_instruction(const isa::Module& module, const isa::Function& function,
                                             const isa::Instruction& instruction);
 

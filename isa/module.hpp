@@ -113,6 +113,8 @@ struct Variable {
   /// The leading bytes of its initial value; the rest is zero.
   std::vector<std::uint8_t> initial_bytes;
   std::vector<Relocation> relocations;
+  /// What the initialiser of a texture, sampler or surface says: `filter_mode` is `nearest`, `width` is `640`.
+  std::map<std::string, std::string> fields;
   Position position;
 };
 
@@ -145,6 +147,7 @@ struct Tuning {
   std::optional<std::uint32_t> min_blocks_per_multiprocessor;
   std::optional<std::uint32_t> max_cluster_rank;
   bool explicit_cluster = false;
+  bool blocks_are_clusters = false;  ///< `.blocksareclusters`: a launch counts its grid in clusters.
   bool no_return = false;
 };
 

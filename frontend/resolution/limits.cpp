@@ -1,0 +1,140 @@
+// Adds up the memory that a module and each of its kernels declare.
+#include "frontend/resolution/limits.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <span>
+#include <vector>
+
+#include <fmt/core.h>
+
+namespace warpemu::frontend {
+namespace {
+
+using isa::Space;
+using Kind = isa::Operand::Kind;
+using Indexes = std::set<std::uint32_t>;
+
+constexpr std::uint64_t classic_parameter_bytes = 4352;
+constexpr std::uint64_t max_constant_bytes = std::uint64_t{64} << 10;
+constexpr std::uint64_t portable_shared_bytes = std::uint64_t{48} << 10;
+
+/// Where a variable ends when it is placed after `offset` bytes.
+std::uint64_t end_after(std::uint64_t offset, const isa::Variable& variable) {
+  return (offset + variable.alignment - 1) / variable.alignment * variable.alignment + variable.size;
+}
+
+struct Excess {
+  /// The first that ends past the limit, or null.
+  const isa::Variable* variable = nullptr;
+  std::uint64_t total = 0;
+};
+
+Excess find_excess(const isa::Module& module, const Indexes& variables, std::uint64_t limit) {
+  Excess excess;
+  for (const std::uint32_t index : variables) {
+    excess.total = end_after(excess.total, module.variables[index]);
+    if (excess.total > limit && excess.variable == nullptr) excess.variable = &module.variables[index];
+  }
+  return excess;
+}
+
+Indexes defined_in(const isa::Module& module, Space space) {
+  Indexes variables;
+  for (std::uint32_t i = 0; i < module.variables.size(); ++i) {
+    const isa::Variable& variable = module.variables[i];
+    if (variable.space == space && variable.linkage != isa::Linkage::external) variables.insert(variables.end(), i);
+  }
+  return variables;
+}
+
+/// The static shared variables that a function declares or names, and the functions that it names.
+struct Uses {
+  Indexes variables;
+  Indexes functions;
+
+  void add(std::span<const isa::Operand> operands, const Indexes& shared) {
+    for (const isa::Operand& operand : operands) {
+      if (operand.kind == Kind::variable && shared.contains(operand.index)) variables.insert(operand.index);
+      if (operand.kind == Kind::function) functions.insert(operand.index);
+      add(operand.elements, shared);
+    }
+  }
+};
+
+std::vector<Uses> find_uses(const isa::Module& module, const Indexes& shared) {
+  std::vector<Uses> uses(module.functions.size());
+  for (const std::uint32_t index : shared) {
+    if (const auto owner = module.variables[index].owner) uses[*owner].variables.insert(index);
+  }
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    const isa::Function& function = module.functions[i];
+    for (const isa::Instruction& instruction : function.body) uses[i].add(instruction.operands, shared);
+    for (const isa::TargetList& list : function.target_lists) uses[i].add(list.targets, shared);
+    if (function.alias_of) uses[i].functions.insert(*function.alias_of);
+    // A kernel that is named is launched, and has shared memory of its own.
+    std::erase_if(uses[i].functions, [&](std::uint32_t callee) { return module.functions[callee].is_kernel; });
+  }
+  return uses;
+}
+
+Indexes reachable_variables(const std::vector<Uses>& uses, std::uint32_t kernel) {
+  Indexes variables;
+  Indexes seen = {kernel};
+  for (std::vector<std::uint32_t> pending = {kernel}; !pending.empty();) {
+    const Uses& next = uses[pending.back()];
+    pending.pop_back();
+    variables.insert(next.variables.begin(), next.variables.end());
+    std::ranges::copy_if(next.functions, std::back_inserter(pending), [&](auto f) { return seen.insert(f).second; });
+  }
+  return variables;
+}
+
+void check_shared_sizes(Context& context) {
+  const isa::Module& module = context.module;
+  const std::uint64_t limit =
+      module.header.variant == 'a' ? context.device.max_shared_bytes_per_block : portable_shared_bytes;
+  const Indexes shared = defined_in(module, Space::shared);
+  if (find_excess(module, shared, limit).variable == nullptr) return;
+
+  const std::vector<Uses> uses = find_uses(module, shared);
+  for (std::uint32_t i = 0; i < uses.size(); ++i) {
+    if (!module.functions[i].is_kernel) continue;
+    const Excess excess = find_excess(module, reachable_variables(uses, i), limit);
+    if (excess.variable == nullptr) continue;
+    context.reporter.error(context.source.token_at(excess.variable->position),
+                           fmt::format("'{}' uses {} bytes of static shared memory; the limit is {}",
+                                       module.functions[i].name, excess.total, limit),
+                           "a kernel can have more as dynamic shared memory: '.extern .shared .b8 name[];'");
+  }
+}
+
+}  // namespace
+
+void check_parameter_size(Context& context, const isa::Prototype& kernel, Text name) {
+  std::uint64_t size = 0;
+  for (const isa::Variable& parameter : kernel.parameters) size = end_after(size, parameter);
+  if (size > context.device.max_parameter_bytes) {
+    context.reporter.error(
+        name,
+        fmt::format("'{}' has {} bytes of parameters; the limit is {}", name, size, context.device.max_parameter_bytes),
+        "pass a pointer to the data");
+  } else if (size > classic_parameter_bytes) {
+    context.require(name, fmt::format("a kernel with over {} bytes of parameters", classic_parameter_bytes), {81, 70});
+  }
+}
+
+void check_memory_sizes(Context& context) {
+  const Excess excess = find_excess(context.module, defined_in(context.module, Space::constant), max_constant_bytes);
+  // While there were banks to choose from, the limit held for each.
+  if (excess.variable != nullptr && context.module.header.version >= 22) {
+    context.reporter.error(
+        context.source.token_at(excess.variable->position),
+        fmt::format("the module has {} bytes of constant memory; the limit is {}", excess.total, max_constant_bytes),
+        "move large tables to .global");
+  }
+  check_shared_sizes(context);
+}
+
+}  // namespace warpemu::frontend
