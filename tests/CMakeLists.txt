@@ -27,6 +27,8 @@ warpemu_unit_tests(frontend frontend warpemu_frontend)
 warpemu_unit_tests(emulator emulator warpemu_api)
 warpemu_unit_tests(api runtime/api warpemu_api)
 
+add_subdirectory(conformance/approximations)
+
 if(TARGET warpemu AND TARGET warpemu_cuda)
   warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)
 
