@@ -1,41 +1,18 @@
 // Comparison and selection.
-#include "isa/lane/compare.hpp"
-
-#include <array>
 #include <cmath>
-#include <limits>
 
 #include "isa/families/families.hpp"
 #include "isa/families/float_mode.hpp"
+#include "isa/families/relations.hpp"
 
 namespace warpemu::isa::families {
 namespace {
-
-/// How two values relate, a bit each. A comparison is the set of relations under which it holds.
-template <class T>
-constexpr unsigned relation(T a, T b) {
-  const unsigned ordered = unsigned{a < b} | unsigned{a == b} << 1 | unsigned{a > b} << 2;
-  return ordered != 0 ? ordered : 8;
-}
-
-template <Compare How>
-constexpr U8 relations_under() {
-  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-  U8 relations = 0;
-  for (const float a : {-1.0F, 0.0F, 1.0F, nan}) relations |= lane::compare<How>(a, 0.0F) ? relation(a, 0.0F) : 0;
-  return relations;
-}
-
-/// Indexed by `Compare`.
-constexpr auto relation_sets = []<std::size_t... I>(std::index_sequence<I...>) {
-  return std::array{U8{0}, relations_under<static_cast<Compare>(I + 1)>()...};
-}(std::make_index_sequence<static_cast<std::size_t>(Compare::nan)>{});
 
 enum class Logic : U8 { none, conjunction, disjunction, exclusion };
 enum class Output : U8 { value, two_values, two_predicates };
 
 struct Test {
-  U8 relations;
+  Relations relations;
   bool ftz;
   Logic logic;
   Output output;
@@ -43,7 +20,7 @@ struct Test {
 };
 
 template <class T>
-constexpr U64 holds(Test test, U64 a, U64 b) {
+constexpr U64 outcome(Test test, U64 a, U64 b) {
   const auto read = [&](U64 bits) {
     if constexpr (std::is_integral_v<T>) {
       return from_row<T>(bits);
@@ -51,7 +28,7 @@ constexpr U64 holds(Test test, U64 a, U64 b) {
       return FloatMode{.flush_sources = test.ftz}.read(from_row<T>(bits));
     }
   };
-  return (relation(read(a), read(b)) & test.relations) != 0;
+  return holds(test.relations, read(a), read(b));
 }
 
 void combine(Logic logic, Row& outcomes, const Row& c) {
@@ -85,8 +62,8 @@ void compare_lanes(const WarpValues& values) {
   Row first;
   Row second;
   for (unsigned i = 0; i < warp_size; ++i) {
-    first[i] = holds<T>(test, values.sources[0][i], values.sources[1][i]);
-    second[i] = Packed ? holds<T>(test, values.sources[0][i] >> 16, values.sources[1][i] >> 16) : first[i] ^ 1;
+    first[i] = outcome<T>(test, values.sources[0][i], values.sources[1][i]);
+    second[i] = Packed ? outcome<T>(test, values.sources[0][i] >> 16, values.sources[1][i] >> 16) : first[i] ^ 1;
   }
   deliver(values, first, second);
 }
@@ -100,8 +77,7 @@ Logic logic_of(const Modifiers& modifiers) {
 }
 
 Computation select_comparison(const Modifiers& modifiers, Type source, Output output, U32 truth) {
-  const Test test{relation_sets[static_cast<std::size_t>(modifiers.compare)], modifiers.ftz, logic_of(modifiers),
-                  output, truth};
+  const Test test{relations_under(modifiers.compare), modifiers.ftz, logic_of(modifiers), output, truth};
   if (is_packed(source))
     return with_options(is_bfloat(source) ? compare_lanes<BFloat, true> : compare_lanes<Half, true>, test);
   const auto select = [&]<class T>(T) { return with_options(compare_lanes<T, false>, test); };

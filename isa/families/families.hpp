@@ -14,6 +14,7 @@ extern const Family floating;
 extern const Family half;
 extern const Family approximate;
 extern const Family convert;
+extern const Family video;
 extern const Family warp;
 extern const Family memory;
 extern const Family addresses;
@@ -29,9 +30,9 @@ extern const Family unsupported;
 
 /// In the order of the reference.
 inline constexpr std::array all = {
-    &integer,  &bits,       &compare,     &floating,     &half,        &approximate, &convert,
-    &warp,     &memory,     &addresses,   &atomic,       &control,     &barriers,    &copies,
-    &textures, &matrix_mma, &matrix_wmma, &matrix_wgmma, &unsupported,
+    &integer, &bits,     &compare,    &floating,    &half,         &approximate, &convert,
+    &video,   &warp,     &memory,     &addresses,   &atomic,       &control,     &barriers,
+    &copies,  &textures, &matrix_mma, &matrix_wmma, &matrix_wgmma, &unsupported,
 };
 
 }  // namespace warpemu::isa::families
