@@ -10,7 +10,7 @@
 
 namespace warpemu::frontend {
 
-void Context::require(Text where, Text feature, Since since) {
+void ModuleContext::require(Text where, Text feature, Since since) {
   const isa::Header& header = module.header;
   if (header.version < since.version) {
     reporter.error(where, fmt::format("{} needs .version {}", feature, version_text(since.version)),
@@ -21,19 +21,19 @@ void Context::require(Text where, Text feature, Since since) {
   }
 }
 
-void Context::require_before(Text where, Text feature, unsigned version) {
+void ModuleContext::require_before(Text where, Text feature, unsigned version) {
   if (module.header.version < version) return;
   reporter.error(where, fmt::format("{} was removed in PTX {}", feature, version_text(version)));
 }
 
-void Context::refuse_undeclared(Text name, std::string advice) {
+void ModuleContext::refuse_undeclared(Text name, std::string advice) {
   if (is_excused(name)) refuse(name, "");
   excused_.insert(name);
   std::string suggestion = scopes.suggest(name);
   refuse(name, fmt::format("'{}' is not declared", name), suggestion.empty() ? std::move(advice) : suggestion);
 }
 
-void Context::excuse_names_in(Text statement) {
+void ModuleContext::excuse_names_in(Text statement) {
   while (!statement.empty()) {
     const Text token = syntax::first_token(statement);
     // With its `<`, a range's prefix stands for all its members.
@@ -43,7 +43,7 @@ void Context::excuse_names_in(Text statement) {
   }
 }
 
-bool Context::is_excused(Text name) const {
+bool ModuleContext::is_excused(Text name) const {
   const auto split = split_number(name);
   return excused_.contains(name) || (split && excused_.contains(std::string(split->prefix) + '<'));
 }

@@ -22,8 +22,8 @@ struct Since {
   unsigned architecture = 0;
 };
 
-struct Context {
-  Context(const Source& text, const isa::DeviceProfile& profile, Reporter& errors)
+struct ModuleContext {
+  ModuleContext(const Source& text, const isa::DeviceProfile& profile, Reporter& errors)
       : source(text), device(profile), reporter(errors), scopes(module, text) {}
 
   /// The function whose body is open.

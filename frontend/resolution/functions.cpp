@@ -19,7 +19,7 @@ using Kind = isa::Operand::Kind;
 
 Text name_of(const syntax::Declaration& parameter) { return parameter.declarators.front().name; }
 
-void check_distinct_names(const Context& context, const syntax::Function& function) {
+void check_distinct_names(const ModuleContext& context, const syntax::Function& function) {
   std::unordered_set<Text> names;
   for (const auto* list : {&function.results, &function.parameters}) {
     for (const syntax::Declaration& parameter : *list) {
@@ -30,7 +30,7 @@ void check_distinct_names(const Context& context, const syntax::Function& functi
 }
 
 /// All of a function but its parameters and body.
-isa::Function read_head(Context& context, const syntax::Function& function) {
+isa::Function read_head(ModuleContext& context, const syntax::Function& function) {
   isa::Function head{.name = std::string(function.name),
                      .is_kernel = function.kind == ".entry",
                      .linkage = read_linkage(context, function.linkage),
@@ -59,7 +59,7 @@ std::vector<isa::Operand> add_parameters(isa::Module& module, std::uint32_t owne
 }
 
 /// Brings parameters into scope under the names that the definition gives them, which may not be the declaration's.
-void name_parameters(Context& context, std::span<const isa::Operand> operands,
+void name_parameters(ModuleContext& context, std::span<const isa::Operand> operands,
                      std::span<const syntax::Declaration> declarations) {
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Text name = name_of(declarations[i]);

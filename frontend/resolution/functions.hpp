@@ -11,7 +11,7 @@ namespace warpemu::frontend {
 
 class Functions {
  public:
-  explicit Functions(Context& context) : context_(context) {}
+  explicit Functions(ModuleContext& context) : context_(context) {}
 
   /// For a definition, also makes it the context's function and opens the scope of its body.
   void declare(const syntax::Function& function);
@@ -32,7 +32,7 @@ class Functions {
   void open_body(std::uint32_t index, const syntax::Function& function);
   [[nodiscard]] std::uint32_t find_device_function(Text name);
 
-  Context& context_;
+  ModuleContext& context_;
   std::vector<Entry> entries_;
 };
 

@@ -55,7 +55,7 @@ bool runs_on(const isa::Header& header, const isa::DeviceProfile& device) {
 
 }  // namespace
 
-HeaderReader::HeaderReader(Context& context) : context_(context) {
+HeaderReader::HeaderReader(ModuleContext& context) : context_(context) {
   const isa::DeviceProfile& device = context.device;
   context.module.header = {device.ptx_version, device.architecture, device.architecture >= 90 ? 'a' : '\0'};
 }

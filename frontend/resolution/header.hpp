@@ -11,7 +11,7 @@ namespace warpemu::frontend {
 class HeaderReader {
  public:
   /// Starts the module off with the device's header, which stands wherever the module's own is absent or faulty.
-  explicit HeaderReader(Context& context);
+  explicit HeaderReader(ModuleContext& context);
 
   /// Sees every statement, in order. Returns whether it was one of the header's.
   bool read(const syntax::Statement& statement);
@@ -28,7 +28,7 @@ class HeaderReader {
   void read_address_size(Text statement, const syntax::Integer& bits);
   void close();
 
-  Context& context_;
+  ModuleContext& context_;
   Stage stage_ = Stage::start;
   // Where these were seen.
   Text version_;

@@ -50,7 +50,7 @@ void read_fields(isa::Variable& variable, const Initializer& initializer) {
 /// Writes values one after the other. So does ptxas, even where an inner list is short and C would leave a gap.
 class Layout {
  public:
-  Layout(Context& context, isa::Variable& variable) : context_(context), variable_(variable) {}
+  Layout(ModuleContext& context, isa::Variable& variable) : context_(context), variable_(variable) {}
 
   void write(const Initializer& initializer, std::span<const std::uint64_t> dimensions) {
     if (!dimensions.empty()) {
@@ -154,7 +154,7 @@ class Layout {
                                      .target = target_of(address)});
   }
 
-  Context& context_;
+  ModuleContext& context_;
   isa::Variable& variable_;
   Text short_list_;
   bool has_warned_ = false;
@@ -162,7 +162,7 @@ class Layout {
 
 }  // namespace
 
-void initialize(Context& context, isa::Variable& variable, const Initializer& initializer) {
+void initialize(ModuleContext& context, isa::Variable& variable, const Initializer& initializer) {
   if (variable.space != Space::global && variable.space != Space::constant) {
     refuse(initializer.text, fmt::format("a .{} variable cannot have an initial value", isa::name_of(variable.space)),
            "only .global and .const variables can; set it with an instruction");

@@ -7,6 +7,6 @@
 namespace warpemu::frontend {
 
 /// Fills in the `initial_bytes`, `relocations` and `fields` of a variable whose shape is known.
-void initialize(Context& context, isa::Variable& variable, const syntax::Initializer& initializer);
+void initialize(ModuleContext& context, isa::Variable& variable, const syntax::Initializer& initializer);
 
 }  // namespace warpemu::frontend

@@ -13,7 +13,7 @@ namespace warpemu::frontend {
 /// only when the block closes, so until `finish` a label operand's index counts references, not labels.
 class Labels {
  public:
-  explicit Labels(Context& context) : context_(context) {}
+  explicit Labels(ModuleContext& context) : context_(context) {}
 
   void define(Text name);
   [[nodiscard]] isa::Operand refer(std::string name, Text where);
@@ -34,7 +34,7 @@ class Labels {
 
   void report_missing(const Reference& reference);
 
-  Context& context_;
+  ModuleContext& context_;
   std::vector<Reference> references_;
   /// Indexes of the references that have no label yet. Their depths never decrease.
   std::vector<std::uint32_t> pending_;

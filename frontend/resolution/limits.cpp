@@ -91,7 +91,7 @@ Indexes reachable_variables(const std::vector<Uses>& uses, std::uint32_t kernel)
   return variables;
 }
 
-void check_shared_sizes(Context& context) {
+void check_shared_sizes(ModuleContext& context) {
   const isa::Module& module = context.module;
   const std::uint64_t limit =
       module.header.variant == 'a' ? context.device.max_shared_bytes_per_block : portable_shared_bytes;
@@ -112,7 +112,7 @@ void check_shared_sizes(Context& context) {
 
 }  // namespace
 
-void check_parameter_size(Context& context, const isa::Prototype& kernel, Text name) {
+void check_parameter_size(ModuleContext& context, const isa::Prototype& kernel, Text name) {
   std::uint64_t size = 0;
   for (const isa::Variable& parameter : kernel.parameters) size = end_after(size, parameter);
   if (size > context.device.max_parameter_bytes) {
@@ -125,7 +125,7 @@ void check_parameter_size(Context& context, const isa::Prototype& kernel, Text n
   }
 }
 
-void check_memory_sizes(Context& context) {
+void check_memory_sizes(ModuleContext& context) {
   const Excess excess = find_excess(context.module, defined_in(context.module, Space::constant), max_constant_bytes);
   // While there were banks to choose from, the limit held for each.
   if (excess.variable != nullptr && context.module.header.version >= 22) {

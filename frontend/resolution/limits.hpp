@@ -5,9 +5,9 @@
 
 namespace warpemu::frontend {
 
-void check_parameter_size(Context& context, const isa::Prototype& kernel, Text name);
+void check_parameter_size(ModuleContext& context, const isa::Prototype& kernel, Text name);
 
 /// For a module that is complete and has no other error.
-void check_memory_sizes(Context& context);
+void check_memory_sizes(ModuleContext& context);
 
 }  // namespace warpemu::frontend

@@ -63,7 +63,8 @@ Operand apply_suffix(Operand operand, const syntax::Operand& written) {
 
 class InstructionResolver {
  public:
-  InstructionResolver(Context& context, Labels& labels, const syntax::Instruction& written, isa::SourceLine source)
+  InstructionResolver(ModuleContext& context, Labels& labels, const syntax::Instruction& written,
+                      isa::SourceLine source)
       : context_(context),
         labels_(labels),
         written_(written),
@@ -246,7 +247,7 @@ class InstructionResolver {
     return {.kind = Kind::address, .elements = {std::move(element)}};
   }
 
-  Context& context_;
+  ModuleContext& context_;
   Labels& labels_;
   const syntax::Instruction& written_;
   Text mnemonic_;
@@ -255,7 +256,8 @@ class InstructionResolver {
 
 }  // namespace
 
-void add_instruction(Context& context, Labels& labels, const syntax::Instruction& instruction, isa::SourceLine source) {
+void add_instruction(ModuleContext& context, Labels& labels, const syntax::Instruction& instruction,
+                     isa::SourceLine source) {
   InstructionResolver(context, labels, instruction, source).run();
 }
 

@@ -8,6 +8,7 @@
 namespace warpemu::frontend {
 
 /// Operands that hide arithmetic, such as `a[i]` and `r + 1`, put instructions of their own before it.
-void add_instruction(Context& context, Labels& labels, const syntax::Instruction& instruction, isa::SourceLine source);
+void add_instruction(ModuleContext& context, Labels& labels, const syntax::Instruction& instruction,
+                     isa::SourceLine source);
 
 }  // namespace warpemu::frontend

@@ -34,7 +34,7 @@ void add_branch_targets(Labels& labels, const syntax::Declarator& target, isa::T
   }
 }
 
-void add_call_target(Context& context, const syntax::Declarator& target, isa::TargetList& list) {
+void add_call_target(ModuleContext& context, const syntax::Declarator& target, isa::TargetList& list) {
   const auto symbol = context.scopes.find(target.name);
   if (!symbol) context.refuse_undeclared(target.name);
   if (symbol->kind != Kind::function || target.count) {

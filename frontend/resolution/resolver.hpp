@@ -45,7 +45,7 @@ class Resolver {
   void handle(const syntax::SectionData& data);
   void add_prototype(const syntax::Function& prototype);
 
-  Context context_;
+  ModuleContext context_;
   HeaderReader header_;
   Functions functions_;
   Labels labels_;

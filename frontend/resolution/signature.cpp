@@ -45,13 +45,14 @@ constexpr auto pragmas = std::to_array<Text>({"nounroll", "used_bytes_mask", "en
 
 bool is_kernel(const syntax::Function& function) { return function.kind == ".entry"; }
 
-void check_kernel_parameter(Context& context, const syntax::Declaration& declaration, const isa::Variable& parameter) {
+void check_kernel_parameter(ModuleContext& context, const syntax::Declaration& declaration,
+                            const isa::Variable& parameter) {
   context.require(declaration.space, "a kernel's parameter list", {14});
   if (!declaration.pointer.empty()) context.require(declaration.pointer, "'.ptr'", {22});
   if (parameter.space != Space::param) refuse(declaration.space, "a kernel's parameters are in the .param space");
 }
 
-void check_function_parameter(Context& context, const syntax::Declaration& declaration,
+void check_function_parameter(ModuleContext& context, const syntax::Declaration& declaration,
                               const isa::Variable& parameter) {
   if (parameter.space == Space::param) {
     context.require(declaration.space, "a function's .param", {20, 20});
@@ -64,7 +65,7 @@ void check_function_parameter(Context& context, const syntax::Declaration& decla
   }
 }
 
-isa::Variable read_parameter(Context& context, const syntax::Function& function,
+isa::Variable read_parameter(ModuleContext& context, const syntax::Function& function,
                              const syntax::Declaration& declaration) {
   const syntax::Declarator& declarator = declaration.declarators.front();
   if (declarator.name == "_" && function.kind != ".callprototype") refuse(declarator.name, "a parameter needs a name");
@@ -93,7 +94,8 @@ const DirectiveRule& rule_for(const syntax::Function& function, Text name) {
 }
 
 /// The directive's values, and 1 for those left out.
-isa::Extent read_directive(Context& context, const syntax::Function& function, const syntax::Directive& directive) {
+isa::Extent read_directive(ModuleContext& context, const syntax::Function& function,
+                           const syntax::Directive& directive) {
   const DirectiveRule& rule = rule_for(function, directive.name);
   context.require(directive.name, fmt::format("'{}'", rule.name), rule.since);
   if (rule.name == ".maxnctapersm") context.require_before(directive.name, "'.maxnctapersm'", 21);
@@ -126,7 +128,7 @@ void check_combinations(const syntax::Function& function, const Directives& give
 
 }  // namespace
 
-isa::Prototype read_signature(Context& context, const syntax::Function& function) {
+isa::Prototype read_signature(ModuleContext& context, const syntax::Function& function) {
   isa::Prototype signature{.name = std::string(function.name)};
   for (const syntax::Declaration& result : function.results) {
     signature.results.push_back(read_parameter(context, function, result));
@@ -148,7 +150,7 @@ bool have_same_signature(const isa::Prototype& a, const isa::Prototype& b) {
          std::ranges::equal(a.parameters, b.parameters, {}, shape, shape);
 }
 
-isa::Tuning read_tuning(Context& context, const syntax::Function& function) {
+isa::Tuning read_tuning(ModuleContext& context, const syntax::Function& function) {
   for (const syntax::Pragma& pragma : function.pragmas) check_pragma(context, pragma);
   Directives given;
   for (const syntax::Directive& directive : function.directives) {
@@ -169,7 +171,7 @@ isa::Tuning read_tuning(Context& context, const syntax::Function& function) {
           .no_return = given.contains(".noreturn")};
 }
 
-void check_pragma(Context& context, const syntax::Pragma& pragma) {
+void check_pragma(ModuleContext& context, const syntax::Pragma& pragma) {
   const bool is_in_body = context.function_index.has_value();
   for (const Text string : pragma.strings) {
     context.require(string, "'.pragma'", {20});

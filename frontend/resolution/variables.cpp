@@ -29,7 +29,7 @@ constexpr auto declarable_types = std::to_array<Text>({
 });
 // clang-format on
 
-Type read_type(Context& context, Text word) {
+Type read_type(ModuleContext& context, Text word) {
   const auto type = isa::type_named(word.substr(1));
   if (!type) refuse(word, fmt::format("unknown type '{}'", word), did_you_mean(word, declarable_types));
   if (std::ranges::count(declarable_types, word) == 0) {
@@ -56,7 +56,7 @@ std::uint8_t read_vector(Text word, Type type) {
   return length;
 }
 
-Space read_space(Context& context, const syntax::Declaration& declaration) {
+Space read_space(ModuleContext& context, const syntax::Declaration& declaration) {
   const Space space = isa::space_named(declaration.space.substr(1)).value();
   if (space == Space::tex) context.require_before(declaration.space, "the .tex space", 15);
   if (declaration.bank) {
@@ -71,7 +71,7 @@ std::uint32_t read_alignment(const syntax::Integer& alignment) {
   return narrow(alignment);
 }
 
-void read_attributes(Context& context, const syntax::Declaration& declaration, isa::Variable& variable) {
+void read_attributes(ModuleContext& context, const syntax::Declaration& declaration, isa::Variable& variable) {
   for (const Text attribute : declaration.attributes) {
     if (variable.space != Space::global) refuse(attribute, fmt::format("'{}' is for .global variables", attribute));
     variable.managed = variable.managed || attribute == ".managed";
@@ -100,7 +100,7 @@ void read_shape(const syntax::Declarator& declarator, isa::Variable& variable) {
   }
 }
 
-void check_place_at_module_scope(const Context& context, const syntax::Declaration& declaration, Space space) {
+void check_place_at_module_scope(const ModuleContext& context, const syntax::Declaration& declaration, Space space) {
   // Before PTX 3.0 had a calling convention, threads' own variables could stand here.
   const bool is_old_local = space == Space::local && context.module.header.version < 30;
   if (space == Space::reg || space == Space::param || (space == Space::local && !is_old_local)) {
@@ -109,7 +109,7 @@ void check_place_at_module_scope(const Context& context, const syntax::Declarati
   }
 }
 
-void check_place(Context& context, const syntax::Declaration& declaration, const isa::Variable& variable) {
+void check_place(ModuleContext& context, const syntax::Declaration& declaration, const isa::Variable& variable) {
   if (!context.function_index) {
     check_place_at_module_scope(context, declaration, variable.space);
   } else if (variable.linkage != Linkage::internal) {
@@ -133,7 +133,7 @@ bool have_same_type(const isa::Variable& a, const isa::Variable& b) {
 }
 
 /// One of two declarations of a variable has to be `.extern`. The other is the one that counts.
-void redeclare(Context& context, const Symbol& symbol, isa::Variable variable, Text name) {
+void redeclare(ModuleContext& context, const Symbol& symbol, isa::Variable variable, Text name) {
   if (symbol.kind != isa::Operand::Kind::variable) context.scopes.refuse_duplicate(name, symbol.declared_at);
   isa::Variable& earlier = context.module.variables[symbol.index];
   if (earlier.linkage != Linkage::external && variable.linkage != Linkage::external) {
@@ -150,11 +150,12 @@ void redeclare(Context& context, const Symbol& symbol, isa::Variable variable, T
 }
 
 /// Until PTX 1.4, a kernel declared its parameters in its body.
-bool is_old_kernel_parameter(Context& context, const isa::Variable& variable) {
+bool is_old_kernel_parameter(ModuleContext& context, const isa::Variable& variable) {
   return variable.space == Space::param && context.module.header.version < 14 && context.function().is_kernel;
 }
 
-void declare_variable(Context& context, const syntax::Declaration& declaration, const syntax::Declarator& declarator) {
+void declare_variable(ModuleContext& context, const syntax::Declaration& declaration,
+                      const syntax::Declarator& declarator) {
   isa::Variable variable = describe_variable(context, declaration, declarator);
   variable.owner = context.function_index;
   check_place(context, declaration, variable);
@@ -181,7 +182,7 @@ void declare_variable(Context& context, const syntax::Declaration& declaration, 
 
 }  // namespace
 
-Linkage read_linkage(Context& context, Text word) {
+Linkage read_linkage(ModuleContext& context, Text word) {
   if (word == ".weak") {
     context.require(word, "'.weak'", {31});
     return Linkage::weak;
@@ -194,7 +195,7 @@ Linkage read_linkage(Context& context, Text word) {
   return word == ".visible" ? Linkage::visible : Linkage::internal;
 }
 
-isa::Variable describe_variable(Context& context, const syntax::Declaration& declaration,
+isa::Variable describe_variable(ModuleContext& context, const syntax::Declaration& declaration,
                                 const syntax::Declarator& declarator) {
   isa::Variable variable{.name = std::string(declarator.name),
                          .space = read_space(context, declaration),
@@ -227,7 +228,7 @@ isa::Variable describe_variable(Context& context, const syntax::Declaration& dec
 
 bool is_unsized(const isa::Variable& variable) { return !variable.dimensions.empty() && variable.dimensions[0] == 0; }
 
-void declare_variables(Context& context, const syntax::Declaration& declaration) {
+void declare_variables(ModuleContext& context, const syntax::Declaration& declaration) {
   for (const syntax::Declarator& declarator : declaration.declarators) {
     declare_variable(context, declaration, declarator);
   }

@@ -6,16 +6,16 @@
 
 namespace warpemu::frontend {
 
-[[nodiscard]] isa::Linkage read_linkage(Context& context, Text word);
+[[nodiscard]] isa::Linkage read_linkage(ModuleContext& context, Text word);
 
 /// One declared name, checked by the rules that hold wherever it stands. It has no owner or initial value yet.
-[[nodiscard]] isa::Variable describe_variable(Context& context, const syntax::Declaration& declaration,
+[[nodiscard]] isa::Variable describe_variable(ModuleContext& context, const syntax::Declaration& declaration,
                                               const syntax::Declarator& declarator);
 
 /// Whether it is declared `x[]`, and no initialiser gave it a length.
 [[nodiscard]] bool is_unsized(const isa::Variable& variable);
 
 /// Handles a declaration at module scope or in a body.
-void declare_variables(Context& context, const syntax::Declaration& declaration);
+void declare_variables(ModuleContext& context, const syntax::Declaration& declaration);
 
 }  // namespace warpemu::frontend
