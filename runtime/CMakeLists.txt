@@ -7,4 +7,5 @@ if(api_sources)
 
   add_subdirectory(package)
   add_subdirectory(cuda)
+  add_subdirectory(cli)
 endif()

@@ -6,6 +6,8 @@
 
 #include <warpemu/options.hpp>
 
+#include "isa/device.hpp"
+
 namespace warpemu::internal {
 
 struct Setting {
@@ -18,5 +20,8 @@ struct Setting {
 };
 
 [[nodiscard]] std::span<const Setting> settings();
+
+/// Throws `InputError`, with a suggestion, when there is none of that name.
+[[nodiscard]] const isa::DeviceProfile& device_named(std::string_view name);
 
 }  // namespace warpemu::internal

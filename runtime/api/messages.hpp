@@ -1,0 +1,38 @@
+// The parts of which messages about bad input are made.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+#include <warpemu/error.hpp>
+
+namespace warpemu::internal {
+
+template <class... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
+  throw InputError(fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// A user's text, cut short if it is long, and with control characters escaped.
+[[nodiscard]] std::string abridge(std::string_view text);
+/// The same, in quotes.
+[[nodiscard]] std::string quote(std::string_view text);
+
+/// `1 value`, `2 values`.
+[[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
+
+/// `a, b, c`, cut short if there are very many.
+[[nodiscard]] std::string list_names(std::span<const std::string_view> names);
+
+/// `did you mean 'x'?`, if `word` is a slip away from one of `known`, or the start of just one.
+[[nodiscard]] std::optional<std::string> did_you_mean(std::string_view word, std::span<const std::string_view> known);
+
+/// Refuses `word` as no `noun` among `known`, suggesting the nearest or else listing them.
+[[noreturn]] void refuse_unknown(std::string_view noun, std::string_view word, std::span<const std::string_view> known);
+
+}  // namespace warpemu::internal

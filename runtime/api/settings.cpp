@@ -1,0 +1,95 @@
+#include "runtime/api/settings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "runtime/api/messages.hpp"
+
+namespace warpemu::internal {
+namespace {
+
+constexpr unsigned most_threads = 1024;
+constexpr unsigned most_registers = 255;
+/// Some thirty years, which any clock's arithmetic survives.
+constexpr double longest_timeout = 1e9;
+
+template <class Number>
+Number parse_number(std::string_view text, Number most, std::string_view what) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end() || text.starts_with('-') || !(number <= most)) {
+    refuse("expected {}, not {}", what, quote(text));
+  }
+  return number;
+}
+
+/// `names` is in the order of `Choice`.
+template <class Choice, std::size_t count>
+Choice parse_choice(std::string_view text, const std::array<std::string_view, count>& names) {
+  const auto found = std::ranges::find(names, text);
+  if (found == names.end()) refuse_unknown("value", text, names);
+  return static_cast<Choice>(found - names.begin());
+}
+
+constexpr auto all_settings = std::to_array<Setting>({
+    {"device", "WARPEMU_DEVICE", "NAME", "The GPU to stand in for (default h100); see 'warpemu devices'.",
+     [](Options& options, std::string_view text) { options.device = device_named(text).name; }},
+    {"threads", "WARPEMU_THREADS", "N", "Host threads (default: all that the affinity mask allows).",
+     [](Options& options, std::string_view text) {
+       options.threads = parse_number(text, most_threads, "a number of threads up to 1024");
+     }},
+    {"cpu", "WARPEMU_CPU", "LEVEL", "Host instructions: avx512, avx2, baseline, or best (default).",
+     [](Options& options, std::string_view text) {
+       options.cpu = parse_choice<Cpu>(text, std::to_array<std::string_view>({"best", "avx512", "avx2", "baseline"}));
+     }},
+    {"max-regs", "WARPEMU_MAX_REGS", "N", "Registers a thread before values spill (default: the device's).",
+     [](Options& options, std::string_view text) {
+       options.max_registers = parse_number(text, most_registers, "a number of registers up to 255");
+     }},
+    {"timeout", "WARPEMU_TIMEOUT", "SECONDS", "Stop a launch that takes longer (default: never).",
+     [](Options& options, std::string_view text) {
+       options.timeout = parse_number(text, longest_timeout, "a number of seconds, such as 2.5");
+     }},
+    {"bounds", "WARPEMU_BOUNDS", "MODE", "exact (default), or granule to tolerate overruns as a GPU does.",
+     [](Options& options, std::string_view text) {
+       options.bounds = parse_choice<Bounds>(text, std::to_array<std::string_view>({"exact", "granule"}));
+     }},
+    {"schedule-seed", "WARPEMU_SCHEDULE_SEED", "N", "Interleave threads in one reproducible order.",
+     [](Options& options, std::string_view text) {
+       options.schedule_seed =
+           parse_number(text, std::numeric_limits<std::uint64_t>::max(), "a whole number, 0 or more");
+     }},
+});
+
+}  // namespace
+
+std::span<const Setting> settings() { return all_settings; }
+
+const isa::DeviceProfile& device_named(std::string_view name) {
+  if (const isa::DeviceProfile* device = isa::find_device(name)) return *device;
+  std::vector<std::string_view> names;
+  for (const isa::DeviceProfile& device : isa::device_profiles()) names.push_back(device.name);
+  refuse_unknown("device", name, names);
+}
+
+}  // namespace warpemu::internal
+
+warpemu::Options warpemu::Options::from_environment() {
+  Options options;
+  for (const internal::Setting& setting : internal::settings()) {
+    const char* const value = std::getenv(std::string(setting.variable).c_str());
+    // An empty variable is how scripts leave one unset.
+    if (value == nullptr || *value == '\0') continue;
+    try {
+      setting.apply(options, value);
+    } catch (const InputError& error) {
+      internal::refuse("{}: {}", setting.variable, error.what());
+    }
+  }
+  return options;
+}

@@ -1,0 +1,17 @@
+# The `warpemu` program. All but its main function is a library, which the unit tests link too.
+find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(tomlplusplus REQUIRED)
+find_package(PNG REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+add_library(warpemu_cli STATIC ${sources})
+target_link_libraries(warpemu_cli PUBLIC warpemu_api PRIVATE Boost::program_options tomlplusplus::tomlplusplus PNG::PNG)
+
+add_executable(warpemu main.cpp)
+target_link_libraries(warpemu PRIVATE warpemu_cli)
+target_compile_definitions(warpemu PRIVATE WARPEMU_VERSION="${PROJECT_VERSION}")
+install(TARGETS warpemu RUNTIME DESTINATION bin)
+
+# Until every layer has landed, the commands whose layers are there can already be used.
+target_link_options(warpemu PRIVATE LINKER:--warn-unresolved-symbols)

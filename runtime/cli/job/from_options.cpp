@@ -1,0 +1,177 @@
+#include "runtime/cli/job/from_options.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "runtime/cli/job/arguments.hpp"
+#include "runtime/cli/job/launch_file.hpp"
+#include "runtime/cli/text.hpp"
+
+namespace warpemu::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Calls `use(value, origin)` for each value of an option, and blames the option for what it refuses.
+template <class Use>
+void for_each_value(const Invocation& invocation, std::string_view option, const Use& use) {
+  for (const std::string& value : invocation.all(option)) {
+    const Origin origin(fmt::format("--{} {}", option, abridge(value)));
+    origin.blame([&] { use(std::string_view(value), origin); });
+  }
+}
+
+std::uint64_t parse_count(std::string_view text) {
+  const auto count = to_count(text);
+  if (!count) refuse("expected a whole number, 0 or more");
+  return *count;
+}
+
+Dim3 parse_dim3(std::string_view text) {
+  Shape extents;
+  for (const std::string_view part : split(text, ',')) {
+    const auto extent = to_count(part);
+    if (!extent) refuse("expected X, X,Y or X,Y,Z, as in 256 or 16,16");
+    extents.push_back(*extent);
+  }
+  return to_dim3(extents, 1);
+}
+
+Cut parse_assignment(std::string_view text, std::string_view example) {
+  const Cut assignment = cut(text, '=');
+  if (!assignment.found || assignment.head.empty()) refuse("expected a name and '=', as in {}", example);
+  return assignment;
+}
+
+/// The launch file that an operand means, or nothing for PTX.
+std::optional<fs::path> as_launch_file(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) {
+    return lower_case(path.extension().string()) == ".toml" ? std::optional(path) : std::nullopt;
+  }
+  if (!fs::exists(path / "launch.toml", error) && !error) refuse("the folder '{}' has no launch.toml", path.string());
+  return path / "launch.toml";
+}
+
+Job read_operands(const Invocation& invocation) {
+  std::optional<fs::path> launch_file;
+  std::optional<std::string> ptx;
+  for (const std::string& operand : invocation.operands()) {
+    const auto path = as_launch_file(operand);
+    if (path ? launch_file.has_value() : ptx.has_value()) {
+      refuse("{} is one {} too many{}", quote(operand), path ? "launch file" : "PTX file",
+             operand.find('.') == std::string::npos ? "; values go between commas without spaces, and braces in quotes"
+                                                    : "");
+    }
+    if (path) launch_file = path;
+    if (!path) ptx = operand;
+  }
+  if (!launch_file && !ptx) refuse("name a PTX file, a launch file or its folder; see 'warpemu run --help'");
+  if (!launch_file && invocation.has("save-dir")) refuse("--save-dir is for the [save] table of a launch file");
+
+  const Options options = Options::from_environment();
+  Job job = launch_file ? read_launch_file(*launch_file, options, invocation.value("save-dir").value_or(""))
+                        : Job{.options = options, .launches = {Launch{}}};
+  if (ptx) job.ptx = {.text = *ptx};
+  return job;
+}
+
+void read_launch(const Invocation& invocation, Job& job) {
+  const auto launch = [&]() -> Launch& {
+    if (job.launches.size() != 1) refuse("it would change one launch, but the file has {}", job.launches.size());
+    return job.launches.front();
+  };
+  for_each_value(invocation, "kernel", [&](auto text, auto&) { launch().kernel = {.text = std::string(text)}; });
+  for_each_value(invocation, "grid", [&](auto text, auto&) { launch().shape.grid = parse_dim3(text); });
+  for_each_value(invocation, "block", [&](auto text, auto&) { launch().shape.block = parse_dim3(text); });
+  for_each_value(invocation, "shared", [&](auto text, auto&) { launch().shape.shared_bytes = parse_count(text); });
+  for_each_value(invocation, "args", [&](auto text, auto&) {
+    launch().arguments.clear();
+    for (const std::string_view item : split_arguments(text))
+      launch().arguments.push_back({std::string(item), Origin("--args")});
+  });
+}
+
+void read_declarations(const Invocation& invocation, std::string_view option, std::vector<Declaration>& declarations) {
+  std::set<std::string_view> given;
+  for_each_value(invocation, option, [&](std::string_view text, const Origin& origin) {
+    const Cut assignment = parse_assignment(text, "x=f32:1000:iota");
+    if (option == "buffer") check_buffer_name(assignment.head);
+    if (!given.insert(assignment.head).second) refuse("{} is declared twice", quote(assignment.head));
+    std::erase_if(declarations, [&](const Declaration& old) { return old.name == assignment.head; });
+    declarations.push_back({std::string(assignment.head), parse_array_spec(assignment.tail), origin});
+  });
+}
+
+/// Adds the option's entries to `entries`, in place of any that a launch file has for the same selection.
+template <class Entry, class Make>
+void read_results(const Invocation& invocation, std::string_view option, std::vector<Entry>& entries,
+                  const Make& make) {
+  for_each_value(invocation, option, [&](std::string_view text, const Origin& origin) {
+    const Cut assignment = parse_assignment(text, "y=y.npy");
+    std::erase_if(entries, [&](const Entry& old) {
+      return old.selection.origin.is_in_file() && old.selection.text == assignment.head;
+    });
+    entries.push_back({parse_selection(assignment.head, origin), make(assignment.tail)});
+  });
+}
+
+/// `[NAME=]AMOUNT`
+void read_tolerances(const Invocation& invocation, std::string_view kind, std::vector<Expectation>& expectations) {
+  for_each_value(invocation, kind, [&](std::string_view text, const Origin&) {
+    if (expectations.empty()) refuse("a tolerance needs an --expect");
+    const Cut named = cut(text, '=');
+    std::vector<std::string_view> names;
+    for (Expectation& expectation : expectations) {
+      names.push_back(expectation.selection.name);
+      if (!named.found || named.head == names.back())
+        set_tolerance(expectation.tolerance, kind, named.found ? named.tail : text);
+    }
+    if (named.found && std::ranges::find(names, named.head) == names.end())
+      refuse_unknown("expected buffer", named.head, names);
+  });
+}
+
+}  // namespace
+
+std::vector<Option> job_options() {
+  return {
+      {"kernel", "NAME", "The entry to launch, when the module has several."},
+      {"grid", "X[,Y[,Z]]", "Blocks in the grid (default 1)."},
+      {"block", "X[,Y[,Z]]", "Threads in a block (default 1)."},
+      {"shared", "BYTES", "Dynamic shared memory for each block."},
+      {"buffer", "NAME=ARRAY", "Allocate and fill a buffer.", true},
+      {"variable", "NAME=ARRAY", "Fill a .global or .const variable. With a TYPE alone, only name it.", true},
+      {"args", "A,B,...", "The kernel's arguments."},
+      {"seed", "N", "The seed of random fills (default 0)."},
+      {"print", "NAME,...", "Print buffers after the last launch.", true},
+      {"save", "NAME=FILE", "Save a buffer as .npy, .csv, .tsv, .txt, .png or raw bytes.", true},
+      {"save-dir", "FOLDER", "Where a launch file saves (default: beside itself)."},
+      {"expect", "NAME=FILL", "Compare a buffer with a file, a list or any other fill.", true},
+      {"atol", "[NAME=]X", "Accept this absolute difference,", true},
+      {"rtol", "[NAME=]X", "plus this fraction of the expected value;", true},
+      {"ulps", "[NAME=]N", "or this many units in the last place. All are 0 by default.", true},
+  };
+}
+
+Job read_job(const Invocation& invocation) {
+  Job job = read_operands(invocation);
+  job.options = invocation.apply_settings(job.options);
+  for_each_value(invocation, "seed", [&](auto text, auto&) { job.seed = parse_count(text); });
+  read_declarations(invocation, "buffer", job.buffers);
+  read_declarations(invocation, "variable", job.variables);
+  read_launch(invocation, job);
+
+  if (invocation.has("print")) job.prints.clear();
+  for_each_value(invocation, "print", [&](std::string_view text, const Origin& origin) {
+    for (const std::string_view item : split(text, ',')) job.prints.push_back(parse_selection(item, origin));
+  });
+  read_results(invocation, "save", job.saves, [](auto text) { return parse_data_file(text); });
+  read_results(invocation, "expect", job.expectations, [](auto text) { return parse_array_spec(text); });
+  for (const std::string_view kind : tolerance_kinds) read_tolerances(invocation, kind, job.expectations);
+  return job;
+}
+
+}  // namespace warpemu::cli

@@ -1,0 +1,100 @@
+// Everything that `warpemu run` is asked to do, whether by options or by a launch file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <warpemu/warpemu.hpp>
+
+#include "runtime/cli/arrays/compare.hpp"
+#include "runtime/cli/arrays/spec.hpp"
+#include "runtime/cli/error.hpp"
+
+namespace warpemu::cli {
+
+/// A piece of a user's text that can be judged only once the module is loaded.
+struct Text {
+  std::string text;
+  Origin origin;
+};
+
+/// A buffer, or a view of a module's variable.
+struct Declaration {
+  std::string name;
+  ArraySpec spec;
+  Origin origin;
+};
+
+/// `y`, `y[7]` or `y[10:20]`.
+struct Selection {
+  std::string text;
+  std::string name;
+  std::optional<std::uint64_t> first;
+  std::optional<std::uint64_t> end;
+  Origin origin;
+};
+
+struct Launch {
+  /// Empty for the module's only kernel.
+  Text kernel;
+  LaunchShape shape;
+  std::vector<Text> arguments;
+  Origin origin;
+};
+
+struct Save {
+  Selection selection;
+  DataFile file;
+};
+
+struct Expectation {
+  Selection selection;
+  ArraySpec values;
+  Tolerance tolerance;
+};
+
+struct ExpectedOutput {
+  std::string text;
+  bool any_order = false;
+};
+
+struct ExpectedFault {
+  Fault::Kind kind = Fault::Kind::trap;
+  std::optional<std::uint64_t> line;
+  std::optional<Dim3> block;
+  std::optional<Dim3> thread;
+  /// A part of the report.
+  std::string message;
+};
+
+struct Job {
+  Text ptx;
+  Options options;
+  std::uint64_t seed = 0;
+  std::vector<Declaration> buffers;
+  std::vector<Declaration> variables;
+  std::vector<Launch> launches;
+  std::vector<Selection> prints;
+  std::vector<Save> saves;
+  std::vector<Expectation> expectations;
+  std::optional<ExpectedOutput> output;
+  std::optional<ExpectedFault> fault;
+};
+
+[[nodiscard]] Selection parse_selection(std::string_view text, const Origin& origin);
+
+/// Refuses a name that could not be told from a number or a range where it is used.
+void check_buffer_name(std::string_view name);
+
+/// `X[,Y[,Z]]`, with `rest` for what is left out.
+[[nodiscard]] Dim3 to_dim3(std::span<const std::uint64_t> extents, std::uint32_t rest);
+
+/// `illegal-address`
+[[nodiscard]] std::string_view name_of(Fault::Kind kind);
+[[nodiscard]] Fault::Kind fault_kind(std::string_view name);
+
+}  // namespace warpemu::cli

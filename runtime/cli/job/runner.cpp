@@ -1,0 +1,193 @@
+#include "runtime/cli/job/runner.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "runtime/cli/job/arguments.hpp"
+#include "runtime/cli/job/verdicts.hpp"
+#include "runtime/cli/job/watch.hpp"
+#include "runtime/cli/job/workspace.hpp"
+#include "runtime/cli/system/console.hpp"
+#include "runtime/cli/system/signals.hpp"
+
+namespace warpemu::cli {
+namespace {
+
+Module load_module(Device& device, const Text& ptx) {
+  Module module = ptx.origin.blame([&] { return device.load_file(ptx.text); });
+  console::report(module.warnings());
+  return module;
+}
+
+Kernel choose_kernel(const Module& module, const Job& job, const Launch& launch) {
+  if (!launch.kernel.text.empty()) return launch.kernel.origin.blame([&] { return module.kernel(launch.kernel.text); });
+  const std::vector<Kernel> kernels = module.kernels();
+  if (kernels.size() == 1) return kernels.front();
+  if (kernels.empty())
+    job.ptx.origin.fail(fmt::format("'{}' has no kernel: a kernel starts with .entry", job.ptx.text));
+  std::vector<std::string_view> names;
+  for (const Kernel& kernel : kernels) names.push_back(kernel.name());
+  launch.origin.fail(fmt::format("'{}' has {} kernels, so name one with {}: {}", job.ptx.text, kernels.size(),
+                                 launch.origin.is_in_file() ? "the key 'kernel'" : "--kernel", list_names(names)));
+}
+
+Array expected_values(const Expectation& expectation, const Array& actual, std::uint64_t seed) {
+  const Selection& selection = expectation.selection;
+  if (!expectation.values.fill) refuse("the values to expect in {} are missing", selection.text);
+  const Array values =
+      make_array(expectation.values,
+                 {.name = selection.name, .seed = seed, .default_type = actual.type, .default_shape = actual.shape});
+  if (values.count() != actual.count()) {
+    refuse("{} to expect for the {} of {}", counted(values.count(), "value"), counted(actual.count(), "element"),
+           selection.text);
+  }
+  return convert(values, actual.type);
+}
+
+/// One line, except that a terminal gets a line for each row of a matrix.
+void print(std::string_view label, const Array& array) {
+  const bool by_rows = array.shape.size() > 1 && console::output_is_terminal();
+  const std::uint64_t row_length = by_rows ? array.count() / std::max<std::uint64_t>(array.shape[0], 1) : array.count();
+  const std::string next_row = "\n" + std::string(label.size() + 3, ' ');
+  console::print(fmt::format("{} = ", label));
+  for_each_chunk(array, [&](std::uint64_t first, Elements elements) {
+    if (console::output_failed()) return;
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      if (first + i > 0) console::print((first + i) % row_length == 0 ? std::string_view(next_row) : " ");
+      console::print(format_element(array.type, elements[i]));
+    }
+  });
+  console::print("\n");
+}
+
+class Runner {
+ public:
+  Runner(const Job& job, bool quiet)
+      : job_(job),
+        quiet_(quiet),
+        device_(job.options),
+        module_(load_module(device_, job.ptx)),
+        workspace_(job, device_, module_) {
+    for (const Launch& launch : job.launches) {
+      const Kernel kernel = choose_kernel(module_, job, launch);
+      launches_.push_back({kernel, bind_arguments(launch, kernel, workspace_)});
+    }
+    prepare_results();
+    // Output beyond the expected length is wrong whatever it says, and an endless loop must not fill the memory.
+    const std::size_t limit = job.output ? (2 * job.output->text.size()) + chunk_bytes : 0;
+    device_.redirect_output([output = output_, limit](std::string_view text) {
+      console::print(text);
+      if (output->size() < limit) *output += text;
+    });
+  }
+
+  Status run() {
+    const std::optional<KernelFault> fault = launch_all();
+    if (fault && fault->fault().kind == Fault::Kind::interrupted && nobody_listens()) return Status::success;
+    if (job_.fault) {
+      const auto difference = judge_fault(*job_.fault, fault);
+      if (fault && (difference || !quiet_)) console::report(fault->what());
+      judge(difference, "the fault is as expected");
+    } else if (fault) {
+      console::report(fault->what());
+      status_ = Status::failure;
+    }
+    if (fault && status_ != Status::success) return status_;
+
+    for (const Selection& selection : job_.prints) print(selection.text, workspace_.select(selection));
+    for (const Save& save : job_.saves) save_one(save);
+    for (std::size_t i = 0; i < expected_.size(); ++i) compare(job_.expectations[i], expected_[i]);
+    if (job_.output) judge(judge_output(*job_.output, *output_), "the output is as expected");
+    return status_;
+  }
+
+ private:
+  struct BoundLaunch {
+    Kernel kernel;
+    std::vector<Argument> arguments;
+  };
+
+  /// A mistake in what comes after the launches should not cost their time.
+  void prepare_results() {
+    for (const Selection& selection : job_.prints) selection.origin.blame([&] { return workspace_.select(selection); });
+    for (const Save& save : job_.saves) {
+      save.selection.origin.blame([&] { check_saveable(workspace_.select(save.selection), save.file); });
+    }
+    for (const Expectation& expectation : job_.expectations) {
+      expectation.selection.origin.blame([&] {
+        expected_.push_back(expected_values(expectation, workspace_.select(expectation.selection), job_.seed));
+      });
+    }
+  }
+
+  /// Whether all that the job could still give is output that cannot be written, as under `| head`.
+  [[nodiscard]] bool nobody_listens() const {
+    return console::output_failed() && job_.saves.empty() && job_.expectations.empty() && !job_.output && !job_.fault;
+  }
+
+  std::optional<KernelFault> launch_all() {
+    const InterruptCatcher interrupt;
+    try {
+      for (std::size_t i = 0; i < launches_.size(); ++i) {
+        const Launch& launch = job_.launches[i];
+        launch.origin.blame([&] { device_.launch(launches_[i].kernel, launch.shape, launches_[i].arguments); });
+        const std::string label = launches_.size() > 1 ? fmt::format("launch {} of {}, ", i + 1, launches_.size()) : "";
+        watch_launch(device_, label, [&] { return interrupt.caught() || nobody_listens(); });
+        if (interrupt.caught()) throw Error(fmt::format("interrupted after launch {} of {}", i + 1, launches_.size()));
+      }
+    } catch (const KernelFault& fault) {
+      return fault;
+    }
+    return std::nullopt;
+  }
+
+  /// A file that cannot be written keeps no other from being saved.
+  void save_one(const Save& save) {
+    try {
+      save_array(workspace_.select(save.selection), save.file);
+      note(fmt::format("saved {} to {}", save.selection.text, save.file.path.string()));
+    } catch (const InputError& error) {
+      console::report_error(error.what());
+      status_ = Status::bad_input;
+    }
+  }
+
+  void compare(const Expectation& expectation, const Array& expected) {
+    const Selection& selection = expectation.selection;
+    const Naming naming{selection.name, workspace_.find(selection.name).array.shape, selection.first.value_or(0)};
+    const auto difference = selection.origin.blame(
+        [&] { return describe_mismatch(workspace_.select(selection), expected, expectation.tolerance, naming); });
+    judge(difference, fmt::format("{} is as expected ({})", selection.text, counted(expected.count(), "element")));
+  }
+
+  void judge(const std::optional<std::string>& difference, std::string_view otherwise) {
+    if (!difference) {
+      note(otherwise);
+      return;
+    }
+    console::report_error(*difference);
+    status_ = std::max(status_, Status::failure);
+  }
+
+  void note(std::string_view text) const {
+    if (!quiet_) console::report(text);
+  }
+
+  const Job& job_;
+  bool quiet_;
+  Device device_;
+  Module module_;
+  Workspace workspace_;
+  std::vector<BoundLaunch> launches_;
+  std::vector<Array> expected_;
+  /// Shared with the device, which may outlive this.
+  std::shared_ptr<std::string> output_ = std::make_shared<std::string>();
+  Status status_ = Status::success;
+};
+
+}  // namespace
+
+Status run_job(const Job& job, bool quiet) { return Runner(job, quiet).run(); }
+
+}  // namespace warpemu::cli

@@ -1,0 +1,66 @@
+#include "runtime/cli/job/workspace.hpp"
+
+#include <variant>
+#include <vector>
+
+namespace warpemu::cli {
+namespace {
+
+Array variable_contents(const Declaration& variable, const Buffer& memory, std::uint64_t seed) {
+  ArrayContext context{.name = variable.name, .seed = seed};
+  if (variable.spec.type) context.default_shape = Shape{memory.size() / isa::bytes_of(*variable.spec.type)};
+  Array contents = make_array(variable.spec, context);
+  if (contents.bytes() > memory.size() || (contents.bytes() == 0 && !variable.spec.shape)) {
+    refuse("the variable {} has {}, which is no room for {} of {}", quote(variable.name),
+           counted(memory.size(), "byte"), counted(std::max<std::uint64_t>(contents.count(), 1), "element"),
+           isa::name_of(contents.type));
+  }
+  return contents;
+}
+
+}  // namespace
+
+Workspace::Workspace(const Job& job, Device& device, const Module& module) {
+  for (const Declaration& buffer : job.buffers) {
+    buffer.origin.blame([&] {
+      const Array contents = make_array(buffer.spec, {.name = buffer.name, .seed = job.seed});
+      Buffer memory = device.allocate(contents.bytes(), buffer.name);
+      // New memory is zero already, and costs nothing until it is touched.
+      if (buffer.spec.fill && !std::holds_alternative<Zeros>(*buffer.spec.fill)) copy(contents, memory);
+      add(buffer.name, contents, memory);
+    });
+  }
+  for (const Declaration& variable : job.variables) {
+    variable.origin.blame([&] {
+      Buffer memory = module.variable(variable.name);
+      const Array contents = variable_contents(variable, memory, job.seed);
+      if (variable.spec.fill) copy(contents, memory);
+      add(variable.name, contents, memory);
+    });
+  }
+}
+
+void Workspace::add(const std::string& name, const Array& layout, const Buffer& buffer) {
+  if (entries_.contains(name)) refuse("{} names both a buffer and a variable", quote(name));
+  entries_.emplace(name, Entry{buffer, buffer_array(layout.type, layout.shape, buffer)});
+}
+
+const Workspace::Entry& Workspace::find(std::string_view name) const {
+  if (const auto found = entries_.find(name); found != entries_.end()) return found->second;
+  if (entries_.empty()) refuse("unknown buffer {}: none is declared", quote(name));
+  std::vector<std::string_view> names;
+  for (const auto& [known, entry] : entries_) names.push_back(known);
+  refuse_unknown("buffer", name, names);
+}
+
+Array Workspace::select(const Selection& selection) const {
+  const Array& whole = find(selection.name).array;
+  if (!selection.first) return whole;
+  const std::uint64_t end = selection.end.value_or(whole.count());
+  if (*selection.first > end || end > whole.count()) {
+    refuse("{} is no range of the {} of {}", quote(selection.text), counted(whole.count(), "element"), selection.name);
+  }
+  return slice(whole, *selection.first, end - *selection.first);
+}
+
+}  // namespace warpemu::cli

@@ -1,0 +1,33 @@
+// A job's buffers and variables on the device, by name.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "runtime/cli/job/job.hpp"
+
+namespace warpemu::cli {
+
+class Workspace {
+ public:
+  struct Entry {
+    Buffer buffer;
+    Array array;
+  };
+
+  /// Allocates and fills everything.
+  Workspace(const Job& job, Device& device, const Module& module);
+
+  /// Refuses an unknown name.
+  [[nodiscard]] const Entry& find(std::string_view name) const;
+  /// Refuses a range beyond the buffer.
+  [[nodiscard]] Array select(const Selection& selection) const;
+
+ private:
+  void add(const std::string& name, const Array& layout, const Buffer& buffer);
+
+  std::map<std::string, Entry, std::less<>> entries_;
+};
+
+}  // namespace warpemu::cli

@@ -1,0 +1,41 @@
+#include "runtime/cli/system/signals.hpp"
+
+#include <atomic>
+#include <csignal>
+
+#include <unistd.h>
+
+namespace warpemu::cli {
+namespace {
+
+std::atomic<const char*> half_written = nullptr;
+std::atomic<bool> catching = false;
+std::atomic<bool> interrupted = false;
+
+void on_signal(int signal) {
+  if (signal == SIGINT && catching && !interrupted.exchange(true)) return;
+  if (const char* path = half_written) ::unlink(path);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+}  // namespace
+
+void set_up_signals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // What `nohup` or a shell's `&` asked to ignore stays ignored.
+    if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+void remove_if_killed(const char* path) { half_written = path; }
+
+InterruptCatcher::InterruptCatcher() { catching = true; }
+InterruptCatcher::~InterruptCatcher() { catching = false; }
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it means something only while a catcher exists.
+bool InterruptCatcher::caught() const { return interrupted; }
+
+}  // namespace warpemu::cli
