@@ -32,7 +32,11 @@ add_subdirectory(conformance/approximations)
 if(TARGET warpemu AND TARGET warpemu_cuda)
   warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)
 
+  warpemu_unit_tests(cli runtime/cli warpemu_cli warpemu_api)
+
   set(warpemu $<TARGET_FILE:warpemu>)
+  add_test(NAME cli COMMAND ${python} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(cli PROPERTIES ENVIRONMENT WARPEMU=${warpemu})
   add_subdirectory(conformance)
   add_subdirectory(samples)
 

@@ -9,7 +9,7 @@ add_library(warpemu_cli STATIC ${sources})
 target_link_libraries(warpemu_cli PUBLIC warpemu_api PRIVATE Boost::program_options tomlplusplus::tomlplusplus PNG::PNG)
 
 add_executable(warpemu main.cpp)
-target_link_libraries(warpemu PRIVATE warpemu_cli)
+target_link_libraries(warpemu PRIVATE warpemu_cli warpemu_api)
 target_compile_definitions(warpemu PRIVATE WARPEMU_VERSION="${PROJECT_VERSION}")
 install(TARGETS warpemu RUNTIME DESTINATION bin)
 

@@ -59,13 +59,14 @@ Type required_type(const ArraySpec& spec, const ArrayContext& context) {
 
 Shape required_shape(const ArraySpec& spec, const ArrayContext& context) {
   if (spec.shape) return *spec.shape;
-  if (!context.default_shape) refuse("a count is missing: write TYPE:COUNT[:FILL], as in f32:1000:iota");
+  if (!context.default_shape) refuse("a count is missing: write TYPE:COUNT[:FILL] with the count in digits, as in f32:1000:iota");
   return *context.default_shape;
 }
 
 Array make_list(const List& list, const ArraySpec& spec, const ArrayContext& context) {
   const std::uint64_t given = list.values.size();
-  const Shape shape = spec.shape.value_or(given == 1 ? context.default_shape.value_or(Shape{1}) : Shape{given});
+  // `f32:1e6` is more likely meant as a count than as the value of a lone element.
+  const Shape shape = given == 1 ? required_shape(spec, context) : spec.shape.value_or(Shape{given});
   if (given != 1 && given != count_of(shape)) {
     refuse("{} for {}: give one for each, or one for all", counted(given, "value"),
            counted(count_of(shape), "element"));
