@@ -14,4 +14,4 @@ target_compile_definitions(warpemu PRIVATE WARPEMU_VERSION="${PROJECT_VERSION}")
 install(TARGETS warpemu RUNTIME DESTINATION bin)
 
 # Until every layer has landed, the commands whose layers are there can already be used.
-target_link_options(warpemu PRIVATE LINKER:--warn-unresolved-symbols)
+target_link_options(warpemu PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)
