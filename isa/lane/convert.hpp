@@ -17,7 +17,7 @@ inline constexpr To nan_as_integer =
 template <class To, class From>
 [[gnu::always_inline]] constexpr To truncate_to_integer(From a) {
   constexpr auto low = static_cast<From>(least<To>);
-  constexpr From beyond = 2 * static_cast<From>(greatest<To> / 2 + 1);
+  constexpr From beyond = 2 * static_cast<From>((greatest<To> >> 1) + 1);
   const auto whole = static_cast<To>(choose(a < beyond, choose(a > low, a, low), From{0}));
   const To saturated = a >= beyond ? greatest<To> : 0;
   const To invalid = is_nan(a) ? nan_as_integer<To, From> : 0;
