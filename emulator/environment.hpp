@@ -1,0 +1,51 @@
+// What running kernels share with each other and with the host.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <string_view>
+
+#include "emulator/memory/global_memory.hpp"
+#include "emulator/observers/observer.hpp"
+#include "emulator/settings.hpp"
+
+namespace warpemu::emulator {
+
+class Environment {
+ public:
+  using Sink = std::function<void(std::string_view)>;
+
+  /// The observer, if any, must outlive the environment.
+  Environment(const Settings& settings, Observer* observer);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const isa::DeviceProfile& device() const { return *settings_.device; }
+  [[nodiscard]] Observer* observer() const { return observer_; }
+  [[nodiscard]] GlobalMemory& memory() { return memory_; }
+
+  /// What kernels print goes to standard output, unless a sink is set.
+  void redirect_output(Sink sink);
+  void print(std::string_view text);
+
+  /// Nanoseconds since the machine started; later at every call. Under a schedule seed, time passes only here and in
+  /// `sleep`, so that it is reproducible.
+  [[nodiscard]] std::uint64_t now();
+  /// What `%globaltimer` shows when the machine starts.
+  [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
+  void sleep(std::uint64_t nanoseconds) { latest_time_ += settings_.schedule_seed ? nanoseconds : 0; }
+
+ private:
+  Settings settings_;
+  Observer* observer_;
+  GlobalMemory memory_;
+  std::mutex output_mutex_;
+  Sink sink_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::uint64_t epoch_ = 0;
+  std::atomic<std::uint64_t> latest_time_ = 0;
+};
+
+}  // namespace warpemu::emulator

@@ -1,0 +1,30 @@
+#include "emulator/interpreter/context.hpp"
+
+#include <utility>
+
+#include "emulator/interpreter/handlers.hpp"
+
+namespace warpemu::emulator {
+
+void Context::note_poll(const Step* step, std::uint64_t sight, bool is_outside, bool changed) {
+  const auto pc = static_cast<std::uint64_t>(step - routine->steps.data());
+  const std::uint64_t hash = mix_hash(mix_hash(sight, pc), cluster->serial);
+  const auto mark = static_cast<std::uint32_t>(hash);
+  const bool repeats = std::exchange(warp->recent_polls[(hash >> 32) % warp->recent_polls.size()], mark) == mark;
+  signs.polled |= !changed;
+  contacts.polled |= is_outside && !changed;
+  if (!repeats) return;
+  signs.repeated = true;
+  contacts.repeated |= is_outside;
+  budget = 0;  // The group parks at its next back edge.
+}
+
+void Registers::read(ir::Value value, isa::Row& into) const {
+  context_.executable().cpu->read_row(row<std::byte>(value), value.width, into);
+}
+
+void Registers::write(ir::Value value, const isa::Row& from, LaneMask lanes) const {
+  context_.executable().cpu->write_row(row<std::byte>(value), value.width, from, lanes);
+}
+
+}  // namespace warpemu::emulator

@@ -1,0 +1,138 @@
+// What handlers see of the warp that they run, and how they hand it back.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "emulator/interpreter/state.hpp"
+
+namespace warpemu::emulator {
+
+/// Addresses that lie side by side on the host.
+struct Region {
+  std::uint64_t start = 0;
+  std::uint64_t size = 0;
+  std::byte* host = nullptr;
+  /// Not zero for local memory, where each lane has its own.
+  std::size_t lane_stride = 0;
+
+  [[nodiscard]] bool holds(std::uint64_t offset, std::uint64_t bytes) const {
+    return offset < size && bytes <= size - offset;
+  }
+};
+
+/// Why a handler gave its group back to the warp. Unless said otherwise, lanes not named go on with the next step.
+struct Pause {
+  enum class Reason : std::uint8_t {
+    split,   ///< The lanes take the step's branch.
+    yield,   ///< The whole group goes on at the step, once the warp has thought again about who should run.
+    defer,   ///< The step changes where its lanes are or what they wait for, which is the warp's business.
+    retry,   ///< The lanes must try the step again after others have run.
+  };
+
+  Reason reason = Reason::yield;
+  const Step* step = nullptr;
+  LaneMask lanes = 0;
+};
+
+/// Signs of waiting and of progress, gathered while a group runs.
+struct Signs {
+  /// It read something that another thread could change, and changed nothing itself.
+  bool polled = false;
+  /// A poll saw exactly what an earlier one saw.
+  bool repeated = false;
+  /// It changed something that another thread could be polling.
+  bool released = false;
+};
+
+/// What a cluster had to do with the world outside it, during one turn.
+struct Contacts {
+  bool polled = false;
+  bool repeated = false;
+  bool wrote = false;
+  std::uint64_t sleep_nanoseconds = 0;
+};
+
+/// One for each host thread. Nothing in it outlives a cluster's turn.
+struct Context {
+  /// The end of the launch's invariants.
+  std::byte* invariants = nullptr;
+  const GlobalMemory* memory = nullptr;
+  Region shared;
+  /// Steps left in the warp's slice. Loops and calls draw on it.
+  std::int64_t budget = 0;
+  Pause paused;
+  Signs signs;
+  Contacts contacts;
+
+  const Launch* launch = nullptr;
+  Cluster* cluster = nullptr;
+  Block* block = nullptr;
+  Warp* warp = nullptr;
+  const Routine* routine = nullptr;
+  /// Room for the operands of one operation.
+  std::vector<isa::Row> rows;
+
+  /// The result lies beyond every step, so that one comparison serves both to stop here and to reconverge.
+  const Step* pause(Pause::Reason reason, const Step* step, LaneMask lanes = 0) {
+    paused = {reason, step, lanes};
+    return std::bit_cast<const Step*>(~std::uintptr_t{0});
+  }
+
+  template <class T>
+  [[nodiscard, gnu::always_inline]] T* at(std::byte* frame, std::int32_t place) const {
+    return reinterpret_cast<T*>((place < 0 ? invariants : frame) + place);
+  }
+
+  [[nodiscard]] const Executable& executable() const { return *launch->executable; }
+  [[nodiscard]] Environment& environment() const { return *launch->environment; }
+  [[nodiscard]] WarpEvent event(const ir::Op& op, LaneMask lanes) const {
+    return {*launch, *block, *warp, {routine->function->source, op.origin}, lanes};
+  }
+
+  /// `sight` is a hash of what was asked and what was seen. `is_outside` says that another cluster could change it.
+  /// An atomic that `changed` memory is work, unless it does just the same again, as in a retry that is undone.
+  void note_poll(const Step* step, std::uint64_t sight, bool is_outside, bool changed = false);
+  void note_release(bool is_outside) {
+    signs.released = true;
+    contacts.wrote |= is_outside;
+  }
+  /// What a handler that may have released a parked group returns.
+  const Step* after(const Step* step) {
+    return signs.released && warp->groups.size() > 1 ? pause(Pause::Reason::yield, step + 1) : step + 1;
+  }
+};
+
+[[nodiscard]] constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t value) {
+  return std::rotl((hash ^ value) * 0x9e37'79b9'7f4a'7c15, 29);
+}
+
+/// The registers of one frame, for code that is not in a hurry.
+class Registers {
+ public:
+  Registers(const Context& context, const Routine& routine, std::byte* frame)
+      : context_(context), routine_(routine), frame_(frame) {}
+  Registers(const Context& context, Frame& frame) : Registers(context, *frame.routine, frame.registers.data()) {}
+
+  template <class T>
+  [[nodiscard]] T* row(ir::Value value) const {
+    return context_.at<T>(frame_, context_.executable().place_of(routine_, value));
+  }
+
+  [[nodiscard]] std::uint64_t get(ir::Value value, unsigned lane) const {
+    if (value.width == ir::Width::predicate) return *row<LaneMask>(value) >> lane & 1;
+    return value.width == ir::Width::word ? row<std::uint32_t>(value)[lane] : row<std::uint64_t>(value)[lane];
+  }
+
+  void read(ir::Value value, isa::Row& into) const;
+  void write(ir::Value value, const isa::Row& from, LaneMask lanes) const;
+
+ private:
+  const Context& context_;
+  const Routine& routine_;
+  std::byte* frame_;
+};
+
+}  // namespace warpemu::emulator

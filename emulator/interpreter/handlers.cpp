@@ -1,0 +1,177 @@
+// The handlers that are the same on every CPU.
+#include "emulator/interpreter/handlers.hpp"
+
+#include <cstring>
+#include <type_traits>
+
+#include "emulator/effects/invocation.hpp"
+#include "isa/lane/bits.hpp"
+
+namespace warpemu::emulator {
+namespace {
+
+using ir::Code;
+using Reason = Pause::Reason;
+
+const Step* go_back(const Step* step, Context& context) {
+  const Step* target = step + step->immediate;
+  context.budget += step->immediate - 1;
+  return context.budget > 0 ? target : context.pause(Reason::yield, target);
+}
+
+template <bool Inverted, bool Backwards>
+const Step* branch(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+  const LaneMask holds = *context.at<LaneMask>(frame, step->sources[0]);
+  const LaneMask taken = lanes & (Inverted ? ~holds : holds);
+  if (taken == 0) return step + 1;
+  if (taken != lanes) return context.pause(Reason::split, step, taken);
+  return Backwards ? go_back(step, context) : step + step->immediate;
+}
+
+template <auto Function>
+const Step* on_predicates(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+  const LaneMask a = *context.at<LaneMask>(frame, step->sources[0]);
+  LaneMask value = 0;
+  if constexpr (std::is_invocable_v<decltype(Function), LaneMask>) {
+    value = Function(a);
+  } else {
+    value = Function(a, *context.at<LaneMask>(frame, step->sources[1]));
+  }
+  LaneMask& result = *context.at<LaneMask>(frame, step->result);
+  result = isa::lane::blend(lanes, value, result);
+  return step + 1;
+}
+
+LaneMask unchanged(LaneMask mask) { return mask; }
+
+Handler predicate_handler(Code code) {
+  switch (code) {
+    case Code::move: return on_predicates<unchanged>;
+    case Code::bit_not: return on_predicates<isa::lane::bit_not<LaneMask>>;
+    case Code::bit_and: return on_predicates<isa::lane::bit_and<LaneMask>>;
+    case Code::bit_or: return on_predicates<isa::lane::bit_or<LaneMask>>;
+    case Code::bit_xor: return on_predicates<isa::lane::bit_xor<LaneMask>>;
+    default: return nullptr;
+  }
+}
+
+/// Whether some lane's member mask names a live lane that is not here.
+bool lacks_members(const std::uint32_t* members, LaneMask lanes, const Warp& warp) {
+  const LaneMask elsewhere = warp.live & ~lanes;
+  if (elsewhere == 0) return false;
+  LaneMask named = 0;
+  for (const unsigned lane : EachLane(lanes)) named |= members[lane];
+  return (named & elsewhere) != 0;
+}
+
+const Step* run_effect(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+  const ir::Op& op = *step->op;
+  if (op.has_members && (context.warp->live & ~lanes) != 0) return context.pause(Reason::defer, step, lanes);
+  const Registers registers(context, *context.routine, frame);
+  isa::Row* sources = context.rows.data();
+  isa::Row* results = sources + op.sources.size();
+  for (std::size_t i = 0; i < op.sources.size(); ++i) registers.read(op.sources[i], sources[i]);
+  Invocation call(*step, context, lanes, sources, results);
+  op.effect(call);
+  const LaneMask unfinished = call.unfinished();
+  for (std::size_t i = 0; i < op.results.size(); ++i) registers.write(op.results[i], results[i], lanes & ~unfinished);
+  return unfinished != 0 ? context.pause(Reason::retry, step, unfinished) : context.after(step);
+}
+
+const Step* notify(const Step* step, std::byte* /*frame*/, LaneMask lanes, Context& context) {
+  context.environment().observer()->on_instruction(context.event(*step->op, lanes));
+  return step + 1;
+}
+
+}  // namespace
+
+void exchange(std::span<const Party> parties, Context& context) {
+  const ir::Op& op = *parties.front().op;
+  if (op.computation == nullptr) return;
+  isa::Row* sources = context.rows.data();
+  isa::Row* results = sources + op.sources.size();
+  LaneMask active = parties.front().lanes;
+  for (std::size_t i = 0; i < op.sources.size(); ++i) parties.front().registers.read(op.sources[i], sources[i]);
+  for (const Party& party : parties.subspan(1)) {
+    active |= party.lanes;
+    for (std::size_t i = 0; i < op.sources.size(); ++i) {
+      for (const unsigned lane : EachLane(party.lanes)) sources[i][lane] = party.registers.get(party.op->sources[i], lane);
+    }
+  }
+  const auto compute_for = [&](LaneMask lanes) {
+    op.computation({sources, results, lanes, &op.origin->modifiers, op.immediate});
+    for (const Party& party : parties) {
+      for (std::size_t i = 0; i < op.results.size(); ++i) {
+        party.registers.write(party.op->results[i], results[i], party.lanes & lanes);
+      }
+    }
+  };
+  if (!op.has_members) return compute_for(active);
+
+  // Lanes with different member masks make separate exchanges.
+  const isa::Row& members = sources[op.sources.size() - 1];
+  while (active != 0) {
+    const std::uint64_t mask = members[first_lane(active)];
+    LaneMask alike = 0;
+    for (unsigned lane = 0; lane < warp_size; ++lane) alike |= LaneMask{members[lane] == mask} << lane;
+    compute_for(alike & active);
+    active &= ~alike;
+  }
+}
+
+namespace handlers {
+
+const Step* guard(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+  lanes &= *context.at<LaneMask>(frame, step->sources[0]) ^ static_cast<LaneMask>(step->immediate);
+  return lanes == 0 ? step + 2 : step[1].run(step + 1, frame, lanes, context);
+}
+
+const Step* clear(const Step* step, std::byte* frame, LaneMask /*lanes*/, Context& /*context*/) {
+  const auto width = static_cast<ir::Width>(step->immediate);
+  const std::size_t bytes = width == ir::Width::predicate ? sizeof(LaneMask) : width == ir::Width::word ? row_bytes : 2 * row_bytes;
+  std::memset(frame + step->result, 0, bytes);
+  return step + 1;
+}
+
+const Step* defer(const Step* step, std::byte* /*frame*/, LaneMask lanes, Context& context) {
+  return context.pause(Reason::defer, step, lanes);
+}
+
+const Step* jump(const Step* step, std::byte* /*frame*/, LaneMask /*lanes*/, Context& /*context*/) {
+  return step + step->immediate;
+}
+
+const Step* jump_back(const Step* step, std::byte* /*frame*/, LaneMask /*lanes*/, Context& context) {
+  return go_back(step, context);
+}
+
+Handler branch_handler(bool inverted, bool backwards) {
+  if (inverted) return backwards ? branch<true, true> : branch<true, false>;
+  return backwards ? branch<false, true> : branch<false, false>;
+}
+
+const Step* compute(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+  const Party party{step->op, Registers(context, *context.routine, frame), lanes};
+  if (step->op->has_members &&
+      lacks_members(party.registers.row<std::uint32_t>(step->op->sources.back()), lanes, *context.warp)) {
+    return context.pause(Reason::defer, step, lanes);
+  }
+  exchange({&party, 1}, context);
+  return step + 1;
+}
+
+Handler general_handler(const ir::Op& op) {
+  // clang-format off
+  switch (op.code) {
+    case Code::compute: case Code::exchange: case Code::shuffle: return compute;
+    case Code::load: case Code::store: case Code::atomic: return access;
+    case Code::effect: return run_effect;
+    case Code::notify: return notify;
+    case Code::barrier: case Code::call: case Code::ret: case Code::exit: return defer;
+    default: return op.type == isa::Type::pred ? predicate_handler(op.code) : nullptr;
+  }
+  // clang-format on
+}
+
+}  // namespace handlers
+}  // namespace warpemu::emulator

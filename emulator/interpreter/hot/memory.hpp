@@ -1,0 +1,256 @@
+// Hot loads, stores and atomic additions. Each looks its region up once, by the first lane's address, and leaves
+// whatever does not fit that region to the general handler, which finds it elsewhere or reports the fault.
+#pragma once
+
+#include "emulator/interpreter/hot/rows.hpp"
+
+namespace warpemu::emulator::hot {
+
+template <class Cpu>
+class Memory {
+ public:
+  static Handler find(const ir::Op& op) {
+    switch (op.space) {
+      case Space::global:
+      case Space::generic: return find_in<Space::generic>(op);
+      case Space::shared: return find_in<Space::shared>(op);
+      case Space::local: return find_in<Space::local>(op);
+      default: return nullptr;
+    }
+  }
+
+ private:
+  using R = Rows<Cpu>;
+  using Space = isa::Space;
+  using U32 = std::uint32_t;
+  using U64 = std::uint64_t;
+
+  /// Addresses are classified by half-warps, since a row of a 16 × 16 block is one.
+  static constexpr unsigned half = warp_size / 2;
+  static constexpr LaneMask half_mask = lane_bit(half) - 1;
+
+  static Region stack_region(Context& context, LaneMask lanes, U64 start) {
+    Stacks& stacks = context.warp->stacks;
+    U32 lowest_top = ~U32{0};
+    for (U32 i = 0; i < warp_size; ++i) lowest_top = std::min(lowest_top, stacks.tops[i] | ((lanes >> i & 1) - 1));
+    return {start, lowest_top, stacks.bytes.data(), stacks.stride};
+  }
+
+  static Region window_region(Context& context, LaneMask lanes, U64 address) {
+    const std::array<U64, 3>& windows = context.launch->facts.windows;
+    const U64 local = windows[static_cast<std::size_t>(Window::local)];
+    if (address - local < window_bytes) return stack_region(context, lanes, local);
+    return {windows[static_cast<std::size_t>(Window::shared)] + context.shared.start, context.shared.size, context.shared.host};
+  }
+
+  /// A warp's addresses, as offsets into one region. Regions start aligned, so an offset is as aligned as its address.
+  template <Space S, std::size_t Bytes>
+  struct Target {
+    using Address = std::conditional_t<S == Space::generic, U64, U32>;
+
+    [[gnu::always_inline]] Target(const Step* step, std::byte* frame, LaneMask lanes, Context& context, bool writes)
+        : addresses(context.at<Address>(frame, step->sources[0])) {
+      if constexpr (S == Space::shared) region = context.shared;
+      if constexpr (S == Space::local) region = stack_region(context, lanes, 0);
+      if constexpr (S == Space::generic) {
+        const U64 address = addresses[first_lane(lanes)] + static_cast<U64>(step->immediate);
+        region = global_region(context, address, writes);
+        is_global = region.host != nullptr;
+        if (is_global && writes) context.contacts.wrote = true;
+        if (!is_global && step->op->space == Space::generic) [[unlikely]] {
+          region = window_region(context, lanes, address);
+        }
+      }
+      bias = static_cast<Address>(static_cast<U64>(step->immediate) - region.start);
+      elements = region.size / Bytes;
+    }
+
+    /// Rotation carries any misalignment into the top bits, so that one comparison checks it with the range.
+    [[gnu::always_inline]] U64 index(unsigned lane) const {
+      return std::rotr(U64{static_cast<Address>(addresses[lane] + bias)}, std::countr_zero(Bytes));
+    }
+
+    [[gnu::always_inline]] std::byte* host(unsigned lane, U64 element) const {
+      return region.host + element * Bytes + (S == Space::shared ? 0 : lane * region.lane_stride);
+    }
+
+    /// The first of `Count` lanes' elements, if they are all in the region and each is `Stride` elements after the last.
+    template <unsigned Count, unsigned Stride>
+    [[gnu::always_inline]] std::byte* regular(unsigned first) const {
+      const Address* row = addresses + first;
+      if (S == Space::local || row[Count - 1] - row[0] != (Count - 1) * Stride * Bytes) return nullptr;
+      const U64 start = index(first);
+      if (start >= elements || (Count - 1) * Stride >= elements - start) return nullptr;
+      if (S == Space::generic && region.lane_stride != 0) return nullptr;
+      using Vector [[gnu::vector_size(sizeof(typename R::Words))]] = Address;
+      constexpr unsigned width = R::template lanes_per_vector<Address>;
+      Vector expected{};
+      for (unsigned i = 0; i < width; ++i) expected[i] = i * Stride * Bytes;
+      expected += row[0];
+      typename R::Words differences{};
+      for (unsigned i = 0; i < Count; i += width, expected += width * Stride * Bytes) {
+        differences |= R::load(row + i) ^ __builtin_bit_cast(typename R::Words, expected);
+      }
+      return Cpu::is_zero(differences) ? region.host + start * Bytes : nullptr;
+    }
+
+    /// Calls `visit(lane, host)` until a lane does not fit; returns that lane and those after it.
+    template <class Visitor>
+    [[gnu::always_inline]] LaneMask one_by_one(LaneMask lanes, const Visitor& visit) const {
+      for (; lanes != 0; lanes &= lanes - 1) {
+        const unsigned lane = first_lane(lanes);
+        const U64 element = index(lane);
+        if (element >= elements) [[unlikely]] break;
+        visit(lane, host(lane, element));
+      }
+      return lanes;
+    }
+
+    const Address* addresses;
+    Region region;
+    Address bias = 0;
+    U64 elements = 0;
+    bool is_global = false;
+  };
+
+  template <class T, unsigned N>
+  [[gnu::always_inline]] static std::array<Slot<T>*, N> rows_of(const ir::Value* values, std::int32_t first_place,
+                                                                 std::byte* frame, const Context& context) {
+    std::array<Slot<T>*, N> rows{context.at<Slot<T>>(frame, first_place)};
+    for (unsigned k = 1; k < N; ++k) rows[k] = Registers(context, *context.routine, frame).row<Slot<T>>(values[k]);
+    return rows;
+  }
+
+  template <class T>
+  [[gnu::always_inline]] static T element_at(const std::byte* host, std::size_t index) {
+    T value;
+    __builtin_memcpy(&value, host + index * sizeof(T), sizeof(T));
+    return value;
+  }
+
+  template <class T>
+  [[gnu::always_inline]] static void set_element(std::byte* host, std::size_t index, T value) {
+    __builtin_memcpy(host + index * sizeof(T), &value, sizeof(T));
+  }
+
+  template <class T, unsigned N, unsigned Count, unsigned Stride, class AnyTarget>
+  [[gnu::always_inline]] static bool load_regular(const AnyTarget& target, const std::array<Slot<T>*, N>& rows, unsigned first) {
+    const std::byte* host = target.template regular<Count, Stride>(first);
+    if (host == nullptr) return false;
+    for (unsigned k = 0; k < N; ++k) {
+      if constexpr (N == 1 && Stride == 1 && sizeof(T) >= 4) {
+        R::template copy<Count * sizeof(T)>(rows[k] + first, host);
+      } else {
+        alignas(64) Slot<T> values[Count];
+        for (unsigned i = 0; i < Count; ++i) values[i] = R::to_slot(element_at<T>(host, i * Stride * N + k));
+        R::template copy<sizeof values>(rows[k] + first, values);
+      }
+    }
+    return true;
+  }
+
+  template <Space S, class T, unsigned N>
+  static const Step* load(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+    const Target<S, N * sizeof(T)> target(step, frame, lanes, context, false);
+    const auto rows = rows_of<T, N>(step->op->results.data(), step->result, frame, context);
+    if (lanes == all_lanes && load_regular<T, N, warp_size, 1>(target, rows, 0)) return step + 1;
+    for (unsigned first = 0; first < warp_size; first += half) {
+      if ((lanes >> first & half_mask) != half_mask) continue;
+      if (load_regular<T, N, half, 0>(target, rows, first) || load_regular<T, N, half, 1>(target, rows, first)) {
+        lanes &= ~(half_mask << first);
+      }
+    }
+    lanes = target.one_by_one(lanes, [&](unsigned lane, const std::byte* host) __attribute__((always_inline)) {
+      for (unsigned k = 0; k < N; ++k) rows[k][lane] = R::to_slot(element_at<T>(host, k));
+    });
+    return lanes == 0 ? step + 1 : handlers::access(step, frame, lanes, context);
+  }
+
+  template <class T, unsigned N, unsigned Count, class AnyTarget>
+  [[gnu::always_inline]] static bool store_regular(const AnyTarget& target, const std::array<Slot<T>*, N>& rows, unsigned first) {
+    std::byte* host = target.template regular<Count, 1>(first);
+    if (host == nullptr) return false;
+    if constexpr (N == 1 && sizeof(T) >= 4) {
+      R::template copy<Count * sizeof(T)>(host, rows[0] + first);
+    } else {
+#pragma GCC ivdep
+      for (unsigned i = 0; i < Count; ++i) {
+        for (unsigned k = 0; k < N; ++k) set_element(host, i * N + k, static_cast<T>(rows[k][first + i]));
+      }
+    }
+    return true;
+  }
+
+  template <Space S, class T, unsigned N>
+  static const Step* store(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+    const Target<S, N * sizeof(T)> target(step, frame, lanes, context, true);
+    const auto rows = rows_of<T, N>(step->op->sources.data() + 1, step->sources[1], frame, context);
+    if (lanes == all_lanes && store_regular<T, N, warp_size>(target, rows, 0)) return step + 1;
+    for (unsigned first = 0; first < warp_size; first += half) {
+      if ((lanes >> first & half_mask) == half_mask && store_regular<T, N, half>(target, rows, first)) {
+        lanes &= ~(half_mask << first);
+      }
+    }
+    lanes = target.one_by_one(lanes, [&](unsigned lane, std::byte* host) __attribute__((always_inline)) {
+      for (unsigned k = 0; k < N; ++k) set_element(host, k, static_cast<T>(rows[k][lane]));
+    });
+    return lanes == 0 ? step + 1 : handlers::access(step, frame, lanes, context);
+  }
+
+  /// An integer addition whose old value nobody reads. Neighbouring lanes with one address share one host atomic.
+  template <Space S, class T>
+  static const Step* add_to_memory(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+    const Target<S, sizeof(T)> target(step, frame, lanes, context, true);
+    const T* addends = context.at<T>(frame, step->sources[1]);
+    T* cell = nullptr;
+    T sum = 0;
+    const auto flush = [&]() __attribute__((always_inline)) {
+      if (sum != 0) std::atomic_ref(*cell).fetch_add(sum);
+    };
+    lanes = target.one_by_one(lanes, [&](unsigned lane, std::byte* host) __attribute__((always_inline)) {
+      if constexpr (S == Space::shared) {
+        *reinterpret_cast<T*>(host) += addends[lane];
+      } else if (reinterpret_cast<T*>(host) == cell) {
+        sum += addends[lane];
+      } else {
+        flush();
+        cell = reinterpret_cast<T*>(host);
+        sum = addends[lane];
+      }
+    });
+    flush();
+    context.note_release(target.is_global);
+    return lanes == 0 ? context.after(step) : handlers::access(step, frame, lanes, context);
+  }
+
+  template <Space S, class T, unsigned N>
+  static Handler find_plain(const ir::Op& op) {
+    if constexpr (sizeof(T) < 4 && N == 1) {
+      if (op.code == ir::Code::load && isa::is_signed(op.type)) return load<S, std::make_signed_t<T>, N>;
+    }
+    return op.code == ir::Code::load ? load<S, T, N> : store<S, T, N>;
+  }
+
+  template <Space S>
+  static Handler find_in(const ir::Op& op) {
+    const unsigned bytes = isa::bytes_of(op.type);
+    if (op.code == ir::Code::atomic) {
+      if (S == Space::local || op.global_update != nullptr || !op.results.empty() || bytes > 8) return nullptr;
+      constexpr Space space = S == Space::shared ? S : Space::generic;
+      return bytes == 4 ? add_to_memory<space, U32> : add_to_memory<space, U64>;
+    }
+    if (op.is_ordered) return nullptr;
+    switch (op.code == ir::Code::load ? op.results.size() : op.sources.size() - 1) {
+      case 1:
+        return bytes == 1   ? find_plain<S, std::uint8_t, 1>(op)
+               : bytes == 2 ? find_plain<S, std::uint16_t, 1>(op)
+               : bytes == 4 ? find_plain<S, U32, 1>(op)
+                            : find_plain<S, U64, 1>(op);
+      case 2: return bytes == 4 ? find_plain<S, U32, 2>(op) : bytes == 8 ? find_plain<S, U64, 2>(op) : nullptr;
+      case 4: return bytes == 4 ? find_plain<S, U32, 4>(op) : nullptr;
+      default: return nullptr;
+    }
+  }
+};
+
+}  // namespace warpemu::emulator::hot

@@ -1,0 +1,111 @@
+// Finds live ranges one register at a time, so that the work follows their total length and not registers × blocks.
+#include <algorithm>
+
+#include "emulator/lowering/passes.hpp"
+
+namespace warpemu::emulator {
+namespace {
+
+using BlockId = std::uint32_t;
+
+void extend(LiveRange& range, std::uint32_t point) {
+  range.first = std::min(range.first, point);
+  range.last = std::max(range.last, point);
+}
+
+class Liveness {
+ public:
+  explicit Liveness(const ir::Function& function)
+      : ranges_(function.registers.size()),
+        mentions_(function.registers.size()),
+        blocks_(function.blocks.size()) {
+    std::uint32_t point = 0;
+    for (BlockId id = 0; id < blocks_.size(); ++id) {
+      blocks_[id].first_point = point;
+      for (const ir::Op& op : function.blocks[id].ops) {
+        ir::for_each_read(op, [&](ir::Value value) { note_read(value, id, point); });
+        for (const ir::Value& result : op.results) {
+          note_write(result, id, point + 1, !op.guard || function.registers[result.index].is_temporary);
+        }
+        point += 2;
+      }
+      blocks_[id].last_point = point - 1;
+      for (const BlockId successor : function.blocks[id].successors) blocks_[successor].predecessors.push_back(id);
+    }
+  }
+
+  std::vector<LiveRange> solve() && {
+    for (std::uint32_t reg = 0; reg < ranges_.size(); ++reg) spread(reg);
+    return std::move(ranges_);
+  }
+
+ private:
+  struct Mentions {
+    /// Blocks that read the register before they overwrite it.
+    std::vector<BlockId> exposed_in;
+    std::vector<BlockId> overwritten_in;
+  };
+
+  struct BlockState {
+    std::uint32_t first_point = 0;
+    std::uint32_t last_point = 0;
+    std::vector<BlockId> predecessors;
+    /// The register for which each was last found to hold.
+    std::uint32_t overwrites = ~0U;
+    std::uint32_t has_live_in = ~0U;
+  };
+
+  static bool ends_with(const std::vector<BlockId>& blocks, BlockId block) {
+    return !blocks.empty() && blocks.back() == block;
+  }
+
+  void note_read(ir::Value value, BlockId block, std::uint32_t point) {
+    if (value.is_invariant) return;
+    note_mention(value, point);
+    Mentions& mentions = mentions_[value.index];
+    if (!ends_with(mentions.overwritten_in, block) && !ends_with(mentions.exposed_in, block)) {
+      mentions.exposed_in.push_back(block);
+    }
+  }
+
+  void note_write(ir::Value value, BlockId block, std::uint32_t point, bool overwrites) {
+    note_mention(value, point);
+    Mentions& mentions = mentions_[value.index];
+    if (overwrites && !ends_with(mentions.overwritten_in, block)) mentions.overwritten_in.push_back(block);
+  }
+
+  void note_mention(ir::Value value, std::uint32_t point) {
+    extend(ranges_[value.index], point);
+    ++ranges_[value.index].mentions;
+  }
+
+  /// Walks back from each exposed read to the writes that reach it.
+  void spread(std::uint32_t reg) {
+    LiveRange& range = ranges_[reg];
+    for (const BlockId block : mentions_[reg].overwritten_in) blocks_[block].overwrites = reg;
+    std::vector<BlockId>& work = mentions_[reg].exposed_in;
+    while (!work.empty()) {
+      const BlockId id = work.back();
+      work.pop_back();
+      BlockState& block = blocks_[id];
+      if (block.has_live_in == reg) continue;
+      block.has_live_in = reg;
+      extend(range, block.first_point);
+      range.is_live_on_entry |= id == 0;
+      for (const BlockId predecessor : block.predecessors) {
+        extend(range, blocks_[predecessor].last_point);
+        if (blocks_[predecessor].overwrites != reg) work.push_back(predecessor);
+      }
+    }
+  }
+
+  std::vector<LiveRange> ranges_;
+  std::vector<Mentions> mentions_;
+  std::vector<BlockState> blocks_;
+};
+
+}  // namespace
+
+std::vector<LiveRange> find_live_ranges(const ir::Function& function) { return Liveness(function).solve(); }
+
+}  // namespace warpemu::emulator

@@ -1,0 +1,32 @@
+// Host memory behind device memory.
+#pragma once
+
+#include <cstddef>
+
+namespace warpemu::emulator {
+
+/// Zeroed and aligned to a cache line. A large one takes no room until it is touched.
+class Backing {
+ public:
+  Backing() = default;
+  /// Throws `std::bad_alloc`.
+  explicit Backing(std::size_t bytes);
+  Backing(Backing&& other) noexcept { swap(other); }
+  Backing& operator=(Backing&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Backing();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  /// Gives the pages of a large backing, which must hold only zeros, back to the system. It stays readable.
+  void drop_pages() const;
+
+ private:
+  void swap(Backing& other) noexcept;
+
+  std::byte* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace warpemu::emulator

@@ -1,0 +1,102 @@
+// The allocation table: from a device address to the host memory behind it.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "emulator/memory/backing.hpp"
+
+namespace warpemu::emulator {
+
+struct Allocation {
+  enum class Kind : std::uint8_t { buffer, variable, constants, heap };
+
+  std::uint64_t address = 0;
+  /// The bytes that a kernel may touch: `size`, or more under granule bounds.
+  std::uint64_t reach = 0;
+  std::byte* host = nullptr;
+  std::uint64_t size = 0;
+  Kind kind = Kind::buffer;
+  std::string name;
+  Backing backing;
+
+  [[nodiscard]] bool is_writable() const { return kind != Kind::constants; }
+};
+
+/// Any thread may allocate and release while kernels look addresses up.
+///
+/// Every allocation has 64 KiB pages of address space to itself, with a wide gap after it, and addresses are not used
+/// again until all have been. So one look-up finds an address's only possible owner, and a stray or stale pointer
+/// finds none.
+class GlobalMemory {
+ public:
+  GlobalMemory(std::uint64_t capacity, bool granule_bounds);
+
+  /// Zeroed. Throws `std::bad_alloc` when the device or the host is full.
+  const Allocation& allocate(std::uint64_t bytes, Allocation::Kind kind, std::string name);
+
+  /// Makes the allocation that starts at `address` unreachable; returns null if there is none. A running kernel may
+  /// have looked it up just before, so the caller must keep it until those that run now have paused.
+  [[nodiscard]] std::unique_ptr<Allocation> release(std::uint64_t address);
+
+  /// The only allocation that can hold `address`, or null. The caller checks the bounds.
+  [[nodiscard]] const Allocation* find(std::uint64_t address) const {
+    Page* pages = std::atomic_ref(root_[(address >> leaf_shift) % root_entries]).load(std::memory_order_acquire);
+    if (pages == nullptr) return nullptr;
+    return std::atomic_ref(pages[(address >> page_shift) % leaf_entries]).load(std::memory_order_acquire);
+  }
+
+  /// Says where a bad access lies: "at offset 40 of buffer 'y' (32 bytes), 8 bytes past its end".
+  [[nodiscard]] std::string describe(std::uint64_t address, std::uint64_t bytes) const;
+
+  [[nodiscard]] std::uint64_t bytes_in_use() const;
+
+ private:
+  using Page = const Allocation*;
+
+  struct Leaf {
+    Backing pages;
+    std::uint64_t pages_in_use = 0;
+  };
+
+  /// What is remembered of an allocation for reports.
+  struct Record {
+    std::uint64_t address;
+    std::uint64_t size;
+    std::string title;
+    bool freed;
+  };
+
+  static constexpr unsigned page_shift = 16;
+  static constexpr unsigned leaf_shift = 32;
+  static constexpr std::uint64_t leaf_entries = std::uint64_t{1} << (leaf_shift - page_shift);
+  static constexpr std::uint64_t root_entries = std::uint64_t{1} << (47 - leaf_shift);
+
+  static Record record_of(const Allocation& allocation, bool freed);
+  std::uint64_t claim_addresses(std::uint64_t span);
+  void set_pages(const Allocation& allocation, Page owner);
+
+  Backing root_backing_;
+  Page** root_;
+  std::uint64_t capacity_;
+  bool granule_bounds_;
+
+  mutable std::mutex mutex_;
+  std::map<std::uint64_t, Leaf> leaves_;
+  std::map<std::uint64_t, std::unique_ptr<Allocation>> live_;
+  std::deque<Record> recently_freed_;
+  std::uint64_t next_address_;
+  std::uint64_t bytes_in_use_ = 0;
+};
+
+/// "at offset 40 of TITLE (32 bytes), 8 bytes past its end", for an access of `bytes` at `offset`.
+[[nodiscard]] std::string describe_offset(std::int64_t offset, std::uint64_t bytes, const std::string& title,
+                                          std::uint64_t size);
+
+}  // namespace warpemu::emulator
