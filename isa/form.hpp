@@ -29,7 +29,8 @@
 //     sink             may be `_`
 //     x4  vector       a vector of four; a vector as long as `.v2`, `.v4` or `.v8` says, or else a scalar
 //     x.dim  x.dim-2   a vector as long as the number in the word written for `.dim`, or two shorter
-//     padded  layered  the vector may be padded to two or four elements; its first element is a `u32`
+//     padded           the vector may be padded to two or four elements; a single element may lack its braces
+//     layered          the vector's first element is a `u32`
 //     parts  fragment  the pieces that `mov` packs; a lane's share of the matrix of that name
 //     if .word         it is there exactly when that modifier is
 //     special  symbol  may be a special register; may be the address of a variable or function

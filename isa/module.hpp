@@ -169,6 +169,8 @@ struct Function {
   std::vector<Prototype> prototypes;
   std::vector<Instruction> body;
   Position position;
+  /// The name of the PTX text that its positions are in. In a linked module it differs from function to function.
+  std::string unit;
 };
 
 /// What `.version`, `.target` and `.address_size` say.
@@ -183,7 +185,7 @@ struct Header {
 };
 
 struct Module {
-  /// What diagnostics and faults call the PTX text: its path, as a rule.
+  /// What diagnostics call the PTX text: its path, as a rule. A linked module has the name of its first unit.
   std::string name;
   Header header;
   std::vector<Variable> variables;

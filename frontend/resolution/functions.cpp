@@ -35,7 +35,8 @@ isa::Function read_head(ModuleContext& context, const syntax::Function& function
                      .is_kernel = function.kind == ".entry",
                      .linkage = read_linkage(context, function.linkage),
                      .tuning = read_tuning(context, function),
-                     .position = context.source.position_of(function.name)};
+                     .position = context.source.position_of(function.name),
+                     .unit = context.source.name()};
   if (head.linkage == Linkage::common) refuse(function.linkage, "'.common' is for .global variables");
   if (head.linkage == Linkage::external && function.has_body) {
     refuse(function.linkage, "an .extern function has no body", "did you mean '.visible'?");
