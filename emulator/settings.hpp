@@ -4,14 +4,13 @@
 #include <cstdint>
 #include <optional>
 
+#include "isa/computation.hpp"
 #include "isa/device.hpp"
 
 namespace warpemu::emulator {
 
-/// In rising order: a host that has one level has those before it.
-enum class CpuLevel : std::uint8_t { baseline, avx2, avx512 };
-
-[[nodiscard]] CpuLevel best_cpu_level();
+using isa::best_cpu_level;
+using isa::CpuLevel;
 
 struct Settings {
   const isa::DeviceProfile* device = &isa::default_device();

@@ -17,6 +17,11 @@ inline constexpr LaneMask all_lanes = ~LaneMask{0};
 /// One value a lane, in the low bits.
 using Row = std::array<std::uint64_t, warp_size>;
 
+/// The host's vector instructions, in rising order: a host that has one level has those before it.
+enum class CpuLevel : std::uint8_t { baseline, avx2, avx512 };
+
+[[nodiscard]] CpuLevel best_cpu_level();
+
 /// The operands of one instruction, for a whole warp.
 ///
 /// Rows follow the operands' order, with the elements of `{a, b}` and `d|p` spread out; a `b128` value takes two rows,
@@ -32,6 +37,8 @@ struct WarpValues {
   const Modifiers* modifiers;
   /// What the selector worked out from the instruction beforehand, so that the function need not search for words.
   std::uint64_t detail;
+  /// What the function may use. Its results are the same at every level.
+  CpuLevel cpu = CpuLevel::baseline;
 };
 
 /// Computes results from sources and touches nothing else. It must not trap on any bits.

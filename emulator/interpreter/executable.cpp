@@ -123,6 +123,7 @@ Executable::Executable(std::shared_ptr<const ModuleImage> module_image, std::uin
     : image(std::move(module_image)),
       program(lower_kernel(*image, kernel_index, {settings.device, settings.schedule_seed, observed})),
       parameters(lay_out_parameters(image->module(), kernel())),
+      cpu_level(settings.cpu),
       cpu(&kernels_for(settings.cpu)),
       routines(program.functions.size()) {
   lay_out_invariants(*this);

@@ -76,6 +76,7 @@ struct Executable {
   std::shared_ptr<const ModuleImage> image;
   ir::Program program;
   ParameterLayout parameters;
+  CpuLevel cpu_level;
   const CpuKernels* cpu;
   /// The kernel comes first.
   std::vector<Routine> routines;

@@ -99,7 +99,7 @@ void exchange(std::span<const Party> parties, Context& context) {
     }
   }
   const auto compute_for = [&](LaneMask lanes) {
-    op.computation({sources, results, lanes, &op.origin->modifiers, op.immediate});
+    op.computation({sources, results, lanes, &op.origin->modifiers, op.immediate, context.executable().cpu_level});
     for (const Party& party : parties) {
       for (std::size_t i = 0; i < op.results.size(); ++i) {
         party.registers.write(party.op->results[i], results[i], party.lanes & lanes);

@@ -22,20 +22,6 @@ constinit const CpuKernels baseline_kernels = kernels<Baseline>;
 
 }  // namespace hot
 
-CpuLevel best_cpu_level() {
-#ifdef __x86_64__
-  __builtin_cpu_init();
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) {
-    return CpuLevel::baseline;
-  }
-  const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-  return has_avx512 ? CpuLevel::avx512 : CpuLevel::avx2;
-#else
-  return CpuLevel::baseline;
-#endif
-}
-
 const CpuKernels& kernels_for([[maybe_unused]] CpuLevel level) {
 #ifdef __x86_64__
   if (level == CpuLevel::avx512) return hot::avx512_kernels;
