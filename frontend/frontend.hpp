@@ -22,6 +22,10 @@ struct LoadResult {
 /// Decodes, parses and checks PTX. A module without any header gets the device's.
 [[nodiscard]] LoadResult load_module(std::string_view bytes, std::string name, const isa::DeviceProfile& device);
 
+/// Makes one module of one or more that were loaded for `device`. Private names that collide get a suffix such as `$1`,
+/// but for their first use. What no unit defines stays `Linkage::external`. The diagnostics have no excerpts.
+[[nodiscard]] LoadResult link_modules(std::vector<isa::Module> units, const isa::DeviceProfile& device);
+
 /// PTX that loads as the same module. A function's blocks become one, so names that would clash there get a suffix.
 [[nodiscard]] std::string print_module(const isa::Module& module);
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
@@ -20,24 +21,18 @@ constexpr std::uint64_t classic_parameter_bytes = 4352;
 constexpr std::uint64_t max_constant_bytes = std::uint64_t{64} << 10;
 constexpr std::uint64_t portable_shared_bytes = std::uint64_t{48} << 10;
 
-/// Where a variable ends when it is placed after `offset` bytes.
-std::uint64_t end_after(std::uint64_t offset, const isa::Variable& variable) {
-  return (offset + variable.alignment - 1) / variable.alignment * variable.alignment + variable.size;
-}
-
-struct Excess {
-  /// The first that ends past the limit, or null.
-  const isa::Variable* variable = nullptr;
-  std::uint64_t total = 0;
+struct Layout {
+  std::uint64_t size = 0;
+  std::optional<std::uint32_t> first_past_limit;
 };
 
-Excess find_excess(const isa::Module& module, const Indexes& variables, std::uint64_t limit) {
-  Excess excess;
+Layout lay_out(const isa::Module& module, const Indexes& variables, std::uint64_t limit) {
+  Layout layout;
   for (const std::uint32_t index : variables) {
-    excess.total = end_after(excess.total, module.variables[index]);
-    if (excess.total > limit && excess.variable == nullptr) excess.variable = &module.variables[index];
+    layout.size = start_after(layout.size, module.variables[index]) + module.variables[index].size;
+    if (layout.size > limit && !layout.first_past_limit) layout.first_past_limit = index;
   }
-  return excess;
+  return layout;
 }
 
 Indexes defined_in(const isa::Module& module, Space space) {
@@ -91,30 +86,30 @@ Indexes reachable_variables(const std::vector<Uses>& uses, std::uint32_t kernel)
   return variables;
 }
 
-void check_shared_sizes(ModuleContext& context) {
-  const isa::Module& module = context.module;
-  const std::uint64_t limit =
-      module.header.variant == 'a' ? context.device.max_shared_bytes_per_block : portable_shared_bytes;
+std::vector<Excess> find_shared_excesses(const isa::Module& module, const isa::DeviceProfile& device) {
+  const std::uint64_t limit = module.header.variant == 'a' ? device.max_shared_bytes_per_block : portable_shared_bytes;
   const Indexes shared = defined_in(module, Space::shared);
-  if (find_excess(module, shared, limit).variable == nullptr) return;
+  if (lay_out(module, shared, limit).size <= limit) return {};
 
+  std::vector<Excess> excesses;
   const std::vector<Uses> uses = find_uses(module, shared);
-  for (std::uint32_t i = 0; i < uses.size(); ++i) {
+  for (std::uint32_t i = 0; i < uses.size() && excesses.size() < Reporter::limit; ++i) {
     if (!module.functions[i].is_kernel) continue;
-    const Excess excess = find_excess(module, reachable_variables(uses, i), limit);
-    if (excess.variable == nullptr) continue;
-    context.reporter.error(context.source.token_at(excess.variable->position),
-                           fmt::format("'{}' uses {} bytes of static shared memory; the limit is {}",
-                                       module.functions[i].name, excess.total, limit),
-                           "a kernel can have more as dynamic shared memory: '.extern .shared .b8 name[];'");
+    const Layout layout = lay_out(module, reachable_variables(uses, i), limit);
+    if (!layout.first_past_limit) continue;
+    excesses.push_back({*layout.first_past_limit,
+                        fmt::format("'{}' uses {} bytes of static shared memory; the limit is {}",
+                                    module.functions[i].name, layout.size, limit),
+                        "a kernel can have more as dynamic shared memory: '.extern .shared .b8 name[];'"});
   }
+  return excesses;
 }
 
 }  // namespace
 
 void check_parameter_size(ModuleContext& context, const isa::Prototype& kernel, Text name) {
   std::uint64_t size = 0;
-  for (const isa::Variable& parameter : kernel.parameters) size = end_after(size, parameter);
+  for (const isa::Variable& parameter : kernel.parameters) size = start_after(size, parameter) + parameter.size;
   if (size > context.device.max_parameter_bytes) {
     context.reporter.error(
         name,
@@ -125,16 +120,17 @@ void check_parameter_size(ModuleContext& context, const isa::Prototype& kernel, 
   }
 }
 
-void check_memory_sizes(ModuleContext& context) {
-  const Excess excess = find_excess(context.module, defined_in(context.module, Space::constant), max_constant_bytes);
+std::vector<Excess> find_memory_excesses(const isa::Module& module, const isa::DeviceProfile& device) {
+  std::vector<Excess> excesses = find_shared_excesses(module, device);
+  const Layout constants = lay_out(module, defined_in(module, Space::constant), max_constant_bytes);
   // While there were banks to choose from, the limit held for each.
-  if (excess.variable != nullptr && context.module.header.version >= 22) {
-    context.reporter.error(
-        context.source.token_at(excess.variable->position),
-        fmt::format("the module has {} bytes of constant memory; the limit is {}", excess.total, max_constant_bytes),
-        "move large tables to .global");
+  if (constants.first_past_limit && module.header.version >= 22) {
+    excesses.push_back(
+        {*constants.first_past_limit,
+         fmt::format("the module has {} bytes of constant memory; the limit is {}", constants.size, max_constant_bytes),
+         "move large tables to .global"});
   }
-  check_shared_sizes(context);
+  return excesses;
 }
 
 }  // namespace warpemu::frontend

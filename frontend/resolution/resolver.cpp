@@ -83,9 +83,16 @@ isa::Module Resolver::finish() {
     reporter.error(open_braces_.back(), "this '{' is never closed", "add a '}', or was the file cut short?");
   }
   if (open_braces_.empty()) functions_.finish();
-  if (!reporter.has_errors()) check_memory_sizes(context_);
+  if (!reporter.has_errors()) check_memory_sizes();
   context_.module.name = context_.source.name();
   return std::move(context_.module);
+}
+
+void Resolver::check_memory_sizes() {
+  for (const Excess& excess : find_memory_excesses(context_.module, context_.device)) {
+    const Text name = context_.source.token_at(context_.module.variables[excess.variable].position);
+    context_.reporter.error(name, excess.message, excess.suggestion);
+  }
 }
 
 Resolver::Place Resolver::place() const {

@@ -29,6 +29,7 @@ class Resolver {
   [[nodiscard]] Place place() const;
   void expect_place(Place expected, Text what) const;
   void skip(const syntax::Statement& statement);
+  void check_memory_sizes();
 
   void handle(const syntax::Instruction& instruction);
   void handle(const syntax::Label& label);
