@@ -165,13 +165,11 @@ class CallCheck {
       return Complaint{texts_[place], "it must be a register, a constant or a .param variable"};
     }
     if (item.kind != Kind::variable && !is_vector && formal.array == nullptr && formal.vector == 1) {
-      // A constant for a bit type takes the parameter's size.
-      const bool as_single = item.kind == Kind::immediate && is_float(item.type) && formal.type == Type::b32;
-      Verdict verdict = check_value(
-          item, {.is_result = place == results, .type = as_single ? Type::f32 : formal.type, .takes_sink = true},
-          texts_[place], context_);
-      item.type = formal.type;
-      return verdict;
+      if (item.kind == Kind::immediate && kind_of(formal.type) == isa::TypeKind::bits) {
+        take_as_bits(item, formal.type, texts_[place], context_);
+      }
+      return check_value(item, {.is_result = place == results, .type = formal.type, .takes_sink = true}, texts_[place],
+                         context_);
     }
     if ((item.kind != Kind::variable && !is_vector) ||
         !agree(slot_of(item, context_.function, context_.module), formal)) {

@@ -84,8 +84,11 @@ std::optional<isa::Instruction> check_instruction(WrittenInstruction written, co
     } else {
       instruction.operands = written.operands;
     }
-    auto mismatch = check_form(instruction, {module, function, match, written.opcode, written.operand_texts});
+    const std::size_t earlier = complaints.size();
+    auto mismatch =
+        check_form(instruction, {module, function, match, written.opcode, written.operand_texts, complaints});
     if (!mismatch) return instruction;
+    complaints.resize(earlier);  // Drops the warnings of a form that was not taken.
     if (!furthest || mismatch->progress > furthest->progress) furthest = std::move(mismatch);
   }
   complaints.push_back(furthest ? std::move(furthest->complaint) : explain_opcode(written.opcode));

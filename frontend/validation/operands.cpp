@@ -163,7 +163,7 @@ class OperandCheck {
   }
 
   Verdict check_vector(Operand& operand, const OperandRule& rule) const {
-    if (operand.kind != Kind::vector && rule.count == 1) wrap(operand, Kind::vector);
+    if (operand.kind != Kind::vector && rule.padded && rule.count == 1) wrap(operand, Kind::vector);
     const std::size_t length = operand.elements.size();
     if (rule.padded && (length == 2 || length == 4) && length > rule.count) operand.elements.resize(rule.count);
     if (operand.kind != Kind::vector || operand.elements.size() != rule.count) {
@@ -193,11 +193,9 @@ class OperandCheck {
                       .takes_special = true};
     const bool same_size = bits_of(element.type) == bits_of(rule.type);
     if (element.kind == Kind::reg && same_size) element.type = rule.type;
-    if (element.kind == Kind::immediate && is_float(element.type) && bits_of(rule.type) >= 32 &&
-        bits_of(rule.type) <= 64) {
-      loose.type = bits_of(rule.type) == 32 ? Type::f32 : Type::f64;
-    } else if (element.kind == Kind::immediate && rule.type == Type::f16x2) {
-      loose.type = Type::b32;
+    if (element.kind == Kind::immediate) {
+      if (rule.type == Type::f16x2) loose.type = Type::b32;
+      if (!is_float(loose.type)) take_as_bits(element, loose.type, text_, context_);
     }
     Verdict verdict = check_value(element, loose, text_, context_);
     element.type = rule.type;
@@ -235,6 +233,10 @@ class OperandCheck {
       return rule.parts.size() == 1 ? needs("a plain address") : needs("coordinates after a comma inside the brackets");
     }
     for (std::size_t i = 1; i < rule.parts.size(); ++i) {
+      const bool is_independent = context_.module.header.independent_texture_mode;
+      if (rule.parts[i].type == Type::samplerref && (operand.elements[i].kind != Kind::absent) != is_independent) {
+        return complain("a sampler follows the texture exactly when the module's '.target' says texmode_independent");
+      }
       if (Verdict verdict = check(operand.elements[i], rule.parts[i])) return verdict;
     }
     if (kind_of(rule.parts[0].type) == TypeKind::opaque)

@@ -19,6 +19,7 @@ struct Context {
   const isa::Match& match;
   std::string_view opcode;
   std::span<const std::string_view> operand_texts;
+  std::vector<Complaint>& warnings;
 };
 
 /// Why operands do not suit a form. Of several forms, the one that got furthest has the say.
@@ -32,6 +33,10 @@ struct Mismatch {
 /// Checks a register or constant alone. `text` is how it, or the operand around it, was written.
 [[nodiscard]] std::optional<Complaint> check_value(isa::Operand& operand, const isa::OperandRule& rule,
                                                    std::string_view text, const Context& context);
+
+/// Where ptxas does not convert a floating-point constant to `type` but takes its bits, does the same, and warns if
+/// that changes its value.
+void take_as_bits(isa::Operand& constant, isa::Type type, std::string_view text, const Context& context);
 
 /// Whether a register or parameter declared with one type can be used as another.
 [[nodiscard]] bool can_hold(isa::Type declared, isa::Type used, bool may_be_wider);

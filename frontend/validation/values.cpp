@@ -89,7 +89,8 @@ class ValueCheck {
     if (rule_.name == "_") return complain(fmt::format("{} has no result to give", opcode()), "write '_' here");
     if (!rule_.takes_register) return complain(fmt::format("{} needs a constant here", opcode()));
     if (kind_of(type_) == TypeKind::opaque) {
-      if (can_hold(operand_.type, Type::u64, false)) return {};
+      if (can_hold(operand_.type, Type::u64, false))
+        return check_need({.version = 31, .architecture = 20}, "a handle in a register");
     } else if (can_hold(operand_.type, type_, rule_.wider)) {
       return {};
     }
@@ -137,8 +138,7 @@ class ValueCheck {
     if (type_ == Type::f32) {
       operand_.value = std::bit_cast<std::uint32_t>(static_cast<float>(std::bit_cast<double>(operand_.value)));
     } else if (type_ == Type::f64) {
-      operand_.value =
-          std::bit_cast<std::uint64_t>(double{std::bit_cast<float>(static_cast<std::uint32_t>(operand_.value))});
+      take_as_bits(operand_, type_, text_, context_);
     } else {
       return complain(fmt::format("{} needs an integer constant here", opcode()));
     }
@@ -164,9 +164,12 @@ class ValueCheck {
           fmt::format("{} is .{}, but {} needs .{} here", quoted(text_), name_of(facts.type), opcode(), name_of(type_)),
           fmt::format("read it with 'mov.{}'", name_of(facts.type)));
     }
-    const isa::Need need{.version = facts.version, .architecture = facts.architecture};
+    return check_need({.version = facts.version, .architecture = facts.architecture}, quoted(text_));
+  }
+
+  [[nodiscard]] Verdict check_need(const isa::Need& need, std::string_view subject) const {
     if (is_met(need, context_.module.header)) return {};
-    return explain_need(need, context_.module.header, quoted(text_), text_);
+    return explain_need(need, context_.module.header, subject, text_);
   }
 
   [[nodiscard]] Verdict check_symbol() const {
@@ -188,7 +191,8 @@ class ValueCheck {
     if (variable != nullptr && kind_of(variable->type) == TypeKind::opaque && bits_of(type_) != 64) {
       return complain(fmt::format("the handle of {} has 64 bits", quoted(variable->name)));
     }
-    return {};
+    const bool is_kernel = variable == nullptr && context_.module.functions[operand_.index].is_kernel;
+    return is_kernel ? check_need({.version = 31, .architecture = 35}, "a kernel's address") : Verdict();
   }
 
   [[nodiscard]] Verdict check_decorations() const {
@@ -211,6 +215,17 @@ class ValueCheck {
 };
 
 }  // namespace
+
+void take_as_bits(Operand& constant, Type type, std::string_view text, const Context& context) {
+  if (!is_float(constant.type)) return;
+  if (bits_of(constant.type) != bits_of(type) && constant.value != 0) {
+    context.warnings.push_back({text,
+                                fmt::format("an .{} constant is not converted here: its bits are taken as .{}",
+                                            name_of(constant.type), name_of(type)),
+                                "write a constant of 32 bits with 0f, and one of 64 bits with 0d", true});
+  }
+  constant.type = Type::u64;
+}
 
 bool can_hold(Type declared, Type used, bool may_be_wider) {
   if (declared == used) return true;

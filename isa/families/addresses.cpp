@@ -1,5 +1,6 @@
 // Address conversion, the stack, and hints to the caches.
 #include <bit>
+#include <cstdint>
 
 #include "isa/families/families.hpp"
 #include "isa/module.hpp"
@@ -9,6 +10,13 @@ namespace {
 
 std::string_view odd_alignment(const Instruction& instruction) {
   return std::popcount(instruction.operands[2].value) > 1 ? "the alignment must be a power of two" : "";
+}
+
+std::string_view bad_fraction(const Instruction& instruction) {
+  const Operand& operand = instruction.operands[1];
+  const auto fraction = std::bit_cast<float>(static_cast<std::uint32_t>(operand.value));
+  const bool is_sound = operand.kind != Operand::Kind::immediate || (fraction > 0 && fraction <= 1);
+  return is_sound ? "" : "the fraction must be above 0 and at most 1";
 }
 
 // clang-format off
@@ -78,10 +86,10 @@ constexpr Page pages[] = {
     {.name = "createpolicy",
      .help = "Makes an opaque cache policy for instructions with `.L2::cache_hint`.",
      .example = "createpolicy.fractional.L2::evict_last.b64 %rd1, 0.5;",
-     .where = ".primary = .L2::evict_last .L2::evict_normal .secondary; .secondary = .L2::evict_first .L2::evict_unchanged",
+     .where = ".primary = .L2::evict_last .L2::evict_normal .secondary; .secondary = .L2::evict_first .L2::evict_unchanged; d, property: u64",
      .needs = "ptx 7.4 sm_80",
      .forms = {
-         {"createpolicy.fractional.primary{.secondary}.b64 d{, fraction}", "fraction: f32", "", Unit::integer},
+         Form{"createpolicy.fractional.primary{.secondary}.b64 d{, fraction}", "fraction: f32", "", Unit::integer}.unless(bad_fraction),
          {"createpolicy.range{.global}.primary{.secondary}.b64 d, [a], size, total", "size, total: u32", "", Unit::integer},
          {"createpolicy.cvt.L2.b64 d, property", "", "", Unit::integer},
      }},

@@ -11,7 +11,7 @@ constexpr Page pages[] = {
              "also combines a predicate over the threads. All lanes of a warp must run the same `bar`.",
      .example = "bar.sync 0;\nbar.red.popc.u32 %r1, 1, %p1;",
      .where = "a: u32 0..15; b: u32 0..4294967264/32",
-     .needs = ".cta: ptx 7.8 sm_20; b: ptx 2.0 sm_20",
+     .needs = ".cta: ptx 7.8 sm_20; b: ptx 2.0",
      .forms = {
          {"bar{.cta}.sync a{, b}", "", "", Unit::control},
          {"bar{.cta}.arrive a, b", "b: u32 32..4294967264/32", "ptx 2.0 sm_20", Unit::control},
@@ -53,7 +53,7 @@ constexpr Page pages[] = {
              "by another route, such as an asynchronous copy.",
      .example = "fence.acq_rel.gpu;",
      .forms = {
-         {"fence{.sc|.acq_rel|.acquire|.release}.scope", "", "ptx 6.0 sm_70; .acquire|.release: ptx 8.6 sm_90", Unit::load_store},
+         {"fence{.sc|.acq_rel|.acquire|.release}.scope", "", "ptx 6.0 sm_70", Unit::load_store},
          {"fence.acquire.sync_restrict::shared::cluster.cluster", "", "ptx 8.6 sm_90", Unit::load_store},
          {"fence.release.sync_restrict::shared::cta.cluster", "", "ptx 8.6 sm_90", Unit::load_store},
          {"fence.mbarrier_init.release.cluster", "", "ptx 8.0 sm_90", Unit::load_store},
@@ -83,7 +83,7 @@ constexpr Page pages[] = {
      .help = "Arrives at a barrier `count` times, or once, and gives a state to wait on. `.arrive_drop` also lowers the "
              "count of all later phases. `.expect_tx` first adds to the bytes that the phase waits for.",
      .example = "mbarrier.arrive.shared.b64 %rd1, [%r1];",
-     .where = ".arrive = .arrive .arrive_drop; .sem = .release .relaxed; .scope = .cta .cluster; d: sink; "
+     .where = ".arrive = .arrive .arrive_drop; .sem = .release .relaxed; .scope = .cta .cluster; d: u64 sink; "
               "count: u32 1..4294967295; bytes: u32",
      .needs = "ptx 7.0 sm_80; .sem|.shared::cluster: ptx 8.0; .relaxed: ptx 8.6 sm_90; .expect_tx: ptx 8.0 sm_90",
      .forms = {
@@ -96,7 +96,7 @@ constexpr Page pages[] = {
     {.name = "mbarrier.test_wait",
      .help = "Whether the phase of a state, or of a parity, is complete. `.try_wait` may wait a while before it says no.",
      .example = "mbarrier.try_wait.parity.shared.b64 %p1, [%r1], 0;",
-     .where = ".sem = .acquire .relaxed; .scope = .cta .cluster; parity: u32 0..1; nanoseconds: u32",
+     .where = ".sem = .acquire .relaxed; .scope = .cta .cluster; state: u64; parity: u32 0..1; nanoseconds: u32",
      .needs = "ptx 7.0 sm_80; .parity: ptx 7.1; .try_wait: ptx 7.8 sm_90; .sem: ptx 8.0; .relaxed: ptx 8.6 sm_90",
      .forms = {
          {"mbarrier.test_wait{.sem.scope}{.shared}.b64 p, [a], state", "", "", Unit::load_store},
@@ -107,7 +107,7 @@ constexpr Page pages[] = {
     {.name = "mbarrier.pending_count",
      .help = "The arrivals that were still due just before the `.noComplete` arrival that gave a state.",
      .example = "mbarrier.pending_count.b64 %r1, %rd1;",
-     .forms = {{"mbarrier.pending_count.b64 d, state", "d: u32", "ptx 7.0 sm_80", Unit::integer}}},
+     .forms = {{"mbarrier.pending_count.b64 d, state", "d: u32; state: u64", "ptx 7.0 sm_80", Unit::integer}}},
 };
 // clang-format on
 

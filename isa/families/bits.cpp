@@ -298,7 +298,7 @@ constexpr Page pages[] = {
      .help = "A mask of `length` ones from bit `position` up.",
      .example = "bmsk.clamp.b32 %r2, %r1, 4;",
      .forms = {
-         {"bmsk(.clamp|.wrap).b32 d, position, length", "", "ptx 7.6 sm_70", unit, select_counted<bmsk>},
+         {"bmsk(.clamp|.wrap).b32 d, position, length", "d, position, length: u32", "ptx 7.6 sm_70", unit, select_counted<bmsk>},
      }},
     {.name = "szext",
      .help = "Extends the low `length` bits of `a` by the type's sign.",

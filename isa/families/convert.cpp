@@ -276,11 +276,11 @@ constexpr Page pages[] = {
     {.name = "cvt.pack",
      .help = "Clamps `a` and `b` to a narrow type and packs them, `b` lowest. The low bits of `c` fill the rest.",
      .example = "cvt.pack.sat.u8.s32.b32 %r3, %r1, %r2, 0;",
-     .where = "d: u32; a, b: s32",
+     .where = "d: u32 wider; a, b: s32 wider",
      .needs = "ptx 6.5 sm_72",
      .forms = {
          {"cvt.pack.sat(.u16|.s16).s32 d, a, b", "", "", unit, select_pack<pack>},
-         {"cvt.pack.sat(.u8|.s8|.u4|.s4|.u2|.s2).s32.b32 d, a, b, c", "c: b32", ".u4|.s4|.u2|.s2: sm_75", unit, select_pack<pack_onto>},
+         {"cvt.pack.sat(.u8|.s8|.u4|.s4|.u2|.s2).s32.b32 d, a, b, c", "c: b32 wider", ".u4|.s4|.u2|.s2: sm_75", unit, select_pack<pack_onto>},
      }},
 };
 // clang-format on

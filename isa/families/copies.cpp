@@ -18,7 +18,7 @@ constexpr Page pages[] = {
              "is true, and fills the rest with zeros.",
      .example = "cp.async.ca.shared.global [%r1], [%rd1], 16;",
      .where = ".prefetch = .L2::64B .L2::128B .L2::256B; size: u32 constant 4 8 16; length: u32",
-     .needs = "ptx 7.0 sm_80; .prefetch: ptx 7.4; skip: ptx 7.5",
+     .needs = "ptx 7.0 sm_80; .shared::cta: ptx 7.0; .prefetch: ptx 7.4; skip: ptx 7.5",
      .forms = {
          Form{"cp.async.ca.shared.global{.L2::cache_hint}{.prefetch} [to], [from], size{, length}{, policy}", "", "", Unit::load_store}.unless(reads_too_much),
          Form{"cp.async.cg.shared.global{.L2::cache_hint}{.prefetch} [to], [from], size{, length}{, policy}", "size: u32 constant 16", "", Unit::load_store}.unless(reads_too_much),
@@ -49,7 +49,7 @@ constexpr Page pages[] = {
      .help = "Starts to copy `size` bytes. A copy into shared memory counts its bytes off an mbarrier, in each block of "
              "`ctamask` if there is one; a copy into global memory joins a bulk group.",
      .example = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%r1], [%rd1], 1024, [%r2];",
-     .where = "size: u32 0..4294967280/16; mbar: shared::cluster; ctamask: b16 if .multicast::cluster",
+     .where = "size: u32 0..4294967280/16; mbar: shared::cluster; ctamask: u16 if .multicast::cluster",
      .needs = "ptx 8.0 sm_90",
      .forms = {
          {"cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{.multicast::cluster}{.L2::cache_hint} [to], [from], size, [mbar]{, ctamask}{, policy}", "", "", Unit::load_store},
@@ -79,7 +79,7 @@ constexpr Page pages[] = {
              "Elements outside the tensor are filled in when read, and dropped when written.",
      .example = "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%r1], [%rd1, {%r2, %r3}], [%r4];",
      .where = ".dim = .1d .2d .3d .4d .5d; .op = .add .min .max .inc .dec .and .or .xor; map: generic; at: s32 x.dim; "
-              "offsets: u16 x.dim-2; to, from, mbar: shared::cluster; ctamask: b16 if .multicast::cluster",
+              "offsets: u16 x.dim-2; to, from, mbar: shared::cluster; ctamask: u16 if .multicast::cluster",
      .needs = "ptx 8.0 sm_90; .shared::cta .mbarrier::complete_tx::bytes: ptx 8.6",
      .forms = {
          {"cp.async.bulk.tensor.dim.shared::cluster.global{.tile}.mbarrier::complete_tx::bytes{.multicast::cluster}{.L2::cache_hint} [to], [map, at], [mbar]{, ctamask}{, policy}", "", "", Unit::load_store},

@@ -42,7 +42,7 @@ constexpr Page pages[] = {
      .help = "`mma` with half of A's elements zero and left out. `e` says where the others belong, and `f` which lanes' `e` counts.",
      .example = "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%r1, %r2}, {%r3, %r4}, {%r5, %r6}, {%r1, %r2}, %r7, 0;",
      .where = ".sp = .sp .sp::ordered_metadata; .i8 = .u8 .s8; .i4 = .u4 .s4; .f8 = .e4m3 .e5m2; d, a, b, c: fragment; "
-              "e: b32; f: u32 constant 0..3",
+              "e: b32 register; f: u32 constant 0..3",
      .needs = "ptx 7.1 sm_80; .sp::ordered_metadata: ptx 8.5",
      .forms = {
          Form{"mma.sp.sync.aligned(.m16n8k16|.m16n8k32).row.col.f16.f16.f16.f16 d, a, b, c, e, f", "", "", Unit::tensor, nullptr, active_lanes}.unless(bad_selector),
@@ -70,7 +70,7 @@ constexpr Page pages[] = {
      .help = "Transposes an 8 × 8 matrix that the warp holds as a fragment.",
      .example = "movmatrix.sync.aligned.m8n8.trans.b16 %r2, %r1;",
      .forms = {
-         {"movmatrix.sync.aligned.m8n8.trans.b16 d, a", "d, a: b32", "ptx 7.8 sm_75", Unit::warp, nullptr, active_lanes},
+         {"movmatrix.sync.aligned.m8n8.trans.b16 d, a", "d, a: b32 register", "ptx 7.8 sm_75", Unit::warp, nullptr, active_lanes},
      }},
 };
 // clang-format on

@@ -62,7 +62,7 @@ constexpr Page pages[] = {
      .forms = {
          Form{"ldu{.global}{.v2|.v4}.type d, [a]",
               ".type = .b8 .b16 .b32 .b64 .b128 .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64 .f32 .f64; d: wider vector",
-              "ptx 2.0; generic: sm_20; .b128: ptx 8.3 sm_70", Unit::load_store}.unless(bad_access),
+              "ptx 2.0 sm_20; .b128: ptx 8.3 sm_70", Unit::load_store}.unless(bad_access),
      }},
     {.name = "st",
      .help = "Stores to memory. Without a state space the address is generic. Of a wider register, the low bits are stored.",
@@ -83,9 +83,11 @@ constexpr Page pages[] = {
     {.name = "st.async",
      .help = "Stores to the shared memory of a block in the cluster, and counts the bytes off an mbarrier there.",
      .example = "st.async.shared::cluster.mbarrier::complete_tx::bytes.u32 [%r1], %r2, [%r3];",
+     .where = ".type = .b32 .b64 .u32 .u64 .s32 .s64 .f32 .f64; b: vector",
+     .needs = "ptx 8.1 sm_90",
      .forms = {
-         Form{"st.async{.weak|.cluster}{.shared::cluster}.mbarrier::complete_tx::bytes{.v2|.v4}.type [a], b, [mbar]",
-              ".type = .b32 .b64 .u32 .u64 .s32 .s64 .f32 .f64; b: vector", "ptx 8.1 sm_90; .cluster: ptx 8.7", Unit::load_store}.unless(bad_access),
+         Form{"st.async{.weak|.cluster}{.shared::cluster}.mbarrier::complete_tx::bytes{.v2|.v4}.type [a], b, [mbar]", "", "", Unit::load_store}.unless(bad_access),
+         Form{"st.async{.weak}.shared.mbarrier::complete_tx::bytes{.v2|.v4}.type [a], b, [mbar]", "", "", Unit::load_store}.unless(bad_access),
      }},
 };
 // clang-format on

@@ -245,11 +245,11 @@ constexpr std::string_view scalars =
     ".mode = .clamp .wrap; .cmp = .eq .ne .lt .le .gt .ge";
 constexpr std::string_view pairs =
     ".dtype = .u32 .s32; .atype = .u32 .s32; .btype = .u32 .s32; .sel = .h[0-3][0-3]; .mask = .h0 .h1 .h10; "
-    ".cmp = .eq .ne .lt .le .gt .ge; a, b: register";
+    ".cmp = .eq .ne .lt .le .gt .ge; a, b, c: register";
 constexpr std::string_view quads =
     ".dtype = .u32 .s32; .atype = .u32 .s32; .btype = .u32 .s32; .sel = .b[0-7][0-7][0-7][0-7]; "
-    ".mask = .b[0-3] .b10 .b2[0-1] .b3[0-2] .b210 .b310 .b32[0-1] .b3210; .cmp = .eq .ne .lt .le .gt .ge; a, b: "
-    "register";
+    ".mask = .b[0-3] .b10 .b2[0-1] .b3[0-2] .b210 .b310 .b32[0-1] .b3210; .cmp = .eq .ne .lt .le .gt .ge; "
+    "a, b, c: register";
 constexpr std::string_view scalar_needs = "ptx 2.0 sm_20";
 constexpr std::string_view simd_needs = "ptx 3.0 sm_30";
 constexpr Unit unit = Unit::integer;

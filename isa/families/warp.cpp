@@ -162,7 +162,7 @@ constexpr Page pages[] = {
      .needs = "ptx 7.0 sm_80",
      .forms = {
          {"redux.sync(.add|.min|.max)(.u32|.s32) d, a, membermask", "", "", Unit::warp, select_redux, member_mask},
-         {"redux.sync(.and|.or|.xor).b32 d, a, membermask", "", "", Unit::warp, select_redux, member_mask},
+         {"redux.sync(.and|.or|.xor).b32 d, a, membermask", "d, a: u32", "", Unit::warp, select_redux, member_mask},
      }},
     {.name = "elect",
      .help = "Picks one lane of the mask. `d` is its number, and `p` is true in that lane alone.",

@@ -12,7 +12,7 @@ namespace warpemu::isa {
 
 constinit const std::string_view common_where =
     ".rnd = .rn .rz .rm .rp; .irnd = .rni .rzi .rmi .rpi; .scope = .cta .cluster .gpu .sys; "
-    ".shared = .shared .shared::cta; policy: b64 if .L2::cache_hint";
+    ".shared = .shared .shared::cta; policy: u64 if .L2::cache_hint";
 
 constinit const std::string_view common_needs =
     ".shared::cta: ptx 7.8; .shared::cluster|.cluster: ptx 7.8 sm_90; .L2::cache_hint: ptx 7.4 sm_80";
@@ -54,8 +54,12 @@ class Parser {
     pattern_.is_open = text == "...";
     if (!pattern_.is_open) pattern_.operands = parse_operands(text, true);
     if (!pattern_.is_open && !text.empty()) fail(text);
-    for (const std::string_view needs : {pattern_.form->needs, pattern_.page->needs, common_needs}) {
+    for (const std::string_view needs : {pattern_.form->needs, pattern_.page->needs}) {
       for (const std::string_view clause : split(needs, ";")) pattern_.needs.push_back(parse_need(clause));
+    }
+    for (const std::string_view clause : split(common_needs, ";")) {
+      Need need = parse_need(clause);
+      if (std::ranges::count(pattern_.needs, need.words, &Need::words) == 0) pattern_.needs.push_back(std::move(need));
     }
     return std::move(pattern_);
   }

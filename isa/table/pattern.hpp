@@ -106,7 +106,7 @@ struct Pattern {
 /// Throws `std::logic_error` for a mistake in the notation.
 [[nodiscard]] Pattern parse_form(const Page& page, const Form& form);
 
-/// The clauses of `where` and `needs` that hold for every form.
+/// The clauses of `where` and `needs` that hold for every form without one of its own on the same subject.
 extern const std::string_view common_where;
 extern const std::string_view common_needs;
 

@@ -61,6 +61,13 @@ Sequence sequence_of(std::string_view word) {
   return word == "row" || word == "col" ? layouts : unordered;
 }
 
+/// ptxas lets these be written more than once.
+bool may_repeat(std::string_view word) {
+  constexpr auto flags =
+      std::to_array<std::string_view>({"sync", "approx", "sat", "satfinite", "relu", "NaN", "cc", "uni", "shiftamt"});
+  return std::ranges::count(flags, word) > 0;
+}
+
 template <class Enum, std::size_t N>
 void decode_enum(std::string_view word, const std::array<std::string_view, N>& names, Enum& field) {
   const auto* found = std::ranges::find(names, word);
@@ -196,6 +203,7 @@ Fit fit(const Pattern& pattern, std::span<const std::string_view> words) {
   Fit fit{.filled = Words(slots.size())};
   std::array<std::size_t, sequence_count> first_free{};
   for (const std::string_view word : words) {
+    if (may_repeat(word) && std::ranges::count(fit.filled, word) > 0) continue;
     const Sequence sequence = sequence_of(word);
     std::size_t i = first_free[sequence];
     for (; i < slots.size(); ++i) {
