@@ -1,8 +1,10 @@
 // Runs the stages of the front end: decoding, parsing and resolution.
 #include "frontend/frontend.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "frontend/resolution/device_runtime.hpp"
 #include "frontend/resolution/resolver.hpp"
 #include "frontend/source/foreign.hpp"
 #include "frontend/source/reporter.hpp"
@@ -26,6 +28,19 @@ LoadResult load_module(std::string_view bytes, std::string name, const isa::Devi
   isa::Module module = resolver.finish();
   if (reporter.has_errors()) return {.diagnostics = reporter.take_diagnostics()};
   return {std::move(module), reporter.take_diagnostics()};
+}
+
+std::string print_for_assembler(isa::Module module, const isa::DeviceProfile& device) {
+  const isa::Header header = module.header;
+  if (header.architecture >= 90 && std::ranges::count(module.functions, wait_function, &isa::Function::name) > 0) {
+    module.header.variant = 0;
+    for (const unsigned architecture : {75, 80, 86, 89}) {
+      module.header.architecture = architecture;
+      if (std::string text = print_module(module); load_module(text, {}, device).module) return text;
+    }
+    module.header = header;
+  }
+  return print_module(module);
 }
 
 }  // namespace warpemu::frontend

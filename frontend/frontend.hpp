@@ -29,6 +29,10 @@ struct LoadResult {
 /// PTX that loads as the same module. A function's blocks become one, so names that would clash there get a suffix.
 [[nodiscard]] std::string print_module(const isa::Module& module);
 
+/// Like `print_module`. But ptxas refuses a wait for children from sm_90 on, so such a module is given the oldest
+/// target that ptxas knows and that has all its instructions, if there is one.
+[[nodiscard]] std::string print_for_assembler(isa::Module module, const isa::DeviceProfile& device);
+
 /// One instruction as `print_module` writes it, but with every name as written and without the final semicolon.
 [[nodiscard]] std::string print_instruction(const isa::Module& module, const isa::Function& function,
                                             const isa::Instruction& instruction);

@@ -48,17 +48,6 @@ isa::Function read_head(ModuleContext& context, const syntax::Function& function
   return head;
 }
 
-std::vector<isa::Operand> add_parameters(isa::Module& module, std::uint32_t owner,
-                                         std::vector<isa::Variable> variables) {
-  std::vector<isa::Operand> operands;
-  for (isa::Variable& variable : variables) {
-    variable.owner = owner;
-    const isa::Type type = variable.type;
-    operands.push_back(operand_for(add_to_module(module, std::move(variable), {}), type));
-  }
-  return operands;
-}
-
 /// Brings parameters into scope under the names that the definition gives them, which may not be the declaration's.
 void name_parameters(ModuleContext& context, std::span<const isa::Operand> operands,
                      std::span<const syntax::Declaration> declarations) {
@@ -103,8 +92,7 @@ std::uint32_t Functions::add(const syntax::Function& function, isa::Function hea
   context_.scopes.declare_in_module({Kind::function, index, 1, function.name});
   entries_.push_back({signature, function.name});
   module.functions.push_back(std::move(head));
-  module.functions[index].results = add_parameters(module, index, signature.results);
-  module.functions[index].parameters = add_parameters(module, index, signature.parameters);
+  add_parameters(module, index, signature);
   return index;
 }
 

@@ -26,6 +26,17 @@ isa::Operand Labels::refer(std::string name, Text where) {
   return {.kind = Kind::label, .index = pending_.back()};
 }
 
+isa::Operand Labels::reserve() {
+  references_.emplace_back();
+  return {.kind = Kind::label, .index = static_cast<std::uint32_t>(references_.size() - 1)};
+}
+
+void Labels::place(const isa::Operand& reserved, std::string name) {
+  isa::Function& function = context_.function();
+  references_[reserved.index].label = static_cast<std::uint32_t>(function.labels.size());
+  function.labels.push_back({std::move(name), static_cast<std::uint32_t>(function.body.size())});
+}
+
 void Labels::close_block() {
   const std::size_t depth = context_.scopes.depth();
   const auto first = std::ranges::partition_point(pending_, [&](auto i) { return references_[i].depth < depth; });

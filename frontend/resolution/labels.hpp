@@ -17,6 +17,9 @@ class Labels {
 
   void define(Text name);
   [[nodiscard]] isa::Operand refer(std::string name, Text where);
+  /// A label that no statement can name. `place` puts it before the next instruction.
+  [[nodiscard]] isa::Operand reserve();
+  void place(const isa::Operand& reserved, std::string name);
 
   /// Call this while the block's scope is still open.
   void close_block();

@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include "frontend/resolution/emitter.hpp"
+#include "frontend/resolution/launches.hpp"
 #include "frontend/syntax/tokens.hpp"
 #include "frontend/validation/instruction.hpp"
 #include "isa/special.hpp"
@@ -22,10 +24,6 @@ using Form = syntax::Operand::Form;
 using Kind = Operand::Kind;
 
 constexpr std::size_t special_components = 4;
-
-Operand immediate(syntax::Constant constant) {
-  return {.kind = Kind::immediate, .type = constant.type, .value = constant.bits};
-}
 
 std::uint64_t offset_of(const syntax::Operand& written) {
   return written.constant ? syntax::integer_of(*written.constant, written.text) : 0;
@@ -63,13 +61,14 @@ Operand apply_suffix(Operand operand, const syntax::Operand& written) {
 
 class InstructionResolver {
  public:
-  InstructionResolver(ModuleContext& context, Labels& labels, const syntax::Instruction& written,
-                      isa::SourceLine source)
+  InstructionResolver(ModuleContext& context, Labels& labels, DeviceRuntime& runtime,
+                      const syntax::Instruction& written, isa::SourceLine source)
       : context_(context),
         labels_(labels),
+        runtime_(runtime),
         written_(written),
         mnemonic_(syntax::first_token(written.opcode)),
-        source_(source) {}
+        emitter_(context, written.opcode, source) {}
 
   void run() {
     const auto guard = written_.guard ? std::optional(resolve_guard(*written_.guard)) : std::nullopt;
@@ -81,34 +80,18 @@ class InstructionResolver {
       instruction.operand_texts.push_back(operand.text);
     }
     std::vector<Complaint> complaints;
-    if (append(std::move(instruction), complaints)) context_.function().body.back().guard = guard;
+    auto checked = check_instruction(std::move(instruction), context_.module, context_.function(), complaints);
     for (const Complaint& complaint : complaints) context_.reporter.add(complaint);
+    if (!checked) return;
+    checked->guard = guard;
+    if (mnemonic_ == "launch") {
+      expand_launch(context_, labels_, runtime_, emitter_, *checked);
+    } else {
+      emitter_.add(std::move(*checked));
+    }
   }
 
  private:
-  bool append(WrittenInstruction written, std::vector<Complaint>& complaints) {
-    auto instruction = check_instruction(std::move(written), context_.module, context_.function(), complaints);
-    if (!instruction) return false;
-    instruction->position = context_.source.position_of(written_.opcode);
-    instruction->source = source_;
-    context_.function().body.push_back(std::move(*instruction));
-    return true;
-  }
-
-  /// Adds `opcode temporary, sources` on behalf of the operand at `where`, and returns the temporary.
-  Operand compute(const std::string& opcode, Type type, std::vector<Operand> sources, Text where) {
-    std::vector<isa::Register>& registers = context_.function().registers;
-    const Operand temporary{.kind = Kind::reg, .type = type, .index = static_cast<std::uint32_t>(registers.size())};
-    registers.push_back({"%temporary", type});
-    sources.insert(sources.begin(), temporary);
-    std::vector<Text> texts(sources.size(), where);
-    std::vector<Complaint> complaints;
-    if (!append({opcode, std::move(sources), std::move(texts)}, complaints)) {
-      refuse(where, fmt::format("cannot compute '{}': {}", where, complaints.front().message));
-    }
-    return temporary;
-  }
-
   isa::Guard resolve_guard(const syntax::Operand& written) {
     Operand predicate = resolve(written);
     if (predicate.type != Type::pred || written.sign == "-" || !written.suffix.empty()) {
@@ -116,7 +99,8 @@ class InstructionResolver {
              "declare one with '.reg .pred', and set it with 'setp'");
     }
     const bool negated = std::exchange(predicate.negated, false);
-    if (predicate.kind == Kind::special) predicate = compute("mov.pred", Type::pred, {predicate}, written.text);
+    if (predicate.kind == Kind::special)
+      predicate = emitter_.compute("mov.pred", Type::pred, {predicate}, written.text);
     return {predicate.index, negated};
   }
 
@@ -169,11 +153,16 @@ class InstructionResolver {
     return group;
   }
 
+  [[nodiscard]] std::string advice_on_order() const {
+    if (mnemonic_ == "launch") return "a kernel must be declared before it is launched: '.entry name(parameters);'";
+    return mnemonic_ == "call" ? "a function must be declared before it is called" : "";
+  }
+
   Operand look_up(Text name) {
     const auto symbol = context_.scopes.find(name);
     if (!symbol) {
       if (const auto special = isa::special_named(name)) return special_operand(*special);
-      context_.refuse_undeclared(name, mnemonic_ == "call" ? "a function must be declared before it is called" : "");
+      context_.refuse_undeclared(name, advice_on_order());
     }
     if (symbol->kind == Kind::label) {
       refuse(name, fmt::format("the label '{}' can only be used by 'bra' and '.branchtargets'", name));
@@ -207,8 +196,10 @@ class InstructionResolver {
       refuse(written.text, "an offset can only be added to a variable or an integer register");
     }
     const unsigned bits = isa::bits_of(type);
-    if (operand.kind == Kind::special) operand = compute(fmt::format("mov.u{}", bits), type, {operand}, written.text);
-    return compute(fmt::format("add.u{}", bits), type, {operand, immediate({Type::s64, offset})}, written.text);
+    if (operand.kind == Kind::special)
+      operand = emitter_.compute(fmt::format("mov.u{}", bits), type, {operand}, written.text);
+    return emitter_.compute(fmt::format("add.u{}", bits), type, {operand, immediate({Type::s64, offset})},
+                            written.text);
   }
 
   Operand resolve_address(const syntax::Operand& written) {
@@ -236,29 +227,30 @@ class InstructionResolver {
 
     const Operand position = look_up(index.name);
     const Operand wide_position =
-        compute(fmt::format("cvt.s64.s{}", isa::bits_of(position.type)), Type::u64, {position}, index.text);
+        emitter_.compute(fmt::format("cvt.s64.s{}", isa::bits_of(position.type)), Type::u64, {position}, index.text);
     const Text space_name = isa::name_of(space);
     const bool is_generic = mnemonic_ != "mov" && written_.opcode.find(fmt::format(".{}", space_name)) == Text::npos;
-    const Operand start =
-        compute(is_generic ? fmt::format("cvta.{}.u64", space_name) : "mov.u64", Type::u64, {array}, written.text);
+    const Operand start = emitter_.compute(is_generic ? fmt::format("cvta.{}.u64", space_name) : "mov.u64", Type::u64,
+                                           {array}, written.text);
     Operand element =
-        compute("mad.lo.u64", Type::u64, {wide_position, immediate({Type::s64, stride}), start}, written.text);
+        emitter_.compute("mad.lo.u64", Type::u64, {wide_position, immediate({Type::s64, stride}), start}, written.text);
     if (mnemonic_ == "mov" || mnemonic_ == "cvta") return element;
     return {.kind = Kind::address, .elements = {std::move(element)}};
   }
 
   ModuleContext& context_;
   Labels& labels_;
+  DeviceRuntime& runtime_;
   const syntax::Instruction& written_;
   Text mnemonic_;
-  isa::SourceLine source_;
+  Emitter emitter_;
 };
 
 }  // namespace
 
-void add_instruction(ModuleContext& context, Labels& labels, const syntax::Instruction& instruction,
-                     isa::SourceLine source) {
-  InstructionResolver(context, labels, instruction, source).run();
+void add_instruction(ModuleContext& context, Labels& labels, DeviceRuntime& runtime,
+                     const syntax::Instruction& instruction, isa::SourceLine source) {
+  InstructionResolver(context, labels, runtime, instruction, source).run();
 }
 
 }  // namespace warpemu::frontend

@@ -83,6 +83,7 @@ isa::Module Resolver::finish() {
     reporter.error(open_braces_.back(), "this '{' is never closed", "add a '}', or was the file cut short?");
   }
   if (open_braces_.empty()) functions_.finish();
+  if (!reporter.has_errors()) runtime_.finish();
   if (!reporter.has_errors()) check_memory_sizes();
   context_.module.name = context_.source.name();
   return std::move(context_.module);
@@ -113,7 +114,7 @@ void Resolver::expect_place(Place expected, Text what) const {
 
 void Resolver::handle(const syntax::Instruction& instruction) {
   expect_place(Place::body, "an instruction");
-  add_instruction(context_, labels_, instruction, source_line_);
+  add_instruction(context_, labels_, runtime_, instruction, source_line_);
 }
 
 void Resolver::handle(const syntax::Label& label) {

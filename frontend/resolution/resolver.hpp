@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "frontend/resolution/context.hpp"
+#include "frontend/resolution/device_runtime.hpp"
 #include "frontend/resolution/functions.hpp"
 #include "frontend/resolution/header.hpp"
 #include "frontend/resolution/labels.hpp"
@@ -17,7 +18,11 @@ namespace warpemu::frontend {
 class Resolver {
  public:
   Resolver(const Source& source, const isa::DeviceProfile& device, Reporter& reporter)
-      : context_(source, device, reporter), header_(context_), functions_(context_), labels_(context_) {}
+      : context_(source, device, reporter),
+        header_(context_),
+        functions_(context_),
+        labels_(context_),
+        runtime_(context_) {}
 
   void read(const syntax::Statement& statement);
   /// Makes the checks that need the whole text. The module is sound only if nothing was reported as an error.
@@ -50,6 +55,7 @@ class Resolver {
   HeaderReader header_;
   Functions functions_;
   Labels labels_;
+  DeviceRuntime runtime_;
   /// The one being read.
   Text statement_;
   /// The `{` of each open body, block or section.

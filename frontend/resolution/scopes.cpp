@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <iterator>
 #include <ranges>
 #include <utility>
 
@@ -49,6 +50,16 @@ Symbol add_to_module(isa::Module& module, isa::Variable variable, Text declared_
   registers.resize(registers.size() + variable.vector, {.type = variable.type});
   name_registers(std::span(registers).last(variable.vector), variable.name);
   return symbol;
+}
+
+void add_parameters(isa::Module& module, std::uint32_t owner, const isa::Prototype& signature) {
+  const auto add = [&](isa::Variable variable) {
+    variable.owner = owner;
+    const isa::Type type = variable.type;
+    return operand_for(add_to_module(module, std::move(variable), {}), type);
+  };
+  std::ranges::transform(signature.results, std::back_inserter(module.functions[owner].results), add);
+  std::ranges::transform(signature.parameters, std::back_inserter(module.functions[owner].parameters), add);
 }
 
 void Scopes::declare_in(Scope& scope, const Symbol& symbol) {

@@ -43,6 +43,9 @@ void name_registers(std::span<isa::Register> components, Text name);
 /// Adds a variable to the module, or, when its space is `reg`, registers to its owner.
 Symbol add_to_module(isa::Module& module, isa::Variable variable, Text declared_at);
 
+/// Gives one of the module's functions the results and parameters of a signature.
+void add_parameters(isa::Module& module, std::uint32_t owner, const isa::Prototype& signature);
+
 /// The open scopes, from the module's to the innermost block's. Declaring a name twice in one scope is refused.
 class Scopes {
  public:

@@ -147,11 +147,14 @@ const auto operand_def = located(single[keep] >> -('|' >> required("a predicate"
 const auto list_def = located(lit('(')[form(Form::list)] >> -comma_separated("an operand", scalar[element]) >>
                               required("',' or ')'", ')'));
 
-// Parentheses hold a list in a call, and a constant expression anywhere else.
+// Parentheses hold a list in a call or a launch, and a constant expression anywhere else.
 const auto opcode = spelled(name >> *dotted)[set(&Instruction::opcode)];
 const auto add_operand = add(&Instruction::operands);
 const auto operation_with_operands = &keyword("call") >> opcode >>
                                          -comma_separated("an operand", list[add_operand] | scalar[add_operand]) |
+                                     &keyword("launch") >> opcode >>
+                                         -comma_separated("an operand", list[add_operand] | vector[add_operand] |
+                                                                            scalar[add_operand]) |
                                      opcode >> -comma_separated("an operand", operand[add_operand]);
 const auto instruction_def = ('@' >> required("a predicate", scalar)[set(&Instruction::guard)] >>
                                   required("an instruction", operation_with_operands) |

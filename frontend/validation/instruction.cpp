@@ -60,6 +60,8 @@ std::optional<Mismatch> check_form(isa::Instruction& instruction, const Context&
   const isa::Pattern& pattern = *context.match.pattern;
   if (pattern.form->mnemonic == "call") {
     if (auto complaint = check_call(instruction.operands, context)) return Mismatch{std::move(*complaint)};
+  } else if (pattern.form->mnemonic == "launch") {
+    if (auto complaint = check_launch(instruction.operands, context)) return Mismatch{std::move(*complaint)};
   } else if (!pattern.is_open) {
     if (auto mismatch = check_operands(instruction.operands, context)) return mismatch;
   }

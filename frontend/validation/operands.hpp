@@ -43,4 +43,7 @@ void take_as_bits(isa::Operand& constant, isa::Type type, std::string_view text,
 
 [[nodiscard]] std::optional<Complaint> check_call(std::vector<isa::Operand>& operands, const Context& context);
 
+/// Leaves the operands as frontend/validation/launches.hpp describes them.
+[[nodiscard]] std::optional<Complaint> check_launch(std::vector<isa::Operand>& operands, const Context& context);
+
 }  // namespace warpemu::frontend

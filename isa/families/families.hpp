@@ -20,6 +20,7 @@ extern const Family memory;
 extern const Family addresses;
 extern const Family atomic;
 extern const Family control;
+extern const Family launches;
 extern const Family barriers;
 extern const Family copies;
 extern const Family textures;
@@ -30,9 +31,9 @@ extern const Family unsupported;
 
 /// In the order of the reference.
 inline constexpr std::array all = {
-    &integer, &bits,     &compare,    &floating,    &half,         &approximate, &convert,
-    &video,   &warp,     &memory,     &addresses,   &atomic,       &control,     &barriers,
-    &copies,  &textures, &matrix_mma, &matrix_wmma, &matrix_wgmma, &unsupported,
+    &integer,  &bits,   &compare,  &floating,   &half,        &approximate,  &convert,
+    &video,    &warp,   &memory,   &addresses,  &atomic,      &control,      &launches,
+    &barriers, &copies, &textures, &matrix_mma, &matrix_wmma, &matrix_wgmma, &unsupported,
 };
 
 }  // namespace warpemu::isa::families

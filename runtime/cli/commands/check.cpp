@@ -33,10 +33,11 @@ Status describe_kernels(const Module& module) {
 
 Status check_file(const std::string& path, const Invocation& invocation, const Options& options) {
   const std::string bytes = File::open(path).read_all(largest_ptx_mib);
-  const frontend::LoadResult result = frontend::load_module(bytes, path, *isa::find_device(options.device));
+  const isa::DeviceProfile& device = *isa::find_device(options.device);
+  const frontend::LoadResult result = frontend::load_module(bytes, path, device);
   for (const frontend::Diagnostic& diagnostic : result.diagnostics) console::report(frontend::render(diagnostic));
   if (!result.module) return Status::bad_input;
-  if (invocation.has("print")) console::print(frontend::print_module(*result.module));
+  if (invocation.has("print")) console::print(frontend::print_for_assembler(*result.module, device));
   if (!invocation.has("verbose")) return Status::success;
   if (invocation.operands().size() > 1) console::print(path + ":\n");
   return describe_kernels(Device(options).load(bytes, path));

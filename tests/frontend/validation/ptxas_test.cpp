@@ -1,9 +1,7 @@
 // Compares the whole table with ptxas, on statements generated from the table and on near misses of them.
+#include "tests/frontend/ptxas.hpp"
+
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <random>
 #include <set>
 #include <string>
@@ -11,7 +9,6 @@
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "isa/table/table.hpp"
 #include "tests/frontend/validation/statement.hpp"
@@ -23,26 +20,8 @@ using isa::OperandRule;
 using isa::Type;
 using Strings = std::vector<std::string>;
 
-std::string output_of(const std::string& command) {
-  std::string output;
-  FILE* pipe = popen((command + " 2>&1").c_str(), "r");
-  REQUIRE(pipe != nullptr);
-  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
-  pclose(pipe);
-  return output;
-}
-
-/// The table follows release 13.0, and later ones accept more.
-const std::string ptxas = "PATH=\"$PATH:/usr/local/cuda/bin\" ptxas";
-bool has_ptxas() {
-  const bool found = output_of(ptxas + " --version").find("release 13.0") != std::string::npos;
-  if (!found) MESSAGE("skipped: this test needs ptxas 13.0");
-  return found;
-}
-
 /// What ptxas says against each statement. A last line that is sure to be wrong spares it the code generation.
 Strings ask_ptxas(const Strings& statements, const Target& target) {
-  const auto file = std::filesystem::temp_directory_path() / fmt::format("warpemu-table-{}.ptx", getpid());
   const std::string head = kernel_head(target);
   const auto first_line = static_cast<std::size_t>(std::ranges::count(head, '\n')) + 1;
   Strings errors(statements.size());
@@ -50,8 +29,7 @@ Strings ask_ptxas(const Strings& statements, const Target& target) {
     const std::size_t end = std::min(start + 2000, statements.size());
     std::string text = head;
     for (std::size_t i = start; i < end; ++i) text += in_scope(statements[i]);
-    std::ofstream(file) << text << "add.u32 %r1;\n}\n";
-    const std::string output = output_of(fmt::format("{} -w -arch=sm_90a -o /dev/null '{}'", ptxas, file.string()));
+    const std::string output = assemble(text + "add.u32 %r1;\n}\n", "-arch=sm_90a");
     std::size_t reached = 0;
     for (const std::string_view line : isa::split(output, "\n")) {
       const std::size_t at = line.find(", line ");
@@ -66,7 +44,6 @@ Strings ask_ptxas(const Strings& statements, const Target& target) {
     REQUIRE_MESSAGE(reached > start, output);
     start = std::min(reached, end);  // A fatal error ends the run early.
   }
-  std::filesystem::remove(file);
   return errors;
 }
 

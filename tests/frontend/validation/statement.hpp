@@ -17,6 +17,7 @@ inline std::string kernel_head(const Target& target) {
   return ".version " + target.version + "\n.target " + target.name + "\n.address_size 64\n" + R"(
 .global .u32 table[8]; .shared .u32 tile[8]; .const .u32 limit;
 .func (.reg .b32 y) twice(.reg .b32 x) { add.u32 y, x, x; ret; }
+.entry child(.param .u64 data, .param .f32 scale) { ret; }
 .entry k(.param .u64 out) {
 .reg .pred %p<9>; .reg .b16 %rs<9>; .reg .b32 %r<9>; .reg .b64 %rd<9>; .reg .f32 %f<9>; .reg .f64 %fd<9>;
 .reg .u32 %u<9>; .reg .f16 %h<9>;
