@@ -38,8 +38,7 @@ inline constexpr float nan = lane::default_nan<float>;
 /// A positive `a` times 2^exponent, or zero if that is subnormal.
 [[gnu::always_inline]] constexpr float scale(float a, std::int32_t exponent) {
   const std::uint32_t bits = to_bits(a) + (static_cast<std::uint32_t>(exponent) << 23);
-  return choose(static_cast<std::int32_t>(bits) > static_cast<std::int32_t>(fraction_mask), from_bits<float>(bits),
-                0.0F);
+  return choose(static_cast<std::int32_t>(bits) >= 1 << 23, from_bits<float>(bits), 0.0F);
 }
 
 [[gnu::always_inline]] constexpr float rcp(float a) {
@@ -70,8 +69,7 @@ inline constexpr float nan = lane::default_nan<float>;
 }
 
 [[gnu::always_inline]] constexpr float ex2(float a) {
-  // The argument is cut to 23 bits after the point. A fraction is negated by inverting its bits, a whole number
-  // exactly.
+  // The argument is cut to 23 bits after the point. Unless it is then whole, it is negated by inverting its bits.
   const auto size = static_cast<std::int32_t>(choose(magnitude(a) < 128, magnitude(a), 128.0F) * 0x1p23F);
   const std::int32_t negated = ~size + static_cast<std::int32_t>((size & fraction_mask) == 0);
   const std::int32_t power = lane::blend<std::int32_t>(static_cast<std::int32_t>(to_bits(a)) >> 31, negated, size);

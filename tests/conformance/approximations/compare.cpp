@@ -13,10 +13,11 @@
 #include "isa/lane/approximate.hpp"
 #include "tests/conformance/approximations/digest.hpp"
 
+namespace warpemu::conformance {
 namespace {
 
-using namespace warpemu::conformance;
-using namespace warpemu::isa;
+namespace lane = isa::lane;
+namespace numerics = isa::numerics;
 
 std::uint64_t apply(float (*function)(float), std::uint32_t index) {
   return lane::to_bits(function(std::bit_cast<float>(index)));
@@ -116,10 +117,7 @@ bool agrees(const std::string& form, Digest compute, const std::vector<std::uint
   return same;
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  const std::vector<std::string> args(argv + 1, argv + argc);
+int compare(const std::vector<std::string>& args) {
   const bool exhaustive = args.size() == 2 && args[1] == "--exhaustive";
   std::ifstream file(args.size() == 1 || exhaustive ? args[0] : "");
   if (!file) {
@@ -131,3 +129,8 @@ int main(int argc, char** argv) {
   for (const auto& [form, compute] : forms()) passed &= agrees(form, compute, recorded[form], exhaustive);
   return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+}  // namespace
+}  // namespace warpemu::conformance
+
+int main(int argc, char** argv) { return warpemu::conformance::compare({argv + 1, argv + argc}); }

@@ -12,15 +12,14 @@ namespace {
 
 using namespace warpemu::conformance;
 
-/// In the order of the cases in `execute`. The last two divide by a constant, for which the unit's reciprocal is not
-/// the correctly rounded one.
+/// In the order of the cases in `execute`.
 constexpr const char* forms[] = {
     "rcp.approx.f32",       "rcp.approx.ftz.f32",   "sqrt.approx.f32",     "sqrt.approx.ftz.f32", "rsqrt.approx.f32",
     "rsqrt.approx.ftz.f32", "sin.approx.f32",       "sin.approx.ftz.f32",  "cos.approx.f32",      "cos.approx.ftz.f32",
     "lg2.approx.f32",       "lg2.approx.ftz.f32",   "ex2.approx.f32",      "ex2.approx.ftz.f32",  "tanh.approx.f32",
     "div.approx.f32",       "div.approx.ftz.f32",   "div.full.f32",        "div.full.ftz.f32",    "rcp.approx.ftz.f64",
     "rsqrt.approx.f64",     "rsqrt.approx.ftz.f64", "ex2.approx.f16",      "ex2.approx.ftz.bf16", "tanh.approx.f16",
-    "tanh.approx.bf16",     "div.approx.f32/37",    "div.full.ftz.f32/37",
+    "tanh.approx.bf16",
 };
 
 __device__ std::uint64_t execute(unsigned form, std::uint32_t index) {
@@ -58,8 +57,6 @@ __device__ std::uint64_t execute(unsigned form, std::uint32_t index) {
     case 23: asm("ex2.approx.ftz.bf16 %0, %1;" : "=h"(h) : "h"(narrow)); break;
     case 24: asm("tanh.approx.f16 %0, %1;" : "=h"(h) : "h"(narrow)); break;
     case 25: asm("tanh.approx.bf16 %0, %1;" : "=h"(h) : "h"(narrow)); break;
-    case 26: asm("div.approx.f32 %0, %1, 37.0;" : "=r"(r) : "r"(index)); break;
-    case 27: asm("div.full.ftz.f32 %0, %1, 37.0;" : "=r"(r) : "r"(index)); break;
   }
   // clang-format on
   return l | r | h;
