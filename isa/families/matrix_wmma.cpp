@@ -1,5 +1,6 @@
 // The warp-wide matrix products whose fragments are opaque.
 #include "isa/families/families.hpp"
+#include "isa/matrix/products.hpp"
 #include "isa/module.hpp"
 
 namespace warpemu::isa::families {
@@ -51,15 +52,15 @@ constexpr Page pages[] = {
      .where = ".layout = .row .col; .k16 = .m16n16k16 .m8n32k16 .m32n8k16; .i8 = .u8 .s8; .i4 = .u4 .s4; d, a, b, c: fragment",
      .forms = {
          {"wmma.mma.sync.aligned.layout.layout.k16(.f16|.f32)(.f16|.f32){.satfinite} d, a, b, c", "",
-          "ptx 6.0 sm_70; .m8n32k16|.m32n8k16: ptx 6.1; .aligned: ptx 6.3; .satfinite: until ptx 6.5", Unit::tensor, nullptr, active_lanes},
-         {"wmma.mma.sync.aligned.layout.layout.k16.f32.bf16.bf16.f32 d, a, b, c", "", "ptx 7.0 sm_80", Unit::tensor, nullptr, active_lanes},
-         {"wmma.mma.sync.aligned.layout.layout.m16n16k8.f32.tf32.tf32.f32 d, a, b, c", "", "ptx 7.0 sm_80", Unit::tensor, nullptr, active_lanes},
-         {"wmma.mma.sync.aligned.layout.layout.m8n8k4{.rnd}.f64.f64.f64.f64 d, a, b, c", "", "ptx 7.0 sm_80", Unit::tensor, nullptr, active_lanes},
-         Form{"wmma.mma.sync.aligned.layout.layout.k16.s32.i8.i8.s32{.satfinite} d, a, b, c", "", "ptx 6.3 sm_72", Unit::tensor, nullptr, active_lanes}.unless(mixed_signs),
-         Form{"wmma.mma.sync.aligned.row.col.m8n8k32.s32.i4.i4.s32{.satfinite} d, a, b, c", "", "ptx 6.3 sm_75", Unit::tensor, nullptr, active_lanes}.unless(mixed_signs),
-         {"wmma.mma(.xor|.and).popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 d, a, b, c", "", "ptx 6.3 sm_75; .and: ptx 7.1 sm_80", Unit::tensor, nullptr, active_lanes},
+          "ptx 6.0 sm_70; .m8n32k16|.m32n8k16: ptx 6.1; .aligned: ptx 6.3; .satfinite: until ptx 6.5", Unit::tensor, matrix::multiply, active_lanes},
+         {"wmma.mma.sync.aligned.layout.layout.k16.f32.bf16.bf16.f32 d, a, b, c", "", "ptx 7.0 sm_80", Unit::tensor, matrix::multiply, active_lanes},
+         {"wmma.mma.sync.aligned.layout.layout.m16n16k8.f32.tf32.tf32.f32 d, a, b, c", "", "ptx 7.0 sm_80", Unit::tensor, matrix::multiply, active_lanes},
+         {"wmma.mma.sync.aligned.layout.layout.m8n8k4{.rnd}.f64.f64.f64.f64 d, a, b, c", "", "ptx 7.0 sm_80", Unit::tensor, matrix::multiply, active_lanes},
+         Form{"wmma.mma.sync.aligned.layout.layout.k16.s32.i8.i8.s32{.satfinite} d, a, b, c", "", "ptx 6.3 sm_72", Unit::tensor, matrix::multiply, active_lanes}.unless(mixed_signs),
+         Form{"wmma.mma.sync.aligned.row.col.m8n8k32.s32.i4.i4.s32{.satfinite} d, a, b, c", "", "ptx 6.3 sm_75", Unit::tensor, matrix::multiply, active_lanes}.unless(mixed_signs),
+         {"wmma.mma(.xor|.and).popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 d, a, b, c", "", "ptx 6.3 sm_75; .and: ptx 7.1 sm_80", Unit::tensor, matrix::multiply, active_lanes},
          {"wmma.mma.sync.layout.layout.k16(.f16|.f32)(.f16|.f32){.satfinite} d, a, b, c", "",
-          "ptx 6.0 sm_70; .m8n32k16|.m32n8k16: ptx 6.1; until ptx 6.3", Unit::tensor, nullptr, active_lanes},
+          "ptx 6.0 sm_70; .m8n32k16|.m32n8k16: ptx 6.1; until ptx 6.3", Unit::tensor, matrix::multiply, active_lanes},
      }},
 };
 // clang-format on

@@ -15,14 +15,6 @@ unsigned number_after(char letter, std::string_view word) {
   return number;
 }
 
-/// The types are written in the order d, a, b, c. A load or store has one, and `wmma.mma` leaves out a and b's `f16`.
-Type element_type(const Modifiers& modifiers, char matrix) {
-  const auto& types = modifiers.types;
-  if (matrix == 'd' || types[1] == Type::none) return types[0];
-  if (types[2] == Type::none) return matrix == 'c' ? types[1] : Type::f16;
-  return types[static_cast<std::size_t>(matrix - 'a') + 1];
-}
-
 Type register_type_of(Type element) {
   if (element == Type::f16) return Type::f16x2;
   return element == Type::f32 || element == Type::s32 || element == Type::f64 ? element : Type::b32;
@@ -45,6 +37,14 @@ MatrixShape shape_of(const Modifiers& modifiers) {
     }
   }
   return {};
+}
+
+/// The types are written in the order d, a, b, c. A load or store has one, and `wmma.mma` leaves out a and b's `f16`.
+Type element_type(const Modifiers& modifiers, char matrix) {
+  const auto& types = modifiers.types;
+  if (matrix == 'd' || types[1] == Type::none) return types[0];
+  if (types[2] == Type::none) return matrix == 'c' ? types[1] : Type::f16;
+  return types[static_cast<std::size_t>(matrix - 'a') + 1];
 }
 
 Fragment fragment_of(std::string_view mnemonic, const Modifiers& modifiers, char matrix) {

@@ -22,6 +22,9 @@ struct MatrixShape {
   return modifiers.has("sp") || modifiers.has("sp::ordered_metadata");
 }
 
+/// `matrix` is `a`, `b`, `c` or `d`.
+[[nodiscard]] Type element_type(const Modifiers& modifiers, char matrix);
+
 struct Fragment {
   Type register_type = Type::none;
   unsigned registers = 0;

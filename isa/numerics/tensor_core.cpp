@@ -1,0 +1,179 @@
+#include "isa/numerics/tensor_core.hpp"
+
+#include <bit>
+#include <cstddef>
+#include <span>
+
+#include "isa/cpu_level.hpp"
+#include "isa/numerics/tensor_step.hpp"
+
+namespace warpemu::isa::numerics {
+namespace {
+
+/// The most elements in a row of A: eight words of 4-bit integers.
+constexpr unsigned most_elements = 8 * most_words;
+
+/// The elements of A or B. They are ordered by their place within a word first, and then by word.
+struct alignas(64) Elements {
+  std::array<FloatStrip, 2 * most_elements> values;
+  std::array<FloatStrip, 2 * most_elements> exponents;
+  unsigned count = 0;
+};
+
+/// `Bits` is the room that an element takes. It sits at the top of that, as a tf32 does in its word.
+template <Format F, unsigned Bits>
+void unpack_floats(std::span<const Strip> words, int least_exponent, Elements& elements) {
+  for (unsigned shift = Bits - 1 - F.exponent_bits - F.fraction_bits; shift < 32; shift += Bits) {
+    for (const Strip word : words) {
+      const unsigned k = elements.count++;
+      for (unsigned i = 0; i < tile_side; ++i) {
+        elements.values[k][i] = decode(F, word[i] >> shift);
+        elements.exponents[k][i] = exponent_of(elements.values[k][i], least_exponent);
+      }
+    }
+  }
+}
+
+/// Floats hold these integers exactly, and also any sum of their products that a tile can have.
+void unpack_integers(Type type, std::span<const Strip> words, Elements& elements) {
+  const unsigned bits = bits_of(type);
+  const std::int32_t mask = is_signed(type) ? -1 : (1 << bits) - 1;
+  for (unsigned end = bits; end <= 32; end += bits) {
+    for (const Strip word : words) {
+      FloatStrip& values = elements.values[elements.count++];
+      for (unsigned i = 0; i < tile_side; ++i) {
+        values[i] = static_cast<float>(static_cast<std::int32_t>(word[i] << (32 - end)) >> (32 - bits) & mask);
+      }
+    }
+  }
+}
+
+void unpack(Type type, Summation summation, std::span<const Strip> words, Elements& elements) {
+  const auto least = [&](Format format) { return 1 - (summation == Summation::widened ? f16 : format).bias(); };
+  switch (type) {
+    case Type::f16: return unpack_floats<f16, 16>(words, least(f16), elements);
+    case Type::bf16: return unpack_floats<bf16, 16>(words, least(bf16), elements);
+    case Type::tf32: return unpack_floats<tf32, 32>(words, least(tf32), elements);
+    case Type::e4m3: return unpack_floats<e4m3, 8>(words, least(e4m3), elements);
+    case Type::e5m2: return unpack_floats<e5m2, 8>(words, least(e5m2), elements);
+    default: return unpack_integers(type, words, elements);
+  }
+}
+
+/// For each element of a sparse A, the element of B that it meets.
+using Partners = std::array<std::array<std::uint8_t, tile_side>, most_elements>;
+
+void find_partners(const Product& product, const Tile& tile, Partners& partners) {
+  const unsigned bits = bits_of(product.a);
+  const unsigned unit_bits = bits < 16 ? 8 : 16;
+  for (unsigned k = 0; k < product.words * 32 / bits; ++k) {
+    const unsigned offset = k % product.words * 32 + k / product.words * bits;
+    const unsigned unit = offset / unit_bits;
+    for (unsigned row = 0; row < tile_side; ++row) {
+      const unsigned position = tile.positions[row] >> 2 * unit & 3;
+      const unsigned met = (unit / 2 * 4 + position) * unit_bits + offset % unit_bits;
+      partners[k][row] = static_cast<std::uint8_t>(met % 32 / bits * 2 * product.words + met / 32);
+    }
+  }
+}
+
+/// The products that make up one column of the result.
+template <bool IsSparse>
+struct ColumnTerms {
+  const Elements* of_a;
+  const Elements* of_b;
+  const Partners* partners;
+  unsigned column;
+  unsigned first;
+  unsigned last;
+
+  [[nodiscard]] std::size_t partner(std::size_t k, unsigned row) const { return IsSparse ? (*partners)[k][row] : k; }
+  [[nodiscard]] float a(std::size_t k, unsigned row) const { return of_a->values[k][row]; }
+  [[nodiscard]] float b(std::size_t k, unsigned row) const { return of_b->values[partner(k, row)][column]; }
+  [[nodiscard]] float exponent(std::size_t k, unsigned row) const {
+    return of_a->exponents[k][row] + of_b->exponents[partner(k, row)][column];
+  }
+};
+
+template <class Terms>
+void add_integers(const Product& product, Strip& sums, Terms terms) {
+  FloatStrip totals{};
+  for (std::size_t k = terms.first; k < terms.last; ++k) {
+#pragma GCC unroll 4
+    for (unsigned row = 0; row < tile_side; ++row) totals[row] += terms.a(k, row) * terms.b(k, row);
+  }
+  const std::uint32_t saturates = lane::mask_of(product.summation == Summation::saturating);
+  for (unsigned row = 0; row < tile_side; ++row) {
+    const auto total = static_cast<std::uint32_t>(static_cast<std::int32_t>(totals[row]));
+    const std::uint32_t sum = sums[row] + total;
+    const std::uint32_t overflows = lane::spread_bit((sum ^ total) & (sum ^ sums[row]), 31);
+    sums[row] = lane::blend(saturates & overflows, 0x7fffffff + (total >> 31), sum);
+  }
+}
+
+template <class Terms>
+void add_floats(const Product& product, Strip& sums, Terms terms) {
+  auto addends = std::bit_cast<FloatStrip>(sums);
+  if (product.c == Type::f16) {
+    for (unsigned row = 0; row < tile_side; ++row) addends[row] = decode(f16, sums[row]);
+  }
+  const Accumulator accumulator{.is_half = product.c == Type::f16 && product.d == Type::f16,
+                                .kept_bits = product.summation == Summation::short_step ? 13 : 25};
+  const bool adds_last = product.summation == Summation::widened;
+  const unsigned count = terms.last;
+  const unsigned per_step = adds_last || product.summation == Summation::two_steps ? count / 2 : count;
+  FloatStrip totals = adds_last ? FloatStrip{} : addends;
+  for (; terms.first < count; terms.first += per_step) {
+    terms.last = terms.first + per_step;
+    step(accumulator, totals, terms);
+  }
+  if (adds_last) {
+    // Rounding a sum of two f16 values first to f32 does not change what it rounds to.
+    for (unsigned row = 0; row < tile_side; ++row) totals[row] = lane::fadd(totals[row], addends[row]);
+  }
+  sums = std::bit_cast<Strip>(totals);
+  if (product.d == Type::f16) {
+    const Rounding rounding = product.narrows_to_zero ? Rounding::rz : Rounding::rn;
+    for (unsigned row = 0; row < tile_side; ++row) sums[row] = encode(f16, totals[row], rounding);
+  }
+}
+
+void count_bits(const Product& product, Tile& tile, unsigned columns) {
+  for (unsigned column = 0; column < columns; ++column) {
+    for (unsigned word = 0; word < product.words; ++word) {
+      const std::uint32_t b = tile.b[word][column];
+      for (unsigned row = 0; row < tile_side; ++row) {
+        const std::uint32_t a = tile.a[word][row];
+        tile.sums[column][row] += std::popcount(product.summation == Summation::and_popc ? a & b : a ^ b);
+      }
+    }
+  }
+}
+
+template <bool IsSparse>
+void multiply_tile(const Product& product, Tile& tile, unsigned columns) {
+  if (product.a == Type::b1) return count_bits(product, tile, columns);
+  Elements a;
+  Elements b;
+  unpack(product.a, product.summation, std::span(tile.a).first(product.words), a);
+  unpack(product.b, product.summation, std::span(tile.b).first(product.words * (IsSparse ? 2 : 1)), b);
+  Partners partners;
+  if (IsSparse) find_partners(product, tile, partners);
+  for (unsigned column = 0; column < columns; ++column) {
+    const ColumnTerms<IsSparse> terms{&a, &b, &partners, column, 0, a.count};
+    if (product.d == Type::s32) {
+      add_integers(product, tile.sums[column], terms);
+    } else {
+      add_floats(product, tile.sums[column], terms);
+    }
+  }
+}
+
+}  // namespace
+
+void multiply(const Product& product, Tile& tile, unsigned columns, CpuLevel cpu) {
+  if (product.is_sparse) return multiply_tile<true>(product, tile, columns);
+  call_at<multiply_tile<false>>(cpu, product, tile, columns);
+}
+
+}  // namespace warpemu::isa::numerics
