@@ -17,7 +17,11 @@ std::uint64_t in_nanoseconds(Duration duration) {
 }  // namespace
 
 Environment::Environment(const Settings& settings, Observer* observer)
-    : settings_(settings), observer_(observer), memory_(settings.device->memory_bytes, settings.granule_bounds) {
+    : settings_(settings),
+      observer_(observer),
+      warp_observer_(observer != nullptr && observer->watches_warps() ? observer : nullptr),
+      memory_(settings.device->memory_bytes * settings.device_count, settings.granule_bounds, observer),
+      heap_(memory_, settings_.limits) {
   if (!settings.schedule_seed) epoch_ = in_nanoseconds(std::chrono::system_clock::now().time_since_epoch());
 }
 

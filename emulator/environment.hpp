@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "emulator/memory/global_memory.hpp"
+#include "emulator/memory/heap.hpp"
 #include "emulator/observers/observer.hpp"
 #include "emulator/settings.hpp"
 
@@ -22,9 +23,14 @@ class Environment {
   Environment(const Settings& settings, Observer* observer);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
+  /// Only while the machine is idle.
+  void set_limits(const Limits& limits) { settings_.limits = limits; }
   [[nodiscard]] const isa::DeviceProfile& device() const { return *settings_.device; }
   [[nodiscard]] Observer* observer() const { return observer_; }
+  /// The observer, if it watches warps.
+  [[nodiscard]] Observer* warp_observer() const { return warp_observer_; }
   [[nodiscard]] GlobalMemory& memory() { return memory_; }
+  [[nodiscard]] Heap& heap() { return heap_; }
 
   /// What kernels print goes to standard output, unless a sink is set.
   void redirect_output(Sink sink);
@@ -40,7 +46,9 @@ class Environment {
  private:
   Settings settings_;
   Observer* observer_;
+  Observer* warp_observer_;
   GlobalMemory memory_;
+  Heap heap_;
   std::mutex output_mutex_;
   Sink sink_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -51,21 +51,28 @@ struct ThreadId {
   isa::Extent thread{};
 };
 
+/// A further line of a report, such as who else waits where.
+struct Note {
+  /// Keeps the site alive. Null for a note about no place in particular.
+  std::shared_ptr<const isa::Module> module;
+  Site site;
+  std::string text;
+};
+
 class Fault : public std::exception {
  public:
   [[nodiscard]] const char* what() const noexcept override { return message.c_str(); }
 
   FaultKind kind = FaultKind::trap;
   std::string message;
-  /// Keeps `kernel` and the sites alive.
+  /// Keeps `kernel` and the sites alive. Null when a copy failed.
   std::shared_ptr<const isa::Module> module;
   const isa::Function* kernel = nullptr;
   /// Empty when the kernel was refused before it ran.
   std::optional<ThreadId> thread;
   /// Where it happened, and then the calls that led there, innermost first.
   std::vector<Site> stack;
-  /// Further lines for the report, such as who else waits where.
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
 };
 
 }  // namespace warpemu::emulator

@@ -40,8 +40,8 @@ class Access {
 
     const AccessKind kind = op_.code == Code::load ? AccessKind::load : op_.code == Code::store ? AccessKind::store : AccessKind::atomic;
     const auto bytes = static_cast<unsigned>(count_ * sizeof(T));
-    if (Observer* observer = context_.environment().observer()) {
-      observer->on_access(context_.event(op_, lanes), {kind, op_.space, addresses, bytes});
+    if (context_.observer != nullptr) {
+      context_.observer->on_access(context_.event(op_, lanes), {kind, op_.space, addresses, bytes});
     }
     for (const unsigned lane : EachLane(lanes)) {
       const Location location = locate(context_, {kind, op_.space, addresses[lane], bytes, bytes, lane, op_.is_ordered});
@@ -57,8 +57,11 @@ class Access {
     for (std::size_t i = 0; i < op_.results.size(); ++i) registers_.write(op_.results[i], results_[i], lanes);
 
     if (changed_ && op_.is_ordered) context_.note_release(is_outside_);
-    if (changed_) context_.contacts.wrote |= is_outside_;
-    if (op_.is_ordered && !op_.results.empty()) context_.note_poll(&step_, sight_, is_outside_, changed_);
+    if (changed_) context_.contacts.wrote_outside |= is_outside_;
+    if (!op_.is_ordered || op_.results.empty()) return;
+    context_.note_poll(&step_, sight_, is_outside_, changed_);
+    const unsigned lane = first_lane(lanes);
+    context_.warp->last_poll = {context_.event(op_, lanes).site, op_.space, addresses[lane], results_[0][lane]};
   }
 
  private:

@@ -90,7 +90,7 @@ class Locator {
 
   [[nodiscard]] std::byte* in_global() const {
     if (address_ >= windows_begin && address_ < windows_end) fail_in_window();
-    const Allocation* allocation = context_.memory->find(address_);
+    const Allocation* allocation = context_.memory->find_owner(address_);
     const bool in_bounds = allocation != nullptr && fits(address_ - allocation->address, allocation->reach);
     check(in_bounds, in_bounds && allocation->is_writable(),
           [&] { return context_.memory->describe(address_, request_.bytes); });

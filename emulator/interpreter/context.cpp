@@ -12,11 +12,11 @@ void Context::note_poll(const Step* step, std::uint64_t sight, bool is_outside, 
   const auto mark = static_cast<std::uint32_t>(hash);
   const bool repeats = std::exchange(warp->recent_polls[(hash >> 32) % warp->recent_polls.size()], mark) == mark;
   signs.polled |= !changed;
-  contacts.polled |= is_outside && !changed;
+  contacts.polled_outside |= is_outside && !changed;
   if (!repeats) return;
-  signs.repeated = true;
-  contacts.repeated |= is_outside;
-  budget = 0;  // The group parks at its next back edge.
+  contacts.waited = true;
+  contacts.waited_outside |= is_outside;
+  park_at_next_back_edge();
 }
 
 void Registers::read(ir::Value value, isa::Row& into) const {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "emulator/interpreter/state.hpp"
@@ -26,10 +27,11 @@ struct Region {
 /// Why a handler gave its group back to the warp. Unless said otherwise, lanes not named go on with the next step.
 struct Pause {
   enum class Reason : std::uint8_t {
-    split,   ///< The lanes take the step's branch.
-    yield,   ///< The whole group goes on at the step, once the warp has thought again about who should run.
-    defer,   ///< The step changes where its lanes are or what they wait for, which is the warp's business.
-    retry,   ///< The lanes must try the step again after others have run.
+    split,  ///< The lanes take the step's branch.
+    loop,   ///< The whole group has taken a back edge to the step, and the budget is spent.
+    yield,  ///< The whole group goes on at the step, once those that it may have released have had their turn.
+    defer,  ///< The step changes where its lanes are or what they wait for, which is the warp's business.
+    retry,  ///< The lanes must try the step again after others have run.
   };
 
   Reason reason = Reason::yield;
@@ -47,12 +49,19 @@ struct Signs {
   bool released = false;
 };
 
-/// What a cluster had to do with the world outside it, during one turn.
+/// What a cluster did during one turn that tells the scheduler whether it works or waits, and for what.
 struct Contacts {
-  bool polled = false;
-  bool repeated = false;
-  bool wrote = false;
-  std::uint64_t sleep_nanoseconds = 0;
+  /// Some thread waited, for another of the cluster or for anything else.
+  bool waited = false;
+  /// Some thread changed what another of the cluster could be polling.
+  bool released = false;
+  bool polled_outside = false;
+  bool waited_outside = false;
+  bool wrote_outside = false;
+  bool read_clock = false;
+  bool awaits_children = false;
+  bool awaits_launch_pool = false;
+  std::uint32_t sleep_nanoseconds = 0;
 };
 
 /// One for each host thread. Nothing in it outlives a cluster's turn.
@@ -63,6 +72,8 @@ struct Context {
   Region shared;
   /// Steps left in the warp's slice. Loops and calls draw on it.
   std::int64_t budget = 0;
+  /// What was taken from the budget to stop the group at its next back edge.
+  std::int64_t withheld = 0;
   Pause paused;
   Signs signs;
   Contacts contacts;
@@ -72,14 +83,18 @@ struct Context {
   Block* block = nullptr;
   Warp* warp = nullptr;
   const Routine* routine = nullptr;
+  /// Null unless one watches warps.
+  Observer* observer = nullptr;
+  std::uint64_t barriers_completed = 0;
   /// Room for the operands of one operation.
   std::vector<isa::Row> rows;
 
   /// The result lies beyond every step, so that one comparison serves both to stop here and to reconverge.
   const Step* pause(Pause::Reason reason, const Step* step, LaneMask lanes = 0) {
     paused = {reason, step, lanes};
-    return std::bit_cast<const Step*>(~std::uintptr_t{0});
+    return paused_mark();
   }
+  [[nodiscard]] static const Step* paused_mark() { return std::bit_cast<const Step*>(~std::uintptr_t{0}); }
 
   template <class T>
   [[nodiscard, gnu::always_inline]] T* at(std::byte* frame, std::int32_t place) const {
@@ -96,8 +111,12 @@ struct Context {
   /// An atomic that `changed` memory is work, unless it does just the same again, as in a retry that is undone.
   void note_poll(const Step* step, std::uint64_t sight, bool is_outside, bool changed = false);
   void note_release(bool is_outside) {
-    signs.released = true;
-    contacts.wrote |= is_outside;
+    signs.released = contacts.released = true;
+    contacts.wrote_outside |= is_outside;
+  }
+  void park_at_next_back_edge() {
+    signs.repeated = true;
+    withheld += std::exchange(budget, 0);
   }
   /// What a handler that may have released a parked group returns.
   const Step* after(const Step* step) {

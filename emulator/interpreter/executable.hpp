@@ -19,6 +19,9 @@ namespace warpemu::emulator {
 class AlignedBytes {
  public:
   void resize(std::size_t bytes) { lines_.resize((bytes + sizeof(Line) - 1) / sizeof(Line)); }
+  void grow_to(std::size_t bytes) {
+    if (bytes > size()) resize(bytes);
+  }
   [[nodiscard]] std::size_t size() const { return lines_.size() * sizeof(Line); }
   [[nodiscard]] std::byte* data() { return reinterpret_cast<std::byte*>(lines_.data()); }
   [[nodiscard]] const std::byte* data() const { return reinterpret_cast<const std::byte*>(lines_.data()); }

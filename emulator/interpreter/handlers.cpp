@@ -16,7 +16,7 @@ using Reason = Pause::Reason;
 const Step* go_back(const Step* step, Context& context) {
   const Step* target = step + step->immediate;
   context.budget += step->immediate - 1;
-  return context.budget > 0 ? target : context.pause(Reason::yield, target);
+  return context.budget > 0 ? target : context.pause(Reason::loop, target);
 }
 
 template <bool Inverted, bool Backwards>
@@ -79,7 +79,7 @@ const Step* run_effect(const Step* step, std::byte* frame, LaneMask lanes, Conte
 }
 
 const Step* notify(const Step* step, std::byte* /*frame*/, LaneMask lanes, Context& context) {
-  context.environment().observer()->on_instruction(context.event(*step->op, lanes));
+  context.observer->on_instruction(context.event(*step->op, lanes));
   return step + 1;
 }
 

@@ -13,6 +13,7 @@ struct CpuKernels {
   Handler (*find_handler)(const ir::Op& op);
   void (*read_row)(const std::byte* place, ir::Width width, isa::Row& into);
   void (*write_row)(std::byte* place, ir::Width width, const isa::Row& from, LaneMask lanes);
+  void (*copy_words)(std::uint32_t* to, const std::uint32_t* from, LaneMask lanes);
 };
 
 [[nodiscard]] const CpuKernels& kernels_for(CpuLevel level);

@@ -14,15 +14,25 @@
 
 namespace warpemu::emulator {
 
+class LoadedModule;
+struct Brood;
+struct Grid;
+
 /// One grid's code, shape and arguments. Constant while its blocks run.
 struct Launch {
-  std::shared_ptr<const Executable> executable;
+  /// Keeps `executable` alive.
+  std::shared_ptr<LoadedModule> module;
+  const Executable* executable = nullptr;
   Environment* environment = nullptr;
+  /// What the scheduler knows of it.
+  Grid* grid = nullptr;
   LaunchFacts facts;
   std::vector<std::byte> arguments;
   /// 0 for a launch by the host.
   unsigned depth = 0;
-  /// Filled by `prepare_launch`.
+  /// Which of the machine's devices it runs on.
+  unsigned device = 0;
+  /// Filled by `compute_invariants`.
   AlignedBytes invariants;
 };
 
@@ -45,9 +55,7 @@ enum class Wait : std::uint8_t {
   parked,
   /// For the other lanes of a member mask.
   members,
-  /// At a barrier, for the rest of its warp.
-  own_warp,
-  /// At a barrier, for other warps.
+  /// At a barrier, for the rest of its warp and then for other warps.
   barrier,
 };
 
@@ -71,6 +79,15 @@ struct Stacks {
   [[nodiscard]] std::byte* of_lane(unsigned lane) { return bytes.data() + std::size_t{lane} * stride; }
 };
 
+/// What the first lane of a poll asked and saw, for the report of a hang.
+struct Poll {
+  /// Its instruction is null when there has been no poll.
+  Site site;
+  isa::Space space = isa::Space::generic;
+  std::uint64_t address = 0;
+  std::uint64_t value = 0;
+};
+
 struct Warp {
   std::uint32_t index = 0;
   /// Lanes that exist and have not exited. Each is in exactly one group.
@@ -79,23 +96,29 @@ struct Warp {
   /// The first is the kernel's.
   std::vector<Frame> frames;
   std::vector<std::uint32_t> vacant_frames;
-  /// What the registers of all calls in progress take on the host.
-  std::size_t call_bytes = 0;
   /// Whether it has run yet. Until then, and once it has exited, it has no registers and no stacks.
   bool has_started = false;
+  /// Whether all its lanes wait at barriers or for members, so that only another warp's arrival can move it.
+  bool is_blocked = false;
+  /// For how many steps one group has kept others of the warp from running.
+  std::int64_t starving_steps = 0;
   Stacks stacks;
   /// Lanes that have arrived at the cluster's barrier since it last completed.
   LaneMask at_cluster_barrier = 0;
   /// Hashes of what polls have lately seen. Seeing the same again is the sign of waiting.
   std::array<std::uint32_t, 32> recent_polls{};
+  Poll last_poll;
+  /// What `cudaGetLastError` would give each thread.
+  std::array<std::uint16_t, warp_size> last_errors{};
 };
 
 struct Barrier {
   /// In threads, counting every warp as 32. Zero stands for all that have not exited.
   std::uint32_t expected = 0;
   std::uint32_t arrived = 0;
-  /// A bit a warp.
+  /// A bit a warp: all that have arrived, and those of them that wait.
   std::uint32_t warps = 0;
+  std::uint32_t waiting_warps = 0;
   /// For reductions: the threads that voted, and those whose predicate held.
   std::uint32_t votes = 0;
   std::uint32_t ayes = 0;
@@ -110,14 +133,21 @@ struct Block {
   std::vector<Warp> warps;
   std::uint32_t live_warps = 0;
   std::array<Barrier, barriers_per_block> barriers{};
+  /// A bit for each barrier that it has used.
+  std::uint32_t used_barriers = 0;
+  /// Null until it launches a child or makes a copy.
+  std::shared_ptr<Brood> brood;
 };
 
 /// The blocks that must be resident together, and run on one host thread at a time. Without clusters that is one.
 struct Cluster {
   const Launch* launch = nullptr;
   std::vector<Block> blocks;
-  /// Differs between all clusters of a machine.
+  /// A hash of which cluster of which grid it is.
   std::uint64_t serial = 0;
+  std::uint32_t live_blocks = 0;
+  /// What the frames of all calls in progress take on the host.
+  std::size_t call_bytes = 0;
 
   /// `%tid.x`, `.y` and `.z`, a row each, for each warp of a block of this shape.
   AlignedBytes thread_indices;

@@ -11,6 +11,8 @@ class Backing {
   Backing() = default;
   /// Throws `std::bad_alloc`.
   explicit Backing(std::size_t bytes);
+  /// One that starts at a multiple of `alignment`, which is one of the system's page size.
+  Backing(std::size_t bytes, std::size_t alignment);
   Backing(Backing&& other) noexcept { swap(other); }
   Backing& operator=(Backing&& other) noexcept {
     swap(other);
@@ -26,7 +28,9 @@ class Backing {
   void swap(Backing& other) noexcept;
 
   std::byte* data_ = nullptr;
-  std::size_t size_ = 0;
+  /// Null when the bytes come from the heap.
+  void* mapping_ = nullptr;
+  std::size_t mapped_bytes_ = 0;
 };
 
 }  // namespace warpemu::emulator

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "emulator/memory/address_map.hpp"
+#include "emulator/observers/observer.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -30,42 +31,111 @@ std::uint64_t weighted_distance(std::uint64_t address, std::uint64_t start, std:
 
 }  // namespace
 
-GlobalMemory::GlobalMemory(std::uint64_t capacity, bool granule_bounds)
+GlobalMemory::Reader::Reader(GlobalMemory& memory) : memory_(memory) {
+  const std::scoped_lock lock(memory_.mutex_);
+  memory_.readers_.push_back(this);
+}
+
+GlobalMemory::Reader::~Reader() {
+  const std::scoped_lock lock(memory_.mutex_);
+  std::erase(memory_.readers_, this);
+  memory_.free_what_no_reader_holds();
+}
+
+void GlobalMemory::Reader::rest() {
+  if (since_.exchange(resting) == memory_.releases_) return;
+  const std::scoped_lock lock(memory_.mutex_);
+  memory_.free_what_no_reader_holds();
+}
+
+GlobalMemory::GlobalMemory(std::uint64_t capacity, bool granule_bounds, Observer* observer)
     : root_backing_(root_entries * sizeof(Page*)),
       root_(reinterpret_cast<Page**>(root_backing_.data())),
       capacity_(capacity),
       granule_bounds_(granule_bounds),
+      observer_(observer),
       next_address_(device_memory_begin + buffer_gap_bytes) {}
 
 const Allocation& GlobalMemory::allocate(std::uint64_t bytes, Allocation::Kind kind, std::string name) {
   const std::scoped_lock lock(mutex_);
   if (bytes > capacity_ - bytes_in_use_) throw std::bad_alloc();
-  const bool is_heap = kind == Allocation::Kind::heap;
   auto allocation = std::make_unique<Allocation>();
   allocation->size = bytes;
   allocation->reach = granule_bounds_ ? align_up(bytes, granule_bytes) : bytes;
   allocation->kind = kind;
   allocation->name = std::move(name);
   // The padding is what a sub-word atomic, widened to its word, may touch.
-  allocation->backing = Backing(align_up(allocation->reach, sizeof(std::uint32_t)));
+  const std::uint64_t padded = align_up(allocation->reach, sizeof(std::uint32_t));
+  const bool is_host = kind == Allocation::Kind::host;
+  allocation->backing = is_host ? Backing(align_up(padded + 1, page_bytes), page_bytes) : Backing(padded);
   allocation->host = allocation->backing.data();
-  allocation->address = claim_addresses(align_up(2 * bytes, page_bytes) + (is_heap ? page_bytes : buffer_gap_bytes));
-  set_pages(*allocation, allocation.get());
+  const std::uint64_t gap = kind == Allocation::Kind::heap ? page_bytes : buffer_gap_bytes;
+  allocation->address = is_host ? reinterpret_cast<std::uintptr_t>(allocation->host)
+                                : claim_addresses(align_up(2 * bytes, page_bytes) + gap);
   bytes_in_use_ += bytes;
-  const std::uint64_t address = allocation->address;
-  return *live_.emplace(address, std::move(allocation)).first->second;
+  return insert(std::move(allocation));
 }
 
-std::unique_ptr<Allocation> GlobalMemory::release(std::uint64_t address) {
+const Allocation* GlobalMemory::register_range(std::byte* host, std::uint64_t bytes, std::string name) {
+  const auto address = reinterpret_cast<std::uintptr_t>(host);
+  constexpr std::uint64_t address_end = root_entries << leaf_shift;
+  const std::scoped_lock lock(mutex_);
+  if (address >= address_end || bytes > address_end - address || overlapping(address, bytes) != nullptr) return nullptr;
+  Allocation range{address, bytes, host, bytes, Allocation::Kind::registered, std::move(name)};
+  return &insert(std::make_unique<Allocation>(std::move(range)));
+}
+
+const Allocation& GlobalMemory::insert(std::unique_ptr<Allocation> allocation) {
+  const Allocation& added = *allocation;
+  if (added.kind >= Allocation::Kind::host) is_shared_with_host_ = true;
+  live_.emplace(added.address, std::move(allocation));
+  set_pages(added, &added);
+  if (observer_ != nullptr) observer_->on_allocate(added);
+  return added;
+}
+
+bool GlobalMemory::release(std::uint64_t address) {
   const std::scoped_lock lock(mutex_);
   auto entry = live_.extract(address);
-  if (!entry) return nullptr;
+  if (!entry) return false;
   const Allocation& allocation = *entry.mapped();
+  if (observer_ != nullptr) observer_->on_release(allocation);
   set_pages(allocation, nullptr);
-  bytes_in_use_ -= allocation.size;
+  if (allocation.kind != Allocation::Kind::registered) bytes_in_use_ -= allocation.size;
   if (recently_freed_.size() == freed_records_kept) recently_freed_.pop_front();
   recently_freed_.push_back(record_of(allocation, true));
-  return std::move(entry.mapped());
+  released_.push_back(std::move(entry.mapped()));
+  ++releases_;
+  free_what_no_reader_holds();
+  return true;
+}
+
+void GlobalMemory::free_what_no_reader_holds() {
+  std::uint64_t oldest = releases_;
+  for (const Reader* reader : readers_) oldest = std::min(oldest, reader->since_.load());
+  while (released_.size() > releases_ - oldest) released_.pop_front();
+}
+
+const Allocation* GlobalMemory::find_owner(std::uint64_t address) const {
+  const Allocation* found = find(address);
+  if (found == nullptr || found->kind != Allocation::Kind::registered || address - found->address < found->reach) {
+    return found;
+  }
+  const std::scoped_lock lock(mutex_);
+  return overlapping(address, 1);
+}
+
+std::byte* GlobalMemory::host_address(std::uint64_t address, std::uint64_t bytes) const {
+  const Allocation* allocation = find_owner(address);
+  if (allocation == nullptr) return nullptr;
+  const std::uint64_t offset = address - allocation->address;
+  return offset <= allocation->reach && bytes <= allocation->reach - offset ? allocation->host + offset : nullptr;
+}
+
+const Allocation* GlobalMemory::overlapping(std::uint64_t address, std::uint64_t bytes) const {
+  const auto above = live_.lower_bound(address + bytes);
+  const Allocation* below = above == live_.begin() ? nullptr : std::prev(above)->second.get();
+  return below != nullptr && below->address + std::max<std::uint64_t>(below->reach, 1) > address ? below : nullptr;
 }
 
 std::uint64_t GlobalMemory::bytes_in_use() const {
@@ -77,24 +147,24 @@ std::uint64_t GlobalMemory::claim_addresses(std::uint64_t span) {
   for (;;) {
     if (next_address_ + span > device_memory_end) next_address_ = device_memory_begin;
     // Only after the addresses have wrapped around can a live allocation be in the way.
-    const auto above = live_.lower_bound(next_address_ + span);
-    const Allocation* below = above == live_.begin() ? nullptr : std::prev(above)->second.get();
-    if (below == nullptr || below->address + below->reach < next_address_) break;
-    next_address_ = align_up(below->address + below->reach, page_bytes) + page_bytes;
+    const Allocation* obstacle = overlapping(next_address_, span);
+    if (obstacle == nullptr) return std::exchange(next_address_, next_address_ + span);
+    next_address_ = align_up(obstacle->address + obstacle->reach, page_bytes) + page_bytes;
   }
-  return std::exchange(next_address_, next_address_ + span);
 }
 
 void GlobalMemory::set_pages(const Allocation& allocation, Page owner) {
-  for (std::uint64_t offset = 0; offset < allocation.reach; offset += page_bytes) {
-    const std::uint64_t address = allocation.address + offset;
-    const std::uint64_t leaf_index = address >> leaf_shift;
+  const std::uint64_t end = allocation.address + allocation.reach;
+  for (std::uint64_t page = allocation.address / page_bytes * page_bytes; page < end; page += page_bytes) {
+    const std::uint64_t leaf_index = page >> leaf_shift;
     Leaf& leaf = leaves_[leaf_index];
     if (leaf.pages.data() == nullptr) {
       leaf.pages = Backing(leaf_entries * sizeof(Page));
       std::atomic_ref(root_[leaf_index]).store(reinterpret_cast<Page*>(leaf.pages.data()), std::memory_order_release);
     }
-    std::atomic_ref(root_[leaf_index][(address >> page_shift) % leaf_entries]).store(owner, std::memory_order_release);
+    const bool may_have_neighbour = owner == nullptr && allocation.kind == Allocation::Kind::registered;
+    std::atomic_ref(root_[leaf_index][(page >> page_shift) % leaf_entries])
+        .store(may_have_neighbour ? overlapping(page, page_bytes) : owner, std::memory_order_release);
     if (owner != nullptr) {
       ++leaf.pages_in_use;
     } else if (--leaf.pages_in_use == 0 && leaf_index != next_address_ >> leaf_shift) {

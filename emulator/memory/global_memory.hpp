@@ -9,13 +9,25 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "emulator/memory/backing.hpp"
 
 namespace warpemu::emulator {
 
+class Observer;
+
 struct Allocation {
-  enum class Kind : std::uint8_t { buffer, variable, constants, heap };
+  enum class Kind : std::uint8_t {
+    buffer,
+    variable,
+    constants,
+    heap,
+    /// Pinned or managed: it has one address for the host and for kernels.
+    host,
+    /// The same, but the program's own memory.
+    registered,
+  };
 
   std::uint64_t address = 0;
   /// The bytes that a kernel may touch: `size`, or more under granule bounds.
@@ -31,31 +43,60 @@ struct Allocation {
 
 /// Any thread may allocate and release while kernels look addresses up.
 ///
-/// Every allocation has 64 KiB pages of address space to itself, with a wide gap after it, and addresses are not used
+/// Every device allocation has 64 KiB pages of address space to itself, with a wide gap after it, and addresses are not used
 /// again until all have been. So one look-up finds an address's only possible owner, and a stray or stale pointer
-/// finds none.
+/// finds none. Only registered ranges can share a page.
 class GlobalMemory {
  public:
-  GlobalMemory(std::uint64_t capacity, bool granule_bounds);
+  /// A thread that uses allocations which others may release. What it has found stays intact until its next `renew`.
+  class Reader {
+   public:
+    explicit Reader(GlobalMemory& memory);
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
+    ~Reader();
+
+    void renew() { since_ = memory_.releases_.load(); }
+    /// Says that it uses nothing until the next `renew`.
+    void rest();
+
+   private:
+    friend GlobalMemory;
+    static constexpr std::uint64_t resting = ~std::uint64_t{0};
+
+    GlobalMemory& memory_;
+    std::atomic<std::uint64_t> since_ = resting;
+  };
+
+  GlobalMemory(std::uint64_t capacity, bool granule_bounds, Observer* observer = nullptr);
 
   /// Zeroed. Throws `std::bad_alloc` when the device or the host is full.
   const Allocation& allocate(std::uint64_t bytes, Allocation::Kind kind, std::string name);
 
-  /// Makes the allocation that starts at `address` unreachable; returns null if there is none. A running kernel may
-  /// have looked it up just before, so the caller must keep it until those that run now have paused.
-  [[nodiscard]] std::unique_ptr<Allocation> release(std::uint64_t address);
+  /// Lets kernels reach the program's own memory. Returns null if the range overlaps an allocation.
+  const Allocation* register_range(std::byte* host, std::uint64_t bytes, std::string name);
 
-  /// The only allocation that can hold `address`, or null. The caller checks the bounds.
+  /// Releases the allocation that starts at `address`, and says whether there was one.
+  bool release(std::uint64_t address);
+
+  /// An allocation on the page of `address`, or null. The caller checks the bounds.
   [[nodiscard]] const Allocation* find(std::uint64_t address) const {
     Page* pages = std::atomic_ref(root_[(address >> leaf_shift) % root_entries]).load(std::memory_order_acquire);
     if (pages == nullptr) return nullptr;
     return std::atomic_ref(pages[(address >> page_shift) % leaf_entries]).load(std::memory_order_acquire);
   }
 
+  /// The only allocation that can hold `address`, or null. The caller checks the bounds.
+  [[nodiscard]] const Allocation* find_owner(std::uint64_t address) const;
+  /// The host memory behind a range, or null unless one allocation holds it all.
+  [[nodiscard]] std::byte* host_address(std::uint64_t address, std::uint64_t bytes) const;
+
   /// Says where a bad access lies: "at offset 40 of buffer 'y' (32 bytes), 8 bytes past its end".
   [[nodiscard]] std::string describe(std::uint64_t address, std::uint64_t bytes) const;
 
   [[nodiscard]] std::uint64_t bytes_in_use() const;
+  /// Whether the host has ever had memory in common with kernels.
+  [[nodiscard]] bool is_shared_with_host() const { return is_shared_with_host_; }
 
  private:
   using Page = const Allocation*;
@@ -80,17 +121,26 @@ class GlobalMemory {
 
   static Record record_of(const Allocation& allocation, bool freed);
   std::uint64_t claim_addresses(std::uint64_t span);
+  const Allocation& insert(std::unique_ptr<Allocation> allocation);
+  [[nodiscard]] const Allocation* overlapping(std::uint64_t address, std::uint64_t bytes) const;
   void set_pages(const Allocation& allocation, Page owner);
+  void free_what_no_reader_holds();
 
   Backing root_backing_;
   Page** root_;
   std::uint64_t capacity_;
   bool granule_bounds_;
+  Observer* observer_;
+  std::atomic<bool> is_shared_with_host_ = false;
+  std::atomic<std::uint64_t> releases_ = 0;
 
   mutable std::mutex mutex_;
   std::map<std::uint64_t, Leaf> leaves_;
   std::map<std::uint64_t, std::unique_ptr<Allocation>> live_;
   std::deque<Record> recently_freed_;
+  std::vector<const Reader*> readers_;
+  /// The latest releases, which a reader may still hold.
+  std::deque<std::unique_ptr<Allocation>> released_;
   std::uint64_t next_address_;
   std::uint64_t bytes_in_use_ = 0;
 };

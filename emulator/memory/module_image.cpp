@@ -16,27 +16,32 @@ bool is_defined_in(const isa::Variable& variable, isa::Space space) {
 }  // namespace
 
 ModuleImage::ModuleImage(std::shared_ptr<const isa::Module> module, GlobalMemory& memory)
-    : module_(std::move(module)), addresses_(module_->variables.size()) {
+    : module_(std::move(module)), memory_(memory), addresses_(module_->variables.size()) {
   try {
-    place_variables(memory);
+    place_variables();
   } catch (...) {
-    for (const std::uint64_t address : allocations_) memory.release(address).reset();
+    release();
     throw;
   }
   for (std::uint32_t variable = 0; variable < addresses_.size(); ++variable) {
-    if (holds(variable)) initialise(variable, memory);
+    if (holds(variable)) initialise(variable);
   }
 }
 
-void ModuleImage::place_variables(GlobalMemory& memory) {
+void ModuleImage::release() {
+  for (const std::uint64_t address : allocations_) memory_.release(address);
+}
+
+void ModuleImage::place_variables() {
   const auto allocate = [&](std::uint64_t bytes, Allocation::Kind kind, const std::string& name) {
-    return allocations_.emplace_back(memory.allocate(bytes, kind, name).address);
+    return allocations_.emplace_back(memory_.allocate(bytes, kind, name).address);
   };
   const std::vector<isa::Variable>& variables = module_->variables;
   std::vector<std::size_t> constants;
   for (std::size_t i = 0; i < variables.size(); ++i) {
     if (is_defined_in(variables[i], isa::Space::global)) {
-      addresses_[i] = allocate(variables[i].size, Allocation::Kind::variable, variables[i].name);
+      const Allocation::Kind kind = variables[i].managed ? Allocation::Kind::host : Allocation::Kind::variable;
+      addresses_[i] = allocate(variables[i].size, kind, variables[i].name);
     } else if (is_defined_in(variables[i], isa::Space::constant)) {
       addresses_[i] = align_up(bank_bytes_, variables[i].alignment);
       bank_bytes_ = addresses_[i] + variables[i].size;
@@ -48,11 +53,10 @@ void ModuleImage::place_variables(GlobalMemory& memory) {
   for (const std::size_t i : constants) addresses_[i] += bank_address_;
 }
 
-void ModuleImage::initialise(std::uint32_t variable, const GlobalMemory& memory) const {
+void ModuleImage::initialise(std::uint32_t variable) const {
   const isa::Variable& declared = module_->variables[variable];
   if (declared.size == 0) return;
-  const Allocation& allocation = *memory.find(addresses_[variable]);
-  std::byte* bytes = allocation.host + (addresses_[variable] - allocation.address);
+  std::byte* bytes = memory_.host_address(addresses_[variable], declared.size);
   std::ranges::copy(declared.initial_bytes, reinterpret_cast<std::uint8_t*>(bytes));
   for (const isa::Relocation& relocation : declared.relocations) {
     const isa::Operand& target = relocation.target;

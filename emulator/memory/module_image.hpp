@@ -16,6 +16,9 @@ class ModuleImage {
  public:
   /// Throws `std::bad_alloc`, and then leaves nothing allocated.
   ModuleImage(std::shared_ptr<const isa::Module> module, GlobalMemory& memory);
+  ModuleImage(const ModuleImage&) = delete;
+  ModuleImage& operator=(const ModuleImage&) = delete;
+  ~ModuleImage() { release(); }
 
   [[nodiscard]] const isa::Module& module() const { return *module_; }
   [[nodiscard]] const std::shared_ptr<const isa::Module>& shared_module() const { return module_; }
@@ -27,14 +30,13 @@ class ModuleImage {
   [[nodiscard]] std::uint64_t constant_bank() const { return bank_address_; }
   [[nodiscard]] std::uint64_t constant_bytes() const { return bank_bytes_; }
 
-  /// What to release when the module is unloaded.
-  [[nodiscard]] const std::vector<std::uint64_t>& allocations() const { return allocations_; }
-
  private:
-  void place_variables(GlobalMemory& memory);
-  void initialise(std::uint32_t variable, const GlobalMemory& memory) const;
+  void place_variables();
+  void initialise(std::uint32_t variable) const;
+  void release();
 
   std::shared_ptr<const isa::Module> module_;
+  GlobalMemory& memory_;
   std::vector<std::uint64_t> addresses_;
   std::vector<std::uint64_t> allocations_;
   std::uint64_t bank_address_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "emulator/fault.hpp"
 #include "emulator/lanes.hpp"
@@ -33,11 +34,28 @@ struct AccessEvent {
   unsigned bytes;
 };
 
-/// A machine with an observer runs kernels lowered without optimisation; one without pays nothing.
+/// A grid, a copy or a host function.
+struct WorkEvent {
+  /// Counts from 1, in the order of submission.
+  std::uint64_t id;
+  /// The grid that asked for it, or 0 for the host.
+  std::uint64_t parent;
+  std::uint64_t stream;
+  /// The kernel's, or what a copy calls itself.
+  std::string_view name;
+  /// Null unless it is a grid.
+  const Launch* launch;
+  /// As `Environment::now` gives it.
+  std::uint64_t time;
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
 
+  /// Whether it wants the events of instructions, accesses, barriers and blocks. Kernels are then lowered without
+  /// optimisation; otherwise they pay nothing.
+  [[nodiscard]] virtual bool watches_warps() const { return true; }
   /// Whether events of different blocks may arrive at once, from different threads.
   [[nodiscard]] virtual bool takes_blocks_in_parallel() const { return false; }
 
@@ -51,8 +69,10 @@ class Observer {
 
   virtual void on_block_start(const Launch& /*launch*/, const Block& /*block*/) {}
   virtual void on_block_end(const Launch& /*launch*/, const Block& /*block*/) {}
-  virtual void on_launch_start(const Launch& /*launch*/) {}
-  virtual void on_launch_end(const Launch& /*launch*/) {}
+
+  /// These two come one at a time, under the scheduler's lock. A grid ends with its own blocks, not its children's.
+  virtual void on_work_start(const WorkEvent& /*work*/) {}
+  virtual void on_work_end(const WorkEvent& /*work*/) {}
 
   virtual void on_allocate(const Allocation& /*allocation*/) {}
   virtual void on_release(const Allocation& /*allocation*/) {}

@@ -56,7 +56,7 @@ class Memory {
         const U64 address = addresses[first_lane(lanes)] + static_cast<U64>(step->immediate);
         region = global_region(context, address, writes);
         is_global = region.host != nullptr;
-        if (is_global && writes) context.contacts.wrote = true;
+        if (is_global && writes) context.contacts.wrote_outside = true;
         if (!is_global && step->op->space == Space::generic) [[unlikely]] {
           region = window_region(context, lanes, address);
         }

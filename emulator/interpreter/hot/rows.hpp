@@ -102,6 +102,10 @@ struct Rows {
     predicate = isa::lane::blend(lanes, holds, predicate);
   }
 
+  static void copy_words(std::uint32_t* to, const std::uint32_t* from, LaneMask lanes) {
+    write(to, *reinterpret_cast<const Lanes<std::uint32_t>*>(from), lanes);
+  }
+
   static void read_row(const std::byte* place, ir::Width width, isa::Row& into) {
     if (width == ir::Width::doubleword) return copy<sizeof into>(into.data(), place);
     const auto* __restrict words = reinterpret_cast<const std::uint32_t*>(place);

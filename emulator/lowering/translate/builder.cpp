@@ -171,7 +171,15 @@ void Builder::read_all(const isa::Operand& operand, Values& values) {
   }
 }
 
-Value Builder::read_address(const isa::Operand& address) { return add_constant(read(address.elements[0]), address.value); }
+Value Builder::read_address(const isa::Operand& address) {
+  const isa::Operand& base = address.elements[0];
+  Value value = read(base);
+  if (base.kind == Kind::variable && instruction_->modifiers.space == isa::Space::generic) {
+    const Value origin = generic_origin(*this, program_.module().variables[base.index].space);
+    value = compute(Code::add, Type::u64, {address_of(base.index, base.value, Width::doubleword), origin});
+  }
+  return add_constant(value, address.value);
+}
 
 Value Builder::address_of(std::uint32_t variable, std::uint64_t offset, Width width) {
   const isa::Variable& declared = program_.module().variables[variable];

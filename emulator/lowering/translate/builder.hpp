@@ -71,7 +71,8 @@ class Builder {
   ir::Value read(const isa::Operand& operand);
   /// Every scalar within an operand, as `isa::WarpValues` orders them.
   void read_all(const isa::Operand& operand, Values& values);
-  /// An address operand with its offset added, in the width of its base.
+  /// An address operand with its offset added, in the width of its base. It is generic where the instruction names no
+  /// space.
   ir::Value read_address(const isa::Operand& address);
   ir::Value address_of(std::uint32_t variable, std::uint64_t offset, ir::Width width);
 

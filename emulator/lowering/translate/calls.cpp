@@ -166,9 +166,9 @@ void distribute(Builder& builder, const Values& words, const std::vector<Operand
   }
 }
 
-Effect system_call(const isa::Function& callee, const ir::Op& op) {
-  const SystemCall* call = find_system_call(callee.name);
-  if (call == nullptr) {
+SystemCall system_call(const isa::Function& callee, const ir::Op& op) {
+  const std::optional<SystemCall> call = find_system_call(callee.name);
+  if (!call) {
     throw Refusal(fmt::format("function '{}' is declared, but no module defines it and warpemu does not supply it", callee.name));
   }
   if (op.sources.size() != call->argument_words || op.results.size() > call->result_words) {
@@ -176,7 +176,7 @@ Effect system_call(const isa::Function& callee, const ir::Op& op) {
                               callee.name, op.sources.size() * word_bytes, op.results.size() * word_bytes,
                               call->argument_words * word_bytes, call->result_words * word_bytes));
   }
-  return call->effect;
+  return *call;
 }
 
 }  // namespace
@@ -207,8 +207,10 @@ void translate_call(Builder& builder, const isa::Instruction& instruction) {
   const isa::Function* named =
       callee.kind == Kind::function ? &module.functions[resolve_alias(module, callee.index)] : nullptr;
   if (named != nullptr && !named->is_defined) {
+    const SystemCall call = system_call(*named, op);
     op.code = Code::effect;
-    op.effect = system_call(*named, op);
+    op.effect = call.effect;
+    op.immediate = call.detail;
   } else {
     const Value address = named != nullptr ? builder.constant(Width::doubleword, function_address(module, callee.index))
                                            : builder.read(callee);

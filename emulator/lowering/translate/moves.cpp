@@ -147,19 +147,25 @@ void translate_mov(Builder& builder, const isa::Instruction& instruction) {
   builder.write_all(result, values.data());
 }
 
+Value generic_origin(Builder& builder, isa::Space space) {
+  if (space == isa::Space::global) return builder.constant(Width::doubleword, 0);
+  if (space == isa::Space::constant) {
+    return builder.constant(Width::doubleword, builder.program().image().constant_bank());
+  }
+  const Window window = space == isa::Space::local   ? Window::local
+                        : space == isa::Space::param ? Window::param
+                                                     : Window::shared;
+  const std::size_t fact = offsetof(LaunchFacts, windows) + static_cast<std::size_t>(window) * sizeof(std::uint64_t);
+  return builder.compute(Code::launch_fact, Type::u64, {}, fact);
+}
+
 void translate_cvta(Builder& builder, const isa::Instruction& instruction) {
   const isa::Space space = instruction.modifiers.space;
   Value address = builder.read(instruction.operands[1]);
   if (space != isa::Space::global) {
-    const Window window = space == isa::Space::local   ? Window::local
-                          : space == isa::Space::param ? Window::param
-                                                       : Window::shared;
-    const std::size_t fact = offsetof(LaunchFacts, windows) + static_cast<std::size_t>(window) * sizeof(std::uint64_t);
-    const Value base = space == isa::Space::constant
-                           ? builder.constant(Width::doubleword, builder.program().image().constant_bank())
-                           : builder.compute(Code::launch_fact, Type::u64, {}, fact);
+    const Value origin = builder.resize(generic_origin(builder, space), Type::u64, address.width);
     address = builder.compute(instruction.modifiers.has("to") ? Code::sub : Code::add, ir::plain_type(address.width),
-                              {address, builder.resize(base, Type::u64, address.width)});
+                              {address, origin});
   }
   builder.write(instruction.operands[0], address);
 }

@@ -11,6 +11,8 @@ namespace warpemu::emulator {
 [[nodiscard]] bool translate_common_form(Builder& builder, const isa::Instruction& instruction);
 
 [[nodiscard]] ir::Value read_special(Builder& builder, const isa::Operand& operand);
+/// The generic address of address 0 of a space.
+[[nodiscard]] ir::Value generic_origin(Builder& builder, isa::Space space);
 void translate_mov(Builder& builder, const isa::Instruction& instruction);
 void translate_cvta(Builder& builder, const isa::Instruction& instruction);
 

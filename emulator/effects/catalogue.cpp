@@ -1,0 +1,28 @@
+#include "emulator/effects/catalogue.hpp"
+
+#include <array>
+
+namespace warpemu::emulator {
+namespace {
+
+constexpr std::array effect_families = {
+    find_address_effect,
+    find_machine_effect,
+    find_stack_effect,
+};
+
+}  // namespace
+
+std::optional<EffectChoice> find_effect(const isa::Instruction& instruction) {
+  for (const auto find : effect_families) {
+    if (const std::optional<EffectChoice> choice = find(instruction)) return choice;
+  }
+  return std::nullopt;
+}
+
+std::optional<SystemCall> find_system_call(std::string_view name) {
+  const std::optional<SystemCall> call = find_c_library_call(name);
+  return call ? call : find_device_runtime_call(name);
+}
+
+}  // namespace warpemu::emulator

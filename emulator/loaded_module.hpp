@@ -1,0 +1,38 @@
+// A module on a machine: its variables in memory, and its kernels, lowered when they are first needed.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "emulator/environment.hpp"
+#include "emulator/interpreter/executable.hpp"
+
+namespace warpemu::emulator {
+
+/// Any thread may use it. It must not outlive the environment.
+class LoadedModule {
+ public:
+  /// Throws `std::bad_alloc`.
+  LoadedModule(std::shared_ptr<const isa::Module> module, Environment& environment);
+
+  [[nodiscard]] Environment& environment() const { return environment_; }
+  [[nodiscard]] const ModuleImage& image() const { return *image_; }
+  [[nodiscard]] const isa::Module& module() const { return image_->module(); }
+
+  /// `kernel` is the index of a defined entry among the module's functions. Throws a `Fault` when it needs something
+  /// unsupported.
+  [[nodiscard]] const Executable& executable(std::uint32_t kernel);
+
+ private:
+  Environment& environment_;
+  std::shared_ptr<const ModuleImage> image_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<const Executable>> owned_;
+  /// By function.
+  std::vector<std::atomic<const Executable*>> executables_;
+};
+
+}  // namespace warpemu::emulator
