@@ -112,15 +112,20 @@ void chain_doubles(const WarpValues& values) {
         const auto x = from_row<double>(of_a[lane - lane % lanes_per_quad + k % lanes_per_quad]);
         const auto y = from_row<double>(b[k / lanes_per_quad][column * lanes_per_quad + k % lanes_per_quad]);
         const auto sum = from_row<double>(sums[lane]);
-        sums[lane] = to_row(numerics::is_to_nearest(rounding) ? lane::ffma(x, y, sum)
-                                                              : numerics::fused_multiply_add(x, y, sum, rounding));
+        const double next = numerics::is_to_nearest(rounding) ? __builtin_fma(x, y, sum)
+                                                              : numerics::fused_multiply_add(x, y, sum, rounding);
+        // The order in which an H100 prefers NaNs.
+        sums[lane] = to_row(lane::is_nan(next) ? lane::settle_nan(next, y, sum, x) : next);
       }
     }
     values.results[result] = sums;
   }
 }
 
-void in_double(const WarpValues& values) { call_at<chain_doubles>(values.cpu, values); }
+template <WarpFunction Function>
+void at_cpu_level(const WarpValues& values) {
+  call_at<Function>(values.cpu, values);
+}
 
 }  // namespace
 
@@ -141,15 +146,15 @@ Product product_of(const Instruction& instruction) {
 Computation multiply(const Instruction& instruction) {
   const auto [m, n, k] = shape_of(instruction.modifiers);
   if (instruction.modifiers.type() == Type::f64) {
-    return with_options(in_double, DoubleOptions{static_cast<std::uint8_t>(m / lines_per_group),
-                                                 static_cast<std::uint8_t>(k / lanes_per_quad)});
+    return with_options(at_cpu_level<chain_doubles>, DoubleOptions{static_cast<std::uint8_t>(m / lines_per_group),
+                                                                   static_cast<std::uint8_t>(k / lanes_per_quad)});
   }
   TensorOptions options{.product = product_of(instruction)};
   options.row_groups = std::max(m, n) / lines_per_group;
   options.column_groups = std::min(m, n) / lines_per_group;
   options.is_transposed = n > m;
   options.is_padded = instruction.form->mnemonic == "wmma" && options.product.a == Type::f16;
-  return with_options(on_tensor_cores, options);
+  return with_options(at_cpu_level<on_tensor_cores>, options);
 }
 
 Row transposed(const Row& block) {

@@ -77,64 +77,75 @@ void find_partners(const Product& product, const Tile& tile, Partners& partners)
   }
 }
 
-/// The products that make up one column of the result.
 template <bool IsSparse>
-struct ColumnTerms {
+struct TileTerms {
   const Elements* of_a;
   const Elements* of_b;
   const Partners* partners;
-  unsigned column;
   unsigned first;
   unsigned last;
 
-  [[nodiscard]] std::size_t partner(std::size_t k, unsigned row) const { return IsSparse ? (*partners)[k][row] : k; }
-  [[nodiscard]] float a(std::size_t k, unsigned row) const { return of_a->values[k][row]; }
-  [[nodiscard]] float b(std::size_t k, unsigned row) const { return of_b->values[partner(k, row)][column]; }
-  [[nodiscard]] float exponent(std::size_t k, unsigned row) const {
+  using Index = std::size_t;
+
+  [[nodiscard]] Index partner(Index k, Index row) const { return IsSparse ? (*partners)[k][row] : k; }
+  [[nodiscard]] float a(Index k, Index /*column*/, Index row) const { return of_a->values[k][row]; }
+  [[nodiscard]] float b(Index k, Index column, Index row) const { return of_b->values[partner(k, row)][column]; }
+  [[nodiscard]] float exponent(Index k, Index column, Index row) const {
     return of_a->exponents[k][row] + of_b->exponents[partner(k, row)][column];
   }
 };
 
 template <class Terms>
-void add_integers(const Product& product, Strip& sums, Terms terms) {
-  FloatStrip totals{};
-  for (std::size_t k = terms.first; k < terms.last; ++k) {
-#pragma GCC unroll 4
-    for (unsigned row = 0; row < tile_side; ++row) totals[row] += terms.a(k, row) * terms.b(k, row);
+void add_integers(const Product& product, Tile& tile, unsigned columns, Terms terms) {
+  Grid<float> totals{};
+  for (std::size_t k = terms.first; k < terms.last; k += 4) {
+    for_each_sum(columns, [&](auto column, auto row) {
+      const auto of = [&](std::size_t i) { return terms.a(k + i, column, row) * terms.b(k + i, column, row); };
+      totals[column][row] += (of(0) + of(1)) + (of(2) + of(3));
+    });
   }
   const std::uint32_t saturates = lane::mask_of(product.summation == Summation::saturating);
-  for (unsigned row = 0; row < tile_side; ++row) {
-    const auto total = static_cast<std::uint32_t>(static_cast<std::int32_t>(totals[row]));
-    const std::uint32_t sum = sums[row] + total;
-    const std::uint32_t overflows = lane::spread_bit((sum ^ total) & (sum ^ sums[row]), 31);
-    sums[row] = lane::blend(saturates & overflows, 0x7fffffff + (total >> 31), sum);
-  }
+  for_each_sum(columns, [&](auto column, auto row) {
+    const auto total = static_cast<std::uint32_t>(static_cast<std::int32_t>(totals[column][row]));
+    const std::uint32_t addend = tile.sums[column][row];
+    const std::uint32_t sum = addend + total;
+    const std::uint32_t overflows = lane::spread_bit((sum ^ total) & (sum ^ addend), 31);
+    tile.sums[column][row] = lane::blend(saturates & overflows, 0x7fffffff + (total >> 31), sum);
+  });
 }
 
 template <class Terms>
-void add_floats(const Product& product, Strip& sums, Terms terms) {
-  auto addends = std::bit_cast<FloatStrip>(sums);
-  if (product.c == Type::f16) {
-    for (unsigned row = 0; row < tile_side; ++row) addends[row] = decode(f16, sums[row]);
-  }
+void add_floats(const Product product, Tile& tile, unsigned columns, Terms terms) {
+  const auto with_addends = [&](auto visit) {
+    const auto& c = tile.sums;
+    if (product.c == Type::f16) {
+      for_each_sum(columns, [&](auto column, auto row) { visit(column, row, decode(f16, c[column][row])); });
+    } else {
+      for_each_sum(columns, [&](auto column, auto row) { visit(column, row, lane::from_bits<float>(c[column][row])); });
+    }
+  };
+  const bool adds_last = product.summation == Summation::widened;
+  Grid<float> sums;
+  with_addends([&](auto column, auto row, float c) { sums[column][row] = lane::choose(adds_last, 0.0F, c); });
+
   const Accumulator accumulator{.is_half = product.c == Type::f16 && product.d == Type::f16,
                                 .kept_bits = product.summation == Summation::short_step ? 13 : 25};
-  const bool adds_last = product.summation == Summation::widened;
   const unsigned count = terms.last;
   const unsigned per_step = adds_last || product.summation == Summation::two_steps ? count / 2 : count;
-  FloatStrip totals = adds_last ? FloatStrip{} : addends;
   for (; terms.first < count; terms.first += per_step) {
     terms.last = terms.first + per_step;
-    step(accumulator, totals, terms);
+    Step(accumulator, terms, columns).add_to(sums);
   }
-  if (adds_last) {
-    // Rounding a sum of two f16 values first to f32 does not change what it rounds to.
-    for (unsigned row = 0; row < tile_side; ++row) totals[row] = lane::fadd(totals[row], addends[row]);
-  }
-  sums = std::bit_cast<Strip>(totals);
+  // Rounding a sum of two f16 values first to f32 does not change what it rounds to.
+  if (adds_last)
+    with_addends([&](auto column, auto row, float c) { sums[column][row] = lane::fadd(sums[column][row], c); });
+
   if (product.d == Type::f16) {
     const Rounding rounding = product.narrows_to_zero ? Rounding::rz : Rounding::rn;
-    for (unsigned row = 0; row < tile_side; ++row) sums[row] = encode(f16, totals[row], rounding);
+    for_each_sum(columns,
+                 [&](auto column, auto row) { tile.sums[column][row] = encode(f16, sums[column][row], rounding); });
+  } else {
+    for_each_sum(columns, [&](auto column, auto row) { tile.sums[column][row] = lane::to_bits(sums[column][row]); });
   }
 }
 
@@ -159,14 +170,9 @@ void multiply_tile(const Product& product, Tile& tile, unsigned columns) {
   unpack(product.b, product.summation, std::span(tile.b).first(product.words * (IsSparse ? 2 : 1)), b);
   Partners partners;
   if (IsSparse) find_partners(product, tile, partners);
-  for (unsigned column = 0; column < columns; ++column) {
-    const ColumnTerms<IsSparse> terms{&a, &b, &partners, column, 0, a.count};
-    if (product.d == Type::s32) {
-      add_integers(product, tile.sums[column], terms);
-    } else {
-      add_floats(product, tile.sums[column], terms);
-    }
-  }
+  const TileTerms<IsSparse> terms{&a, &b, &partners, 0, a.count};
+  if (product.d == Type::s32) return add_integers(product, tile, columns, terms);
+  add_floats(product, tile, columns, terms);
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 // Each term has an exponent: a product's is the sum of its factors', and a subnormal counts with the least normal
 // one. All terms are cut off a fixed number of bits below the largest exponent, and then added exactly.
 //
-// `Terms` has `a(k, row)`, `b(k, row)` and `exponent(k, row)`, for each `k` from `first` to before `last`: an even
-// number of products.
+// `Terms` has `a`, `b` and `exponent`, all of `(k, column, row)`, for each `k` from `first` to before `last`. Both
+// are multiples of four.
 #pragma once
 
 #include <algorithm>
@@ -12,6 +12,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 
 #include "isa/numerics/formats.hpp"
 #include "isa/numerics/tensor_core.hpp"
@@ -19,6 +21,18 @@
 namespace warpemu::isa::numerics {
 
 using FloatStrip = std::array<float, tile_side>;
+
+/// By column, and then by row.
+template <class T>
+struct alignas(64) Grid : std::array<std::array<T, tile_side>, tile_side> {};
+
+/// Calls `visit(column, row)` in a loop that vectorises.
+template <class Visitor>
+void for_each_sum(std::size_t columns, Visitor visit) {
+  for (std::size_t column = 0; column < columns; ++column) {
+    for (std::size_t row = 0; row < tile_side; ++row) visit(column, row);
+  }
+}
 
 // Exponents are floats, since every CPU level has a vector maximum for those. A product with a zero has no say in the
 // largest exponent, while one with an infinity or a NaN has the last word.
@@ -44,20 +58,21 @@ struct Accumulator {
   [[nodiscard, gnu::always_inline]] constexpr float least_top() const { return is_half ? -21 : -133; }
   /// An f32 sum has no more fraction bits than a term has.
   [[nodiscard, gnu::always_inline]] constexpr std::uint32_t kept_mask() const {
-    return ~0U << std::max(23 - kept_bits, 0);
+    return is_half ? ~0U : ~0U << std::max(23 - kept_bits, 0);
   }
 };
 
 [[gnu::always_inline]] constexpr float round_to_half(float a) { return decode(f16, encode(f16, a)); }
 
-/// The definition of a step, for any values.
+/// The definition of a step, for any values. An f16 sum is left rounded to odd.
 template <class Terms>
-[[gnu::noinline]] float step_by_definition(Accumulator accumulator, float addend, Terms terms, unsigned row) {
-  const auto product = [&](unsigned k) { return static_cast<double>(terms.a(k, row)) * terms.b(k, row); };
+[[gnu::noinline]] float step_by_definition(Accumulator accumulator, float addend, Terms terms, unsigned column,
+                                           unsigned row) {
+  const auto product = [&](unsigned k) { return double{terms.a(k, column, row)} * terms.b(k, column, row); };
   float top = larger(exponent_of(addend, accumulator.least_exponent()), accumulator.least_top());
   double plain_sum = addend;
   for (unsigned k = terms.first; k < terms.last; ++k) {
-    top = larger(top, terms.exponent(k, row));
+    top = larger(top, terms.exponent(k, column, row));
     plain_sum += product(k);
   }
   if (!std::isfinite(plain_sum)) return lane::settle_nan(static_cast<float>(plain_sum));
@@ -66,70 +81,112 @@ template <class Terms>
   auto units = static_cast<std::int64_t>(addend / unit);
   for (unsigned k = terms.first; k < terms.last; ++k) units += static_cast<std::int64_t>(product(k) / unit);
   const double sum = static_cast<double>(units) * unit;
-  if (accumulator.is_half) return round_to_half(to_odd_single(sum));
+  if (accumulator.is_half) return to_odd_single(sum);
   const float truncated = to_single(sum, std::abs(sum) < 0x1p128 ? Rounding::rz : Rounding::rn);
-  return lane::from_bits<float>(lane::to_bits(truncated) & accumulator.kept_mask());
+  return lane::from_bits<float>(lane::to_bits(truncated) & accumulator.kept_mask()) + 0.0F;
 }
 
-/// A step for all the rows of one column, in loops that vectorise.
+/// The same for a tile, in loops that vectorise. Each pass covers all the columns, which keeps its chains of dependent
+/// operations short.
 template <class Terms>
-void step(Accumulator accumulator, FloatStrip& sums, Terms terms) {
-  FloatStrip tops;
-  for (unsigned row = 0; row < tile_side; ++row) tops[row] = exponent_of(sums[row], accumulator.least_exponent());
-  for (std::size_t k = terms.first; k < terms.last; k += 2) {
-#pragma GCC unroll 4
-    for (unsigned row = 0; row < tile_side; ++row) {
-      tops[row] = larger(tops[row], larger(terms.exponent(k, row), terms.exponent(k + 1, row)));
+class Step {
+ public:
+  Step(Accumulator accumulator, Terms terms, unsigned columns)
+      : accumulator_(accumulator), terms_(terms), columns_(columns) {}
+
+  void add_to(Grid<float>& sums) {
+    find_tops(sums);
+    if (are_tops_usual()) [[likely]] {
+      count_units(sums);
+      total(sums);
+    } else {
+      each([&](auto column, auto row) {
+        sums[column][row] = step_by_definition(accumulator_, sums[column][row], terms_, column, row);
+      });
     }
+    // Adding zero turns -0 into +0, which is the only zero that a step gives.
+    if (accumulator_.is_half)
+      each([&](auto column, auto row) { sums[column][row] = round_to_half(sums[column][row]) + 0.0F; });
   }
 
+ private:
   // Within these bounds, floats hold every term that survives the cut, and the sum, exactly and as normal numbers.
-  constexpr float lowest = -100;
-  constexpr float highest = 120;
-  std::uint32_t is_unusual = 0;
-  for (const float top : tops) {
-    is_unusual |= lane::mask_of(top > highest) | (lane::mask_of(top < lowest) & lane::mask_of(top > -1000));
-  }
-  if (is_unusual != 0) [[unlikely]] {
-    for (unsigned row = 0; row < tile_side; ++row) {
-      sums[row] = step_by_definition(accumulator, sums[row], terms, row);
-    }
-    return;
+  static constexpr float lowest_top = -100;
+  static constexpr float highest_top = 120;
+
+  template <class Visitor>
+  void each(Visitor visit) const {
+    for_each_sum(columns_, visit);
   }
 
-  // Counted in units of the last bit kept, all the terms together could overflow, but half of them cannot.
-  FloatStrip per_unit;
-  std::array<std::int32_t, tile_side> even;
-  std::array<std::int32_t, tile_side> odd{};
-  const float least_top = larger(lowest, accumulator.least_top());
-  for (unsigned row = 0; row < tile_side; ++row) {
-    const auto top = static_cast<std::int32_t>(larger(tops[row], least_top));
-    per_unit[row] = lane::from_bits<float>(static_cast<std::uint32_t>(127 + accumulator.kept_bits - top) << 23);
-    even[row] = static_cast<std::int32_t>(sums[row] * per_unit[row]);
-  }
-  for (std::size_t k = terms.first; k < terms.last; k += 2) {
-#pragma GCC unroll 4
-    for (unsigned row = 0; row < tile_side; ++row) {
-      even[row] += static_cast<std::int32_t>(terms.a(k, row) * terms.b(k, row) * per_unit[row]);
-      odd[row] += static_cast<std::int32_t>(terms.a(k + 1, row) * terms.b(k + 1, row) * per_unit[row]);
+  void find_tops(const Grid<float>& addends) {
+    const int least = accumulator_.least_exponent();
+    each([&](auto column, auto row) { tops_[column][row] = exponent_of(addends[column][row], least); });
+    for (std::size_t k = terms_.first; k < terms_.last; k += 4) {
+      each([&](auto column, auto row) {
+        const auto of = [&](std::size_t i) { return terms_.exponent(k + i, column, row); };
+        tops_[column][row] = larger(tops_[column][row], larger(larger(of(0), of(1)), larger(of(2), of(3))));
+      });
     }
   }
 
-  const std::uint32_t sticky_bit = accumulator.is_half ? 1 : 0;
-  const std::uint32_t kept_mask = accumulator.is_half ? ~0U : accumulator.kept_mask();
-  for (unsigned row = 0; row < tile_side; ++row) {
-    const float high = static_cast<float>((even[row] >> 8) + (odd[row] >> 8)) * 256;
-    const auto low = static_cast<float>((even[row] & 255) + (odd[row] & 255));
-    const float nearest = high + low;
-    const float error = low - (nearest - high);
-    const std::uint32_t truncated = lane::to_bits(nearest) + lane::mask_of(error * nearest < 0);
-    const std::uint32_t bits = (truncated | (lane::mask_of(error != 0) & sticky_bit)) & kept_mask;
-    const auto unit = lane::from_bits<float>((254U << 23) - lane::to_bits(per_unit[row]));
-    sums[row] = lane::from_bits<float>(bits) * unit;
+  [[nodiscard]] bool are_tops_usual() const {
+    Strip unusual{};
+    each([&](auto column, auto row) {
+      const float top = tops_[column][row];
+      const std::uint32_t has_terms = lane::mask_of(top > exponent_of_zero / 2);
+      unusual[row] |= lane::mask_of(top > highest_top) | (lane::mask_of(top < lowest_top) & has_terms);
+    });
+    return std::reduce(unusual.begin(), unusual.end(), 0U, std::bit_or()) == 0;
   }
-  if (accumulator.is_half) {
-    for (float& sum : sums) sum = round_to_half(sum);
+
+  void count_units(const Grid<float>& addends) {
+    const auto least_top = static_cast<std::int32_t>(larger(lowest_top, accumulator_.least_top()));
+    const std::int32_t biased_bits = 127 + accumulator_.kept_bits;
+    each([&](auto column, auto row) {
+      const std::int32_t top = lane::max(static_cast<std::int32_t>(tops_[column][row]), least_top);
+      const auto per_unit = lane::from_bits<float>(static_cast<std::uint32_t>(biased_bits - top) << 23);
+      per_unit_[column][row] = per_unit;
+      units_[0][column][row] = static_cast<std::int32_t>(addends[column][row] * per_unit);
+      units_[1][column][row] = 0;
+    });
+    for (std::size_t k = terms_.first; k < terms_.last; k += 4) {
+      each([&](auto column, auto row) {
+        const auto of = [&](std::size_t i) {
+          const float product = terms_.a(k + i, column, row) * terms_.b(k + i, column, row);
+          return static_cast<std::int32_t>(product * per_unit_[column][row]);
+        };
+        units_[0][column][row] += of(0) + of(1);
+        units_[1][column][row] += of(2) + of(3);
+      });
+    }
   }
-}
+
+  /// Truncates an f32 sum, and rounds an f16 sum to odd.
+  void total(Grid<float>& sums) const {
+    const std::uint32_t sticky_bit = accumulator_.is_half ? 1 : 0;
+    const std::uint32_t kept_mask = accumulator_.kept_mask();
+    each([&](auto column, auto row) {
+      const std::int32_t one = units_[0][column][row];
+      const std::int32_t other = units_[1][column][row];
+      const float high = static_cast<float>((one >> 8) + (other >> 8)) * 256;
+      const auto low = static_cast<float>((one & 255) + (other & 255));
+      const float nearest = high + low;
+      const float error = low - (nearest - high);
+      const std::uint32_t truncated = lane::to_bits(nearest) + lane::mask_of(error * nearest < 0);
+      const std::uint32_t bits = (truncated | (lane::mask_of(error != 0) & sticky_bit)) & kept_mask;
+      const auto unit = lane::from_bits<float>((254U << 23) - lane::to_bits(per_unit_[column][row]));
+      sums[column][row] = lane::from_bits<float>(bits) * unit;
+    });
+  }
+
+  Accumulator accumulator_;
+  Terms terms_;
+  std::size_t columns_;
+  Grid<float> tops_;
+  /// A unit is the last bit that is kept. All the terms together could overflow a count, but half of them cannot.
+  Grid<float> per_unit_;
+  std::array<Grid<std::int32_t>, 2> units_;
+};
 
 }  // namespace warpemu::isa::numerics
