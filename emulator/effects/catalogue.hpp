@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -17,7 +18,18 @@ struct EffectChoice {
   std::uint64_t detail = 0;
   /// Has the lanes wait until all of the warp that have not exited are there.
   bool needs_whole_warp = false;
+  /// Puts the old values of the results before the other sources.
+  bool reads_results = false;
 };
+
+/// Packs a plain struct for `Invocation::detail<T>()`.
+template <class T>
+[[nodiscard]] std::uint64_t as_detail(const T& options) {
+  static_assert(sizeof(T) <= sizeof(std::uint64_t));
+  std::uint64_t detail = 0;
+  std::memcpy(&detail, &options, sizeof options);
+  return detail;
+}
 
 /// Empty for an instruction that warpemu does not support.
 [[nodiscard]] std::optional<EffectChoice> find_effect(const isa::Instruction& instruction);
@@ -42,8 +54,10 @@ void fail_as_unsupported(Invocation& call);
 
 // The families. Each gives nothing for what is not its own.
 [[nodiscard]] std::optional<EffectChoice> find_address_effect(const isa::Instruction& instruction);
+[[nodiscard]] std::optional<EffectChoice> find_fragment_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_machine_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_stack_effect(const isa::Instruction& instruction);
+[[nodiscard]] std::optional<EffectChoice> find_warp_group_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<SystemCall> find_c_library_call(std::string_view name);
 [[nodiscard]] std::optional<SystemCall> find_device_runtime_call(std::string_view name);
 

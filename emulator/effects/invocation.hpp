@@ -24,12 +24,23 @@ class Invocation {
   [[nodiscard]] const isa::Instruction& instruction() const { return *step_.op->origin; }
   /// What the catalogue worked out beforehand.
   [[nodiscard]] std::uint64_t detail() const { return step_.op->immediate; }
+  template <class T>
+  [[nodiscard]] T detail() const {
+    T options;
+    std::memcpy(static_cast<void*>(&options), &step_.op->immediate, sizeof options);
+    return options;
+  }
   [[nodiscard]] LaneMask lanes() const { return lanes_; }
   [[nodiscard]] EachLane each_lane() const { return EachLane(lanes_); }
 
   [[nodiscard]] const isa::Row& source(std::size_t index) const { return sources_[index]; }
   [[nodiscard]] isa::Row& result(std::size_t index) const { return results_[index]; }
   [[nodiscard]] std::size_t result_count() const { return step_.op->results.size(); }
+
+  /// Tells the observer, if there is one, of accesses that `lanes` are about to make.
+  void announce(const AccessEvent& access, LaneMask lanes) const {
+    if (context_.observer != nullptr) context_.observer->on_access(context_.event(*step_.op, lanes), access);
+  }
 
   /// Checks an access, and gives the host memory behind it.
   [[nodiscard]] std::byte* access(const Request& request) const {

@@ -64,6 +64,7 @@ void start_block(Block& block, const Launch& launch, std::uint32_t threads, std:
     warp.live = all_lanes >> (warp_size - std::min(warp_size, threads - index * warp_size));
     warp.has_started = false;
     warp.at_cluster_barrier = 0;
+    warp.group_products = 0;
   }
 }
 

@@ -105,6 +105,8 @@ struct Warp {
   Stacks stacks;
   /// Lanes that have arrived at the cluster's barrier since it last completed.
   LaneMask at_cluster_barrier = 0;
+  /// How many `wgmma.mma_async` it has run.
+  std::uint64_t group_products = 0;
   /// Hashes of what polls have lately seen. Seeing the same again is the sign of waiting.
   std::array<std::uint32_t, 32> recent_polls{};
   Poll last_poll;

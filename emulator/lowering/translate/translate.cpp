@@ -109,8 +109,9 @@ void translate_effect(Builder& builder, const Instruction& instruction) {
   const std::optional<EffectChoice> choice = find_effect(instruction);
   if (!choice) refuse(instruction);
   if (choice->effect == nullptr) return;
-  emit_with_all_operands(builder, instruction,
-                         {.code = Code::effect, .immediate = choice->detail, .effect = choice->effect}, choice->needs_whole_warp);
+  ir::Op op{.code = Code::effect, .immediate = choice->detail, .effect = choice->effect};
+  if (choice->reads_results) builder.read_all(instruction.operands[0], op.sources);
+  emit_with_all_operands(builder, instruction, std::move(op), choice->needs_whole_warp);
 }
 
 void translate_barrier(Builder& builder, const Instruction& instruction) {
