@@ -1,4 +1,4 @@
-// Writes a module as PTX: the header, every function's declaration, the variables, then the bodies.
+// Writes a module as PTX: the header, declarations of functions, the variables, then the bodies.
 #include <algorithm>
 #include <cstdint>
 #include <span>
@@ -86,6 +86,13 @@ std::string signature_text(const isa::Prototype& signature, std::string_view nam
                      join(signature.parameters, ", ", declaration_text));
 }
 
+void mark_functions(std::span<const Operand> operands, std::vector<bool>& marks) {
+  for (const Operand& operand : operands) {
+    if (operand.kind == Kind::function) marks[operand.index] = true;
+    mark_functions(operand.elements, marks);
+  }
+}
+
 class ModulePrinter {
  public:
   explicit ModulePrinter(isa::Module module) : module_(std::move(module)), owned_(module_.functions.size()) {
@@ -98,7 +105,7 @@ class ModulePrinter {
 
   std::string print() && {
     text_ = header_text(module_.header) + '\n';
-    for (const Function& function : module_.functions) text_ += head_text(function) + ";\n";
+    print_declarations();
     print_module_variables();
     for (std::size_t i = 0; i < module_.functions.size(); ++i) print_definition(module_.functions[i], owned_[i]);
     for (const auto& [index, path] : module_.source_files) text_ += fmt::format(".file {} \"{}\"\n", index, path);
@@ -148,7 +155,26 @@ class ModulePrinter {
         function.tuning.no_return ? " .noreturn" : "");
   }
 
+  /// Of the functions that have no body, or that are named before it.
+  void print_declarations() {
+    std::vector<bool> is_named_early(module_.functions.size());
+    for (const Variable& variable : module_.variables) {
+      for (const isa::Relocation& relocation : variable.relocations)
+        mark_functions({&relocation.target, 1}, is_named_early);
+    }
+    for (std::uint32_t i = 0; i < module_.functions.size(); ++i) {
+      const Function& function = module_.functions[i];
+      if (is_named_early[i] || !function.is_defined) text_ += head_text(function) + ";\n";
+      for (const isa::Instruction& instruction : function.body) mark_functions(instruction.operands, is_named_early);
+      for (const isa::TargetList& list : function.target_lists) mark_functions(list.targets, is_named_early);
+      if (function.alias_of) is_named_early[*function.alias_of] = true;
+    }
+  }
+
   [[nodiscard]] std::string definition_text(const Variable& variable) const {
+    if (variable.type == isa::Type::texref && module_.header.version < 15) {
+      return fmt::format("{}.tex .u64 {};\n", linkage_text(variable.linkage), variable.name);
+    }
     return fmt::format("{}{}{};\n", linkage_text(variable.linkage), declaration_text(variable),
                        initializer_text(module_, variable));
   }

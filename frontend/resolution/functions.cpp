@@ -71,6 +71,8 @@ void Functions::declare(const syntax::Function& function) {
   isa::Function head = read_head(context_, function);
   const isa::Prototype signature = read_signature(context_, function);
   check_distinct_names(context_, function);
+  if (head.is_kernel && !function.has_body)
+    context_.require(function.name, "a kernel's declaration without a body", {30});
   if (head.is_kernel) check_parameter_size(context_, signature, function.name);
 
   const auto earlier = context_.scopes.find_in_module(function.name);

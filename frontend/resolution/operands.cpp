@@ -72,7 +72,7 @@ class InstructionResolver {
 
   void run() {
     const auto guard = written_.guard ? std::optional(resolve_guard(*written_.guard)) : std::nullopt;
-    WrittenInstruction instruction{written_.opcode};
+    WrittenInstruction instruction{.opcode = written_.opcode, .is_guarded = guard.has_value()};
     instruction.operands.reserve(written_.operands.size());
     instruction.operand_texts.reserve(written_.operands.size());
     for (const syntax::Operand& operand : written_.operands) {

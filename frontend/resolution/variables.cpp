@@ -202,6 +202,10 @@ isa::Variable describe_variable(ModuleContext& context, const syntax::Declaratio
                          .type = read_type(context, declaration.type),
                          .linkage = read_linkage(context, declaration.linkage),
                          .position = context.source.position_of(declarator.name)};
+  if (variable.space == Space::tex) {  // What PTX 1.5 renamed.
+    variable.space = Space::global;
+    variable.type = Type::texref;
+  }
   variable.vector = read_vector(declaration.vector, variable.type);
   if (variable.type == Type::pred && variable.space != Space::reg) {
     refuse(declaration.type, "a predicate can only be a register");

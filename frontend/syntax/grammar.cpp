@@ -120,8 +120,9 @@ const auto element = add(&Operand::elements);
 const auto immediate = constant[set(&Operand::constant)][form(Form::constant)];
 const auto offset = '+' >> required("a constant offset", constant)[set(&Operand::constant)];
 
-// A suffix stays on its name's line: on the next, it is a directive after a missing semicolon.
-const auto suffix = x3::no_skip[*(lit(' ') | '\t') >> dotted[set(&Operand::suffix)]];
+// On the next line, any other word than a component or a selector is a directive after a missing semicolon.
+const auto component = token('.' >> (x3::char_("bh") >> +digit | x3::char_("xyzwrgba")) >> !name_part);
+const auto suffix = x3::no_skip[*(lit(' ') | '\t') >> dotted[set(&Operand::suffix)]] | component[set(&Operand::suffix)];
 const auto sign = spelled(lit('!') | '-');
 const auto scalar_def =
     located(-(&(sign >> name) >> sign[set(&Operand::sign)]) >> name[set(&Operand::name)] >> -suffix |

@@ -57,15 +57,15 @@ Signature signature_of(const isa::Prototype& prototype) {
 bool is_unsized(const Slot& slot) { return slot.array != nullptr && slot.array->size == 0; }
 
 std::string describe(const Slot& slot) {
-  const std::string type =
-      fmt::format("{}.{}", slot.vector > 1 ? fmt::format(".v{} ", slot.vector) : "", name_of(slot.type));
-  if (slot.array == nullptr) return type;
-  return fmt::format("an array of {} bytes of {} with .align {}", slot.array->size, type, slot.array->alignment);
+  if (slot.array != nullptr)
+    return fmt::format("an array of {} bytes with .align {}", slot.array->size, slot.array->alignment);
+  return fmt::format("{}.{}", slot.vector > 1 ? fmt::format(".v{} ", slot.vector) : "", name_of(slot.type));
 }
 
 bool agree(const Slot& actual, const Slot& formal) {
-  if (!can_hold(actual.type, formal.type, false) || actual.vector != formal.vector) return false;
-  if (actual.array == nullptr || formal.array == nullptr) return actual.array == formal.array;
+  if (actual.array == nullptr || formal.array == nullptr) {
+    return actual.array == formal.array && actual.vector == formal.vector && can_hold(actual.type, formal.type, false);
+  }
   return is_unsized(formal) ||
          (actual.array->size == formal.array->size && actual.array->alignment == formal.array->alignment);
 }
@@ -161,8 +161,13 @@ class CallCheck {
     const auto is_register = [](const Operand& operand) { return operand.kind == Kind::reg; };
     const bool is_vector =
         item.kind == Kind::vector && !item.elements.empty() && std::ranges::all_of(item.elements, is_register);
-    if (item.kind == Kind::variable && context_.module.variables[item.index].space != isa::Space::param) {
+    if (item.kind == Kind::function ||
+        (item.kind == Kind::variable && context_.module.variables[item.index].space != isa::Space::param)) {
       return Complaint{texts_[place], "it must be a register, a constant or a .param variable"};
+    }
+    if (item.kind == Kind::variable && !is_for_calls(item.index, context_)) {
+      return Complaint{texts_[place], "a function cannot pass on its own .param",
+                       "use a register, or a .param variable that the body declares"};
     }
     if (item.kind != Kind::variable && !is_vector && formal.array == nullptr && formal.vector == 1) {
       if (item.kind == Kind::immediate && kind_of(formal.type) == isa::TypeKind::bits) {

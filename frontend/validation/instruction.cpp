@@ -87,8 +87,8 @@ std::optional<isa::Instruction> check_instruction(WrittenInstruction written, co
       instruction.operands = written.operands;
     }
     const std::size_t earlier = complaints.size();
-    auto mismatch =
-        check_form(instruction, {module, function, match, written.opcode, written.operand_texts, complaints});
+    auto mismatch = check_form(
+        instruction, {module, function, match, written.opcode, written.operand_texts, complaints, written.is_guarded});
     if (!mismatch) return instruction;
     complaints.resize(earlier);  // Drops the warnings of a form that was not taken.
     if (!furthest || mismatch->progress > furthest->progress) furthest = std::move(mismatch);

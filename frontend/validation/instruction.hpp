@@ -20,6 +20,7 @@ struct WrittenInstruction {
   std::string_view opcode;
   std::vector<isa::Operand> operands;
   std::vector<std::string_view> operand_texts;
+  bool is_guarded = false;
 };
 
 struct Complaint {

@@ -121,8 +121,7 @@ class OperandCheck {
   }
 
   [[nodiscard]] Verdict check_taken_address(std::uint32_t variable) const {
-    if (context_.module.variables[variable].space == Space::param &&
-        !is_among(context_.function.parameters, variable) && !is_among(context_.function.results, variable)) {
+    if (is_for_calls(variable, context_)) {
       return complain(fmt::format("{} is an argument for a call, and has no address", quoted(text_)),
                       "use it through 'ld.param' and 'st.param'");
     }
@@ -190,7 +189,7 @@ class OperandCheck {
                       .wider = rule.wider,
                       .takes_constant = rule.takes_constant,
                       .takes_sink = true,
-                      .takes_special = true};
+                      .takes_special = mnemonic() != "st"};
     const bool same_size = bits_of(element.type) == bits_of(rule.type);
     if (element.kind == Kind::reg && same_size) element.type = rule.type;
     if (element.kind == Kind::immediate) {
@@ -244,11 +243,21 @@ class OperandCheck {
     return check_base(operand.elements[0], *rule.space);
   }
 
-  Verdict check_base(Operand& base, Space space) const {
-    if (base.kind == Kind::reg) {
-      if (!is_float(base.type) && base.type != Type::pred && base.type != Type::b128) return {};
-      return complain(fmt::format("an address must be in an integer register, not a .{} one", name_of(base.type)));
+  [[nodiscard]] Verdict check_base_register(Type type, Space space) const {
+    if (is_float(type) || type == Type::pred || type == Type::b128) {
+      return complain(fmt::format("an address must be in an integer register, not a .{} one", name_of(type)));
     }
+    const bool is_plain_access =
+        mnemonic() == "ld" || mnemonic() == "st" || mnemonic() == "atom" || mnemonic() == "red";
+    if (is_plain_access && bits_of(type) == 32 && (space == Space::global || space == Space::generic)) {
+      return complain(fmt::format("a {} address has 64 bits, but this register has 32", name_of(space)),
+                      space == Space::global ? "use a .u64 register" : "use a .u64 register, or name the state space");
+    }
+    return {};
+  }
+
+  Verdict check_base(Operand& base, Space space) const {
+    if (base.kind == Kind::reg) return check_base_register(base.type, space);
     base.type = Type::u64;
     if (base.kind == Kind::variable) return check_variable(base.index, space);
     if (base.kind != Kind::immediate) return complain("an address starts with a register or a variable");
@@ -267,8 +276,21 @@ class OperandCheck {
                                   name_of(space)),
                       mnemonic() == "ld" ? fmt::format("use 'ld.{}'", name_of(variable.space)) : "");
     }
-    if (space == Space::param && mnemonic() == "st" && is_among(context_.function.parameters, index)) {
-      return complain(fmt::format("the parameter {} is read-only", quoted(variable.name)));
+    return space == Space::param && (mnemonic() == "ld" || mnemonic() == "st") ? check_parameter_access(index)
+                                                                               : Verdict();
+  }
+
+  [[nodiscard]] Verdict check_parameter_access(std::uint32_t index) const {
+    const std::string name = quoted(context_.module.variables[index].name);
+    if (mnemonic() == "st" && is_among(context_.function.parameters, index)) {
+      return complain(fmt::format("the parameter {} is read-only", name));
+    }
+    if (mnemonic() == "ld" && is_among(context_.function.results, index)) {
+      return complain(fmt::format("the result {} can only be written", name));
+    }
+    if (context_.is_guarded && is_for_calls(index, context_)) {
+      return complain(fmt::format("an access to {}, which belongs to a call, cannot have a guard", name),
+                      "branch around the whole call, or choose the value with 'selp'");
     }
     return {};
   }
@@ -292,6 +314,11 @@ bool looks_right(const Operand& operand, const OperandRule& rule) {
 }
 
 }  // namespace
+
+bool is_for_calls(std::uint32_t variable, const Context& context) {
+  return context.module.variables[variable].space == Space::param && !is_among(context.function.parameters, variable) &&
+         !is_among(context.function.results, variable);
+}
 
 std::optional<Mismatch> check_operands(std::vector<Operand>& operands, const Context& context) {
   const Rules rules = context.match.operands;

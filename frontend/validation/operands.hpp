@@ -1,6 +1,7 @@
 // Checks operands against a form's rules, and gives them the shape that engines rely on.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,6 +21,7 @@ struct Context {
   std::string_view opcode;
   std::span<const std::string_view> operand_texts;
   std::vector<Complaint>& warnings;
+  bool is_guarded = false;
 };
 
 /// Why operands do not suit a form. Of several forms, the one that got furthest has the say.
@@ -40,6 +42,9 @@ void take_as_bits(isa::Operand& constant, isa::Type type, std::string_view text,
 
 /// Whether a register or parameter declared with one type can be used as another.
 [[nodiscard]] bool can_hold(isa::Type declared, isa::Type used, bool may_be_wider);
+
+/// Whether it is a `.param` that the body declares, as against one of the function's own parameters and results.
+[[nodiscard]] bool is_for_calls(std::uint32_t variable, const Context& context);
 
 [[nodiscard]] std::optional<Complaint> check_call(std::vector<isa::Operand>& operands, const Context& context);
 

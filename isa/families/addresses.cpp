@@ -27,8 +27,8 @@ constexpr Page pages[] = {
      .where = ".space = .const .global .local .param .param::entry .shared .shared::cluster",
      .needs = "ptx 2.0 sm_20; .const: ptx 3.1; .param: ptx 7.7 sm_70; .param::entry: ptx 8.3 sm_70",
      .forms = {
-         {"cvta.space(.u32|.u64) d, a", "a: symbol", "", Unit::integer},
-         {"cvta.to.space(.u32|.u64) d, a", "", "", Unit::integer},
+         {"cvta.space.u64 d, a", "a: symbol", "", Unit::integer},
+         {"cvta.to.space.u64 d, a", "", "", Unit::integer},
      }},
     {.name = "isspacep",
      .help = "Whether a generic address points into a state space.",
