@@ -1,4 +1,6 @@
 // What `launch` expands to, and what is said about a wrong one. The calls and the layout are those that nvcc emits.
+#include <fstream>
+#include <sstream>
 #include <string>
 
 #include "tests/frontend/loading.hpp"
@@ -115,6 +117,15 @@ TEST_CASE("a wrong launch is explained") {
   expect("launch by_value, 1, 1, (h, a);", "it must be a .param or .local array of 10 bytes");
   check_refused(".entry big(.param .b8 s[4097]) { launch big, 1, 1, (s); }", "more than the 4096 bytes");
   check_refused(".version 4.3 .target sm_30 " + parent_with("launch empty, 1, 1;"), "'launch' needs sm_35");
+}
+
+TEST_CASE("the manual's example loads") {
+  std::ostringstream page;
+  page << std::ifstream(WARPEMU_SOURCE_DIR "/docs/ptx.md").rdbuf();
+  const std::string text = page.str();
+  const std::string fence = "```ptx";
+  const std::size_t start = text.find(fence) + fence.size();
+  check_contains(body_of(load(text.substr(start, text.find("```", start) - start)), "parent"), "cudaLaunchDeviceV2");
 }
 
 const std::string every_kind =

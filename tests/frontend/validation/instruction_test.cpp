@@ -126,6 +126,9 @@ TEST_CASE("a wrong operand is explained") {
   expect("ld.global.u32 %r1, table;", "write '[table]'");
   expect("ld.global.u32 %r1, [tile];", "use 'ld.shared'");
   expect("ld.global.u32 %r1, [%f1];", "integer register");
+  expect("ld.global.u32 %r1, [%r1];", "a global address has 64 bits, but this register has 32");
+  expect("st.u32 [%r1], 1;", "or name the state space");
+  expect("st.v2.u32 [%rd1], {%tid.x, 1};", "cannot read a special register");
   expect("cvta.global.u64 %rd1, tile;", "is in .shared memory");
   expect("st.param.u64 [out], %rd1;", "read-only");
   expect("ld.global.v4.f32 {%f1, %f2}, [%rd1];", "a vector of 4 here | this one has 2");
@@ -141,6 +144,8 @@ TEST_CASE("a call is checked against what it calls") {
   expect("call k, (%rd1);", "is a kernel");
   expect("call (%r1), %rd1, (%r1);", ".callprototype");
   expect("both: .calltargets twice; call (%r1), %rd1, (%rd1), both;", "argument 1 of 'twice'");
+  expect("f: .callprototype _ (.param .b64 _); call %rd1, (out), f;", "cannot pass on its own .param");
+  expect(".param .b32 a; @%p1 st.param.b32 [a], 1;", "cannot have a guard");
   const std::string prototype = "f: .callprototype _ (.param .align 8 .b8 _[16]); ";
   expect(prototype + ".param .align 8 .b8 a[8]; call %rd1, (a), f;", "an array of 16 bytes");
   CHECK(complaint_about(prototype + ".param .align 8 .b8 a[16]; call %rd1, (a), f;") == "");
