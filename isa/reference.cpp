@@ -51,8 +51,19 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width, s
   return lines + line + '\n';
 }
 
+/// A clause a line, after the label.
 std::string clauses(std::string_view label, std::string_view text, std::size_t indent, std::size_t width) {
-  return text.empty() ? "" : wrap(fmt::format("{} {}", label, text), indent, width, label.size() + 1);
+  std::string lines;
+  for (const std::string_view clause : split(text, ";")) lines += wrap(clause, indent + label.size() + 1, width, 4);
+  return lines.empty() ? lines : lines.replace(indent, label.size(), label);
+}
+
+/// Whether a form has the modifier `.name`, or the operand `name`.
+bool mentions(const Form& form, std::string_view name) {
+  const std::size_t operands = std::min(form.syntax.find(' '), form.syntax.size());
+  const bool is_modifier = name.starts_with('.');
+  const Words pieces = split(is_modifier ? form.syntax.substr(0, operands) : form.syntax.substr(operands), ".{}()|, ");
+  return std::ranges::count(pieces, name.substr(is_modifier ? 1 : 0)) > 0;
 }
 
 /// The page's own `where`, and of the clauses that hold everywhere those that its forms use.
@@ -60,12 +71,9 @@ std::string where_of(const Page& page) {
   std::string where(page.where);
   for (const std::string_view clause : split(common_where, ";")) {
     const std::string_view name = clause.substr(0, clause.find_first_of(" :"));
-    const bool is_used = std::ranges::any_of(page.forms, [&](const Form& form) {
-      const Words pieces = split(form.syntax, ".{}()|, ");
-      return std::ranges::count(pieces, name.substr(name.starts_with('.') ? 1 : 0)) > 0;
-    });
+    const bool is_used = std::ranges::any_of(page.forms, [&](const Form& form) { return mentions(form, name); });
     const bool is_overridden = where.find(fmt::format("{} =", name)) != std::string::npos;
-    if (is_used && !is_overridden) where.append(where.empty() ? "" : "; ").append(clause);
+    if (is_used && !is_overridden) where.append("; ").append(clause);
   }
   return where;
 }
@@ -152,7 +160,10 @@ std::string reference_index() {
 }
 
 std::optional<std::string> reference_entry(std::string_view name) {
-  if (const auto special = special_named(name.substr(0, name.find('.')))) {
+  const std::string_view first_word = name.substr(0, name.find('.'));
+  auto special = special_named(first_word);
+  if (!special) special = special_named(fmt::format("%{}", first_word));
+  if (special) {
     const SpecialFacts& facts = facts_of(special->special);
     return fmt::format("{} (special register, .{})\n  {}\n  needs {}\n", name_of(facts), name_of(facts.type),
                        facts.help, needs_of(facts));
@@ -161,7 +172,12 @@ std::optional<std::string> reference_entry(std::string_view name) {
   if (text.empty()) text = terminal_pages([&](const Page& page) { return extends(page.name, name); });
   if (text.empty()) text = terminal_pages([&](const Page& page) { return covers(page, name); });
   if (text.empty()) return std::nullopt;
-  return text + '\n' + wrap(legend, 0, terminal_width);
+  return text;
+}
+
+std::string reference_legend() {
+  return wrap(fmt::format("{} `warpemu isa --markdown` explains the words of a `where` line.", legend), 0,
+              terminal_width);
 }
 
 std::string version_name(unsigned version) { return fmt::format("{}.{}", version / 10, version % 10); }

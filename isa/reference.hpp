@@ -11,8 +11,12 @@ namespace warpemu::isa {
 [[nodiscard]] std::string reference_index();
 
 /// Meaning, forms, least version and target, and an example, for a terminal. `name` is a page's (`cp.async.bulk`), a
-/// mnemonic (`cp`), a whole opcode (`ld.global.f32`) or a special register (`%tid`). Nothing if it is none of these.
+/// mnemonic (`cp`), a whole opcode (`ld.global.f32`) or a special register (`%tid`, `tid`). Nothing if it is none of
+/// these.
 [[nodiscard]] std::optional<std::string> reference_entry(std::string_view name);
+
+/// How to read the forms in an entry.
+[[nodiscard]] std::string reference_legend();
 
 /// `7.8` for 78.
 [[nodiscard]] std::string version_name(unsigned version);

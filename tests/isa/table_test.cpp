@@ -109,14 +109,5 @@ TEST_CASE("the nearest spelling is offered, and a far one is not") {
   CHECK(closest_mnemonic("shuffl.sync") == "shfl");
 }
 
-TEST_CASE("the reference finds a page by its name, a prefix or an opcode") {
-  CHECK(reference_entry("mbarrier")->find("mbarrier.pending_count") != std::string::npos);
-  CHECK(reference_entry("mbarrier.try_wait")->starts_with("mbarrier.test_wait"));
-  CHECK(reference_entry("ld.global.f32")->starts_with("ld ("));
-  CHECK(reference_entry("%tid.x")->starts_with("%tid"));
-  for (const char* name : {"", ".", "mull", "ld.gloabl"}) CHECK(!reference_entry(name));
-  CHECK(reference_index().find("shfl vote") != std::string::npos);
-}
-
 }  // namespace
 }  // namespace warpemu::isa

@@ -23,8 +23,12 @@ Status show_reference(const Invocation& invocation) {
     console::print(isa::reference_markdown());
   } else if (names.empty()) {
     console::print(isa::reference_index());
+  } else {
+    std::string entries;
+    for (const std::string& name : names) entries += (entries.empty() ? "" : "\n") + entry_for(name);
+    const bool has_forms = entries.find("Forms:") != std::string::npos;
+    console::print(has_forms ? entries + '\n' + isa::reference_legend() : entries);
   }
-  for (const std::string& name : names) console::print((&name == names.data() ? "" : "\n") + entry_for(name));
   return Status::success;
 }
 
