@@ -35,6 +35,8 @@ struct Settings {
   /// Lets global accesses run on to the end of a GPU's allocation granule.
   bool granule_bounds = false;
   std::optional<std::uint64_t> schedule_seed;
+  /// Fuses `mul` with `add` or `sub` where the GPU's compiler would.
+  bool fmad = true;
   Limits limits;
 };
 

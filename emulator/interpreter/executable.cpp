@@ -121,7 +121,7 @@ void lay_out_invariants(Executable& executable) {
 Executable::Executable(std::shared_ptr<const ModuleImage> module_image, std::uint32_t kernel_index,
                        const Settings& settings, bool observed)
     : image(std::move(module_image)),
-      program(lower_kernel(*image, kernel_index, {settings.device, settings.schedule_seed, observed})),
+      program(lower_kernel(*image, kernel_index, {settings.device, settings.schedule_seed, observed, settings.fmad})),
       parameters(lay_out_parameters(image->module(), kernel())),
       cpu_level(settings.cpu),
       cpu(&kernels_for(settings.cpu)),

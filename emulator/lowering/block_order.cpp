@@ -1,5 +1,6 @@
 // Orders basic blocks for reconvergence. Nothing here recurses, since a function may have any number of blocks.
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <random>
 #include <ranges>
@@ -145,6 +146,30 @@ void order_blocks(ir::Function& function, std::optional<std::uint64_t> seed) {
     ordered.push_back(std::move(blocks[block]));
   }
   blocks = std::move(ordered);
+}
+
+void join_blocks(ir::Function& function) {
+  std::vector<std::uint32_t> entries(function.blocks.size());
+  for (const ir::Block& block : function.blocks) {
+    for (const BlockId successor : block.successors) ++entries[successor];
+  }
+  std::vector<ir::Block> joined;
+  std::vector<BlockId> new_id;
+  for (ir::Block& block : function.blocks) {
+    const auto id = static_cast<BlockId>(new_id.size());
+    if (id > 0 && entries[id] == 1 && joined.back().ops.back().code == ir::Code::jump && joined.back().successors[0] == id) {
+      joined.back().ops.pop_back();
+      std::ranges::move(block.ops, std::back_inserter(joined.back().ops));
+      joined.back().successors = std::move(block.successors);
+    } else {
+      joined.push_back(std::move(block));
+    }
+    new_id.push_back(static_cast<BlockId>(joined.size() - 1));
+  }
+  for (ir::Block& block : joined) {
+    for (BlockId& successor : block.successors) successor = new_id[successor];
+  }
+  function.blocks = std::move(joined);
 }
 
 }  // namespace warpemu::emulator

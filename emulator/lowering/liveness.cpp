@@ -39,11 +39,19 @@ class Liveness {
     return std::move(ranges_);
   }
 
+  std::vector<std::vector<std::uint32_t>> live_outs() && {
+    live_outs_.resize(blocks_.size());
+    for (std::uint32_t reg = 0; reg < ranges_.size(); ++reg) spread(reg);
+    return std::move(live_outs_);
+  }
+
  private:
   struct Mentions {
     /// Blocks that read the register before they overwrite it.
     std::vector<BlockId> exposed_in;
     std::vector<BlockId> overwritten_in;
+    /// Blocks that write it under a guard.
+    std::vector<BlockId> changed_in;
   };
 
   struct BlockState {
@@ -52,6 +60,7 @@ class Liveness {
     std::vector<BlockId> predecessors;
     /// The register for which each was last found to hold.
     std::uint32_t overwrites = ~0U;
+    std::uint32_t changes = ~0U;
     std::uint32_t has_live_in = ~0U;
   };
 
@@ -71,7 +80,8 @@ class Liveness {
   void note_write(ir::Value value, BlockId block, std::uint32_t point, bool overwrites) {
     note_mention(value, point);
     Mentions& mentions = mentions_[value.index];
-    if (overwrites && !ends_with(mentions.overwritten_in, block)) mentions.overwritten_in.push_back(block);
+    std::vector<BlockId>& writers = overwrites ? mentions.overwritten_in : mentions.changed_in;
+    if (!ends_with(writers, block)) writers.push_back(block);
   }
 
   void note_mention(ir::Value value, std::uint32_t point) {
@@ -83,6 +93,7 @@ class Liveness {
   void spread(std::uint32_t reg) {
     LiveRange& range = ranges_[reg];
     for (const BlockId block : mentions_[reg].overwritten_in) blocks_[block].overwrites = reg;
+    for (const BlockId block : mentions_[reg].changed_in) blocks_[block].changes = reg;
     std::vector<BlockId>& work = mentions_[reg].exposed_in;
     while (!work.empty()) {
       const BlockId id = work.back();
@@ -94,7 +105,11 @@ class Liveness {
       range.is_live_on_entry |= id == 0;
       for (const BlockId predecessor : block.predecessors) {
         extend(range, blocks_[predecessor].last_point);
-        if (blocks_[predecessor].overwrites != reg) work.push_back(predecessor);
+        const bool overwrites = blocks_[predecessor].overwrites == reg;
+        if (!overwrites) work.push_back(predecessor);
+        if (!live_outs_.empty() && (overwrites || blocks_[predecessor].changes == reg)) {
+          live_outs_[predecessor].push_back(reg);
+        }
       }
     }
   }
@@ -102,10 +117,16 @@ class Liveness {
   std::vector<LiveRange> ranges_;
   std::vector<Mentions> mentions_;
   std::vector<BlockState> blocks_;
+  /// Empty unless it is asked for.
+  std::vector<std::vector<std::uint32_t>> live_outs_;
 };
 
 }  // namespace
 
 std::vector<LiveRange> find_live_ranges(const ir::Function& function) { return Liveness(function).solve(); }
+
+std::vector<std::vector<std::uint32_t>> find_live_outs(const ir::Function& function) {
+  return Liveness(function).live_outs();
+}
 
 }  // namespace warpemu::emulator

@@ -32,6 +32,12 @@ ir::Program lower_kernel(const ModuleImage& image, std::uint32_t kernel, const L
       refuse_kernel(image, kernel, *function.unsupported);
     }
     order_blocks(function, options.schedule_seed);
+    // The GPU's compiler does none of this to code that is built for debugging.
+    if (!image.module().header.debug) {
+      join_blocks(function);
+      fold_constant_divisors(function, program);
+      if (options.fuses) fuse_products(function, builder);
+    }
     if (!options.observed) {
       hoist_invariants(function, program);
       remove_dead_code(function);

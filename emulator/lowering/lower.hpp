@@ -16,6 +16,7 @@ struct LoweringOptions {
   std::optional<std::uint64_t> schedule_seed;
   /// Announces every PTX instruction with `notify`, and keeps every one where it was written.
   bool observed = false;
+  bool fuses = true;
 };
 
 /// Lowers a kernel and all that it may call, up to but without register allocation. Throws a `Fault` when the kernel,

@@ -9,9 +9,20 @@
 
 namespace warpemu::emulator {
 
+class ProgramBuilder;
+
 /// Drops unreachable blocks and orders the rest so that running the lowest pc first reconverges as early as possible:
 /// topologically, with each loop contiguous and closed by one latch. A seed picks among the orders that qualify.
 void order_blocks(ir::Function& function, std::optional<std::uint64_t> seed);
+
+/// Joins each block that only jumps to the next with that one, where nothing else leads there. Needs ordered blocks.
+void join_blocks(ir::Function& function);
+
+/// Has an approximate division by a register that holds a constant compute what one by the constant itself does.
+void fold_constant_divisors(ir::Function& function, const ir::Program& program);
+
+/// Turns products and sums without a rounding modifier into fmas where the GPU's compiler does. Needs joined blocks.
+void fuse_products(ir::Function& function, ProgramBuilder& program);
 
 /// Moves what is the same in every warp of a launch to the program's prologue. Needs ordered blocks.
 void hoist_invariants(ir::Function& function, ir::Program& program);
@@ -31,6 +42,9 @@ struct LiveRange {
 
 /// One range a register.
 [[nodiscard]] std::vector<LiveRange> find_live_ranges(const ir::Function& function);
+
+/// For each block, the registers that it writes and that some path from its end reads.
+[[nodiscard]] std::vector<std::vector<std::uint32_t>> find_live_outs(const ir::Function& function);
 
 /// Where a function's registers lie in a warp's frame: predicates, then the register file, then the spill slots.
 struct FrameLayout {

@@ -4,6 +4,7 @@
 #include "isa/families/families.hpp"
 #include "isa/families/float_mode.hpp"
 #include "isa/families/per_lane.hpp"
+#include "isa/quotients.hpp"
 
 namespace warpemu::isa::families {
 namespace {
@@ -21,9 +22,19 @@ Computation select(const Instruction& instruction) {
 template <float Reciprocal(float)>
 Computation select_div_with(const Instruction& instruction) {
   if (instruction.modifiers.has("full")) {
-    return select<lane::div_full<Reciprocal>, lane::div_full_ftz<Reciprocal>>(instruction);
+    return select<lane::div_by_factors<true, false, Reciprocal>, lane::div_by_factors<true, true, Reciprocal>>(
+        instruction);
   }
-  return select<lane::div_approx<Reciprocal>, lane::div_approx_ftz<Reciprocal>>(instruction);
+  return select<lane::div_by_factors<false, false, Reciprocal>, lane::div_by_factors<false, true, Reciprocal>>(
+      instruction);
+}
+
+template <float Reciprocal(float)>
+Computation select_div_factors(const Instruction& instruction) {
+  if (instruction.modifiers.has("full")) {
+    return select<lane::div_factors<true, false, Reciprocal>, lane::div_factors<true, true, Reciprocal>>(instruction);
+  }
+  return select<lane::div_factors<false, false, Reciprocal>, lane::div_factors<false, true, Reciprocal>>(instruction);
 }
 
 Computation select_div(const Instruction& instruction) {
@@ -127,3 +138,23 @@ constexpr Page pages[] = {
 constinit const Family approximate = {"Approximate functions", pages};
 
 }  // namespace warpemu::isa::families
+
+namespace warpemu::isa {
+
+bool ends_in_product(const Instruction& instruction) {
+  const Form::Selector select = instruction.form->select;
+  return select == families::select_div ||
+         (select == families::select_rcp && !families::flushes(instruction.modifiers));
+}
+
+WarpFunction quotient_factors(const Instruction& instruction, bool by_constant) {
+  if (instruction.form->mnemonic == "rcp") return families::per_lane<lane::rcp_factors>().function;
+  return by_constant ? families::select_div_factors<lane::rcp_of_constant>(instruction).function
+                     : families::select_div_factors<lane::rcp_approx_ftz>(instruction).function;
+}
+
+WarpFunction division_by_constant(const Instruction& instruction) {
+  return families::select_div_with<lane::rcp_of_constant>(instruction).function;
+}
+
+}  // namespace warpemu::isa

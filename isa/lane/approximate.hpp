@@ -26,9 +26,20 @@ namespace sfu = numerics::sfu;
 /// A quarter if the reciprocal of `a` would be subnormal, and otherwise 1.
 [[gnu::always_inline]] constexpr float quarter_if_huge(float a) { return choose(magnitude(a) > 0x1p126F, 0.25F, 1.0F); }
 
-[[gnu::always_inline]] constexpr float rcp_approx(float a) {
+/// Of the multiplication that an instruction ends in.
+struct Factors {
+  float first;
+  float second;
+};
+
+[[gnu::always_inline]] constexpr Factors rcp_factors(float a) {
   const float factor = if_subnormal(a, 0x1p24F) * quarter_if_huge(a);
-  return fmul(sfu::rcp(a * factor), factor);
+  return {sfu::rcp(a * factor), factor};
+}
+
+[[gnu::always_inline]] constexpr float rcp_approx(float a) {
+  const Factors factors = rcp_factors(a);
+  return fmul(factors.first, factors.second);
 }
 
 [[gnu::always_inline]] constexpr float sqrt_approx(float a) {
@@ -62,25 +73,21 @@ namespace sfu = numerics::sfu;
 /// The GPU's compiler works out the reciprocal of a constant divisor itself, and rounds it correctly.
 [[gnu::always_inline]] constexpr float rcp_of_constant(float a) { return fdiv_ftz(1, a); }
 
-template <float Reciprocal(float) = rcp_approx_ftz>
-[[gnu::always_inline]] constexpr float div_approx_ftz(float a, float b) {
-  return fmul_ftz(a, Reciprocal(b));
+/// Scales both operands so that the unit can take the divisor.
+template <bool Full, bool Ftz, float Reciprocal(float)>
+[[gnu::always_inline]] constexpr Factors div_factors(float a, float b) {
+  if constexpr (Full) {
+    a = Ftz ? fmul_ftz(a, quarter_if_huge(b)) : a * quarter_if_huge(b);
+    b *= quarter_if_huge(b);
+  }
+  const float factor = Ftz ? 1 : if_subnormal(b, 0x1p24F);
+  return {a * factor, Reciprocal(b * factor)};
 }
 
-template <float Reciprocal(float) = rcp_approx_ftz>
-[[gnu::always_inline]] constexpr float div_approx(float a, float b) {
-  const float factor = if_subnormal(b, 0x1p24F);
-  return fmul(a * factor, Reciprocal(b * factor));
-}
-
-template <float Reciprocal(float) = rcp_approx_ftz>
-[[gnu::always_inline]] constexpr float div_full_ftz(float a, float b) {
-  return div_approx_ftz<Reciprocal>(fmul_ftz(a, quarter_if_huge(b)), b * quarter_if_huge(b));
-}
-
-template <float Reciprocal(float) = rcp_approx_ftz>
-[[gnu::always_inline]] constexpr float div_full(float a, float b) {
-  return div_approx<Reciprocal>(a * quarter_if_huge(b), b * quarter_if_huge(b));
+template <bool Full, bool Ftz, float Reciprocal(float) = rcp_approx_ftz>
+[[gnu::always_inline]] constexpr float div_by_factors(float a, float b) {
+  const Factors factors = div_factors<Full, Ftz, Reciprocal>(a, b);
+  return Ftz ? fmul_ftz(factors.first, factors.second) : fmul(factors.first, factors.second);
 }
 
 [[gnu::always_inline]] constexpr double rcp_approx_ftz_f64(double a) { return sfu::on_high_word<sfu::rcp, 0>(a); }

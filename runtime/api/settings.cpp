@@ -59,6 +59,11 @@ constexpr auto all_settings = std::to_array<Setting>({
      [](Options& options, std::string_view text) {
        options.bounds = parse_choice<Bounds>(text, std::to_array<std::string_view>({"exact", "granule"}));
      }},
+    {"fmad", "WARPEMU_FMAD", "BOOL", "Fuse mul and add as the GPU's compiler does: true (default) or false.",
+     [](Options& options, std::string_view text) {
+       options.fmad =
+           parse_choice<unsigned>(text, std::to_array<std::string_view>({"false", "true", "0", "1"})) % 2 != 0;
+     }},
     {"schedule-seed", "WARPEMU_SCHEDULE_SEED", "N", "Interleave threads in one reproducible order.",
      [](Options& options, std::string_view text) {
        options.schedule_seed =

@@ -31,6 +31,8 @@ struct WARPEMU_API Options {
   Bounds bounds = Bounds::exact;
   /// With a seed, threads interleave in one reproducible order, on one host thread.
   std::optional<std::uint64_t> schedule_seed;
+  /// Whether a `mul` and an `add` or `sub` without rounding modifiers become one `fma` where they would on a GPU.
+  bool fmad = true;
 
   /// The defaults, changed by any `WARPEMU_*` variables. Throws `InputError` for a bad value.
   [[nodiscard]] static Options from_environment();

@@ -31,6 +31,9 @@ TEST_CASE("each variable sets its option") {
   CHECK(options_with("WARPEMU_MAX_REGS", "63").max_registers == 63);
   CHECK(options_with("WARPEMU_TIMEOUT", "0.25").timeout == 0.25);
   CHECK(options_with("WARPEMU_BOUNDS", "granule").bounds == Bounds::granule);
+  CHECK(!options_with("WARPEMU_FMAD", "false").fmad);
+  CHECK(!options_with("WARPEMU_FMAD", "0").fmad);
+  CHECK(options_with("WARPEMU_FMAD", "true").fmad);
   CHECK(options_with("WARPEMU_SCHEDULE_SEED", "18446744073709551615").schedule_seed == ~std::uint64_t{0});
 }
 
