@@ -19,6 +19,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import control
+import fusion
 import matrix
 import memory
 import scalar
@@ -33,7 +34,7 @@ def main() -> int:
     parser.add_argument("--only", default="", metavar="REGEX", help="cases whose name matches")
     options = parser.parse_args()
     builder = Builder(options.seed)
-    for module in (scalar, warp, memory, control, matrix):
+    for module in (scalar, warp, memory, control, matrix, fusion):
         for part in module.PARTS:
             part(builder)
     suite, complaints = builder.finish(options.only)

@@ -10,6 +10,7 @@ import itertools
 import re
 
 from builder import Builder, forms, vector
+from corners import CORNERS
 from values import FORMATS, Column, join, width
 
 WARPS = 2
@@ -19,6 +20,7 @@ def elements(b: Builder, kind: str, style: str, words: int, tag: str, per: int =
     """`words` registers' worth of packed elements. The tag 'c' marks an accumulator."""
     rng, bits = b.inputs.rng("elements", kind, style, tag), width(kind)
     form = FORMATS.get("f32" if kind == "tf32" else kind)
+    places = itertools.count()
 
     def draw() -> int:
         if not form:  # some accumulators sit close enough to a limit to overflow
@@ -27,6 +29,8 @@ def elements(b: Builder, kind: str, style: str, words: int, tag: str, per: int =
                 if bits == 32
                 else rng.getrandbits(bits)
             )
+        if style in CORNERS:
+            return CORNERS[style](rng, form, tag, next(places))
         if style == "exact":
             return form.near(rng.randint(-16, 16) / 4 if tag == "c" else rng.randint(-4, 4) / 2)
         if style == "random":
@@ -265,23 +269,29 @@ def movement(b: Builder) -> None:
     b.one("matrix", "movmatrix.sync.aligned.m8n8.trans.b16", "b32", {"a": b.inputs.noise("b32", 256)})
 
 
-def descriptor(register: str, start: int, swizzle: int, transposed: bool, row_bytes: int = 32) -> str:
-    """A shared-memory matrix descriptor for the tile that begins `start` bytes into `area`."""
+def descriptor(
+    register: str, start: int, swizzle: int, transposed: bool, row_bytes: int = 32, odd: tuple[int, ...] = ()
+) -> str:
+    """A shared-memory matrix descriptor for the tile that begins `start` bytes into `area`.
+    `odd` holds a further offset, the leading and stride offsets, and the base offset."""
     leading, stride = (
         (128, 8 * row_bytes) if not swizzle else (16 * swizzle, 8 * swizzle) if transposed else (16, 8 * swizzle)
     )
-    fixed = leading >> 4 << 16 | stride >> 4 << 32 | {0: 0, 128: 1, 64: 2, 32: 3}[swizzle] << 62
+    shift, leading, stride, base = odd or (0, leading, stride, 0)
+    start += shift
+    fixed = leading >> 4 << 16 | stride >> 4 << 32 | base << 49 | {0: 0, 128: 1, 64: 2, 32: 3}[swizzle] << 62
     return f"""mov.u64 {register}, area; add.s64 {register}, {register}, {start}; and.b64 {register}, {register}, 0x3ffff;
         shr.u64 {register}, {register}, 4; or.b64 {register}, {register}, {fixed:#x};"""
 
 
 def wgmma_case(
-    b: Builder, types: str, n: int, *, registers=False, swizzle=0, scales=(1, 1, 1), trans=(0, 0), steps=1, random=False, sparse=False
+    b: Builder, types: str, n: int, *, registers=False, swizzle=0, scales=(1, 1, 1), trans=(0, 0), steps=1, random=False, sparse=False,
+    corner="", selector=0, odd=(), group="async"
 ) -> None:  # fmt: skip
     d, x, y = operand_types("." + types)
     k, count = 256 // width(x) << sparse, share(64, n, d, 128)
     opcode = f"wgmma.mma_async{'.sp' * sparse}.sync.aligned.m64n{n}k{k}.{types}"
-    style, tolerance = styles(x, d, d, k)[random]
+    style, tolerance = (corner, None) if corner else styles(x, d, d, k)[random]
     if tolerance and width(x) == 8:
         tolerance = {
             "abs": 2.0**-13 * (k + 1) * 2,
@@ -297,15 +307,15 @@ def wgmma_case(
     )
     body = f"{fill('mem', 'area', 16384, 128)} fence.proxy.async; bar.sync 0; setp.ne.u32 %p2, {scales[0]}, 0;"
     for step in range(steps):
-        body += " " + descriptor(f"%rd{5 + 2 * step}", 32 * step, swizzle, trans[0])
-        body += " " + descriptor(f"%rd{6 + 2 * step}", 8192 + 32 * step, swizzle, trans[1], 32 << sparse)
+        body += " " + descriptor(f"%rd{5 + 2 * step}", 32 * step, swizzle, trans[0], odd=odd)
+        body += " " + descriptor(f"%rd{6 + 2 * step}", 8192 + 32 * step, swizzle, trans[1], 32 << sparse, odd)
     body += " wgmma.fence.sync.aligned;"
     for step in range(steps):
         operands = [
             vector("d", count),
             vector("a", 4) if registers else f"%rd{5 + 2 * step}",
             f"%rd{6 + 2 * step}",
-            *["e", "0"] * sparse,
+            *["e", str(selector)] * sparse,
             "%p2",
             *tail,
         ]
@@ -317,6 +327,8 @@ def wgmma_case(
         f"{swizzle}B swizzle" * bool(swizzle),
         "no D" * (not scales[0]),
         f"{steps} steps along K" * (steps > 1),
+        f"selector {selector}" * bool(selector),
+        f"offsets {' '.join(map(str, odd))}" * bool(odd),
     ]
     notes += [
         f"{verb} {name}"
@@ -324,7 +336,7 @@ def wgmma_case(
         for name, flag in zip("AB", flags)
         if flag
     ]
-    name = f"async/{opcode} [{', '.join(filter(None, notes))}]".removesuffix(" []")
+    name = f"{group}/{opcode} [{', '.join(filter(None, notes))}]".removesuffix(" []")
     b.add(name, body, ins, {"d": ""}, memory={"mem": mem}, tolerance=tolerance, target="sm_90a")
 
 
@@ -360,4 +372,102 @@ def wgmma(b: Builder) -> None:
             wgmma_case(b, "f32.f16.f16", 16, swizzle=swizzle, steps=swizzle // 32)
 
 
-PARTS = (mma, wmma, movement, wgmma)
+def sum_styles(x: str) -> list[str]:
+    return (
+        ["wide range", "subnormals", "special values", *CORNERS] if x != "f64" else ["special values", "NaN payloads"]
+    )
+
+
+def mma_corners(b: Builder) -> None:
+    """What decides the last bit of a sum, in each way that the hardware or its compiler computes one."""
+    dense = [
+        "m16n8k16.row.col.f16.f16.f16.f16",
+        "m16n8k16.row.col.f32.f16.f16.f32",
+        "m16n8k16.row.col.f32.bf16.bf16.f32",
+    ]
+    dense += [
+        "m16n8k8.row.col.f32.tf32.tf32.f32",
+        "m16n8k32.row.col.f16.e4m3.e5m2.f16",
+        "m16n8k32.row.col.f32.e5m2.e4m3.f32",
+    ]
+    dense += ["m8n8k4.row.col.f64.f64.f64.f64", "m16n8k8.row.col.rm.f64.f64.f64.f64"]
+    sparse = ["m16n8k32.row.col.f16.f16.f16.f16", "m16n8k32.row.col.f32.bf16.bf16.f32"]
+    sparse += ["m16n8k16.row.col.f32.tf32.tf32.f32", "m16n8k64.row.col.f32.e4m3.e5m2.f32"]
+    for opcode in [*forms("mma.sync.aligned", dense), *forms("mma.sp.sync.aligned", sparse)]:
+        for style in sum_styles(operand_types(opcode)[1]):
+            mma_case(b, opcode, style, None, "tensor")
+    for opcode in forms(
+        "mma.sync.aligned.m8n8k4", "row col", "row col", "f16.f16.f16.f16 f32.f16.f16.f16 f32.f16.f16.f32"
+    ):
+        for style in ("cancelling", "negative zeros"):
+            mma_case(b, opcode, style, None, "tensor")
+    unordered = "m16n8k64.row.col.s32.s8.u8.s32 m16n8k128.row.col.s32.u4.s4.s32 m16n8k64.row.col.f32.e4m3.e5m2.f32"
+    for opcode in forms("mma.sp.sync.aligned", unordered):
+        mma_case(b, opcode, "exact", None, "tensor", ordered=False)
+
+
+def wmma_corners(b: Builder) -> None:
+    """Fragments straight from registers, so the repeated ones of an f16 fragment differ."""
+    kinds = [*forms("m16n16k16 m8n32k16 m32n8k16", "f16.f32 f32.f16"), "m8n32k16.f16.f16", "m16n16k8.f32.tf32.tf32.f32"]
+    for opcode in forms("wmma.mma.sync.aligned.col.row", kinds):
+        d, *_, c = operand_types(opcode)
+        x, count = ("tf32", 4) if "tf32" in opcode else ("f16", 8)
+        results = share(16, 16, d)
+        for style in ("wide range", "special values", "faint"):
+            shares = {"a": (x, count), "b": (x, count), "c": (c, share(16, 16, c))}
+            ins = {name: elements(b, kind, style, 32 * size, name, size) for name, (kind, size) in shares.items()}
+            operands = ", ".join([vector("d", results)] + [vector(name, size) for name, (_, size) in shares.items()])
+            b.add(
+                f"tensor/{opcode} [{style}]",
+                f"{opcode} {operands};",
+                ins,
+                {"d": f"{d.replace('f16', 'f16x2')}*{results}"},
+            )
+
+
+def wgmma_corners(b: Builder) -> None:
+    floats = "f16.f16.f16 f32.f16.f16 f32.bf16.bf16 f32.tf32.tf32 f16.e4m3.e5m2 f32.e4m3.e4m3 f32.e5m2.e5m2".split()
+    for types in floats:
+        for style in sum_styles(types.split(".")[1]):
+            wgmma_case(b, types, 8, corner=style, group="tensor")
+        for style in ("wide range", "special values"):
+            wgmma_case(
+                b,
+                types,
+                8,
+                corner=style,
+                sparse=True,
+                selector=int("e4" not in types and "e5" not in types),
+                group="tensor",
+            )
+        wgmma_case(b, types, 24, registers=True, scales=(1, -1, 1), corner="exact", group="tensor")
+        wgmma_case(b, types, 8, scales=(0, 1, -1), corner="special values", group="tensor")
+    wgmma_case(b, "satfinite.s32.s8.s8", 48, sparse=True, group="tensor")
+    # A start within a swizzle pattern, strides that are no multiple of it, and base offsets.
+    odds = [
+        (0, 1024, 512, 0),
+        (16, 272, 528, 0),
+        (112, 1040, 400, 0),
+        (128, 512, 256, 1),
+        (416, 1024, 512, 3),
+        (768, 384, 640, 6),
+    ]
+    for swizzle, flag, odd in itertools.product((0, 32, 64, 128), (0, 1), odds):
+        wgmma_case(b, "f16.f16.f16", 16, swizzle=swizzle, trans=(flag, flag), odd=odd, group="tensor")
+    for swizzle, flag in itertools.product((0, 32, 64, 128), (0, 1)):
+        wgmma_case(b, "f16.f16.f16", 16, swizzle=swizzle, trans=(flag, flag), odd=odds[1], sparse=True, group="tensor")
+        wgmma_case(
+            b,
+            "f16.f16.f16",
+            80,
+            registers=True,
+            swizzle=swizzle,
+            trans=(0, flag),
+            odd=(0, 1280, 256, 0),
+            group="tensor",
+        )
+    for swizzle in (0, 32, 64, 128):
+        wgmma_case(b, "s32.s8.u8", 8, swizzle=swizzle, odd=odds[0], sparse=True, group="tensor")
+
+
+PARTS = (mma, wmma, movement, wgmma, mma_corners, wmma_corners, wgmma_corners)
