@@ -132,21 +132,24 @@ void add_floats(const Product product, Tile& tile, unsigned columns, Terms terms
                                 .kept_bits = product.summation == Summation::short_step ? 13 : 25};
   const unsigned count = terms.last;
   const unsigned per_step = adds_last || product.summation == Summation::two_steps ? count / 2 : count;
+  const auto finish = [&](auto convert) {
+    for_each_sum(columns, [&](auto column, auto row) { tile.sums[column][row] = convert(sums[column][row]); });
+  };
   for (; terms.first < count; terms.first += per_step) {
     terms.last = terms.first + per_step;
     Step(accumulator, terms, columns).add_to(sums);
-  }
-  // Rounding a sum of two f16 values first to f32 does not change what it rounds to.
-  if (adds_last)
-    with_addends([&](auto column, auto row, float c) { sums[column][row] = lane::fadd(sums[column][row], c); });
-
-  if (product.d == Type::f16) {
-    const Rounding rounding = product.narrows_to_zero ? Rounding::rz : Rounding::rn;
+    if (!accumulator.is_half) continue;
+    if (!adds_last) return finish([](float sum) { return to_half_sum(sum); });
     for_each_sum(columns,
-                 [&](auto column, auto row) { tile.sums[column][row] = encode(f16, sums[column][row], rounding); });
-  } else {
-    for_each_sum(columns, [&](auto column, auto row) { tile.sums[column][row] = lane::to_bits(sums[column][row]); });
+                 [&](auto column, auto row) { sums[column][row] = decode(f16, to_half_sum(sums[column][row])); });
   }
+  if (adds_last) {
+    // Rounding a sum of two f16 values first to f32 does not change what it rounds to.
+    with_addends([&](auto column, auto row, float c) { sums[column][row] = lane::fadd(sums[column][row], c); });
+  }
+  if (product.d == Type::f32) return finish([](float sum) { return lane::to_bits(sum); });
+  const Rounding rounding = product.narrows_to_zero ? Rounding::rz : Rounding::rn;
+  finish([=](float sum) { return encode(f16, sum, rounding); });
 }
 
 void count_bits(const Product& product, Tile& tile, unsigned columns) {

@@ -62,9 +62,13 @@ struct Accumulator {
   }
 };
 
-[[gnu::always_inline]] constexpr float round_to_half(float a) { return decode(f16, encode(f16, a)); }
+/// Finishes an f16 sum. A step has no -0.
+[[gnu::always_inline]] constexpr std::uint32_t to_half_sum(float odd) {
+  const std::uint32_t bits = encode(f16, odd);
+  return bits & ~lane::mask_of(bits == f16.sign());
+}
 
-/// The definition of a step, for any values. An f16 sum is left rounded to odd.
+/// The definition of a step, for any values. An f16 sum is left rounded to odd, for `to_half_sum`.
 template <class Terms>
 [[gnu::noinline]] float step_by_definition(Accumulator accumulator, float addend, Terms terms, unsigned column,
                                            unsigned row) {
@@ -83,6 +87,7 @@ template <class Terms>
   const double sum = static_cast<double>(units) * unit;
   if (accumulator.is_half) return to_odd_single(sum);
   const float truncated = to_single(sum, std::abs(sum) < 0x1p128 ? Rounding::rz : Rounding::rn);
+  // Adding zero turns -0 into +0.
   return lane::from_bits<float>(lane::to_bits(truncated) & accumulator.kept_mask()) + 0.0F;
 }
 
@@ -104,9 +109,6 @@ class Step {
         sums[column][row] = step_by_definition(accumulator_, sums[column][row], terms_, column, row);
       });
     }
-    // Adding zero turns -0 into +0, which is the only zero that a step gives.
-    if (accumulator_.is_half)
-      each([&](auto column, auto row) { sums[column][row] = round_to_half(sums[column][row]) + 0.0F; });
   }
 
  private:
