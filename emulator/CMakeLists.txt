@@ -1,0 +1,15 @@
+find_package(TBB REQUIRED)
+warpemu_layer(warpemu_emulator warpemu_isa)
+target_link_libraries(warpemu_emulator PRIVATE TBB::tbb)
+
+# The hot handlers are plain loops for the compiler to vectorise. g++ would turn a copying loop into narrow moves,
+# which stall the wide loads after them.
+file(GLOB hot_sources interpreter/hot/*.cpp)
+set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS
+  "$<$<NOT:$<BOOL:${WARPEMU_SANITIZERS}>>:-O3>;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
+
+# The thread sanitizer cannot see how TBB hands a task over. All that workers share goes through the scheduler's lock.
+if(WARPEMU_SANITIZERS MATCHES thread)
+  set_source_files_properties(scheduler/threads.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+  target_compile_options(warpemu_emulator PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+endif()

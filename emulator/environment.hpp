@@ -10,6 +10,7 @@
 
 #include "emulator/memory/global_memory.hpp"
 #include "emulator/memory/heap.hpp"
+#include "emulator/memory/parameter_buffers.hpp"
 #include "emulator/observers/observer.hpp"
 #include "emulator/settings.hpp"
 
@@ -31,6 +32,7 @@ class Environment {
   [[nodiscard]] Observer* warp_observer() const { return warp_observer_; }
   [[nodiscard]] GlobalMemory& memory() { return memory_; }
   [[nodiscard]] Heap& heap() { return heap_; }
+  [[nodiscard]] ParameterBuffers& parameter_buffers() { return parameter_buffers_; }
 
   /// What kernels print goes to standard output, unless a sink is set.
   void redirect_output(Sink sink);
@@ -49,6 +51,7 @@ class Environment {
   Observer* warp_observer_;
   GlobalMemory memory_;
   Heap heap_;
+  ParameterBuffers parameter_buffers_{memory_};
   std::mutex output_mutex_;
   Sink sink_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

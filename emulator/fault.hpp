@@ -61,9 +61,11 @@ struct Note {
 
 class Fault : public std::exception {
  public:
+  Fault(FaultKind why, std::string text) : kind(why), message(std::move(text)) {}
+
   [[nodiscard]] const char* what() const noexcept override { return message.c_str(); }
 
-  FaultKind kind = FaultKind::trap;
+  FaultKind kind;
   std::string message;
   /// Keeps `kernel` and the sites alive. Null when a copy failed.
   std::shared_ptr<const isa::Module> module;

@@ -128,9 +128,7 @@ std::uint64_t hash_warp(std::uint64_t hash, const Warp& warp) {
 
 Fault fault_of_thread(const Cluster& cluster, const Block& block, const Warp& warp, const Trap& trap) {
   const Launch& launch = *cluster.launch;
-  Fault fault;
-  fault.kind = trap.kind;
-  fault.message = trap.message;
+  Fault fault(trap.kind, trap.message);
   fault.module = launch.executable->image->shared_module();
   fault.kernel = &launch.executable->kernel();
   fault.thread = {block.facts.index, point_at(warp.index * warp_size + trap.lane, launch.facts.block)};

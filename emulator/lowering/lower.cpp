@@ -11,9 +11,7 @@ namespace warpemu::emulator {
 namespace {
 
 [[noreturn]] void refuse_kernel(const ModuleImage& image, std::uint32_t kernel, const ir::Unsupported& what) {
-  Fault fault;
-  fault.kind = FaultKind::unsupported;
-  fault.message = what.message;
+  Fault fault(FaultKind::unsupported, what.message);
   fault.module = image.shared_module();
   fault.kernel = &image.module().functions[kernel];
   fault.stack = {what.site};

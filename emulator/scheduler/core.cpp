@@ -1,0 +1,250 @@
+#include "emulator/scheduler/core.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "emulator/interpreter/inspection.hpp"
+
+namespace warpemu::emulator {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto seeded_silence = 1s;
+constexpr unsigned seeded_jobs_per_question = 256;
+/// How often stuck clusters look whether the host has released them, and how long before it is told of them.
+constexpr auto stall_rest = 500us;
+constexpr auto stall_before_warning = 3s;
+constexpr std::size_t most_notes = 12;
+
+unsigned thread_count(const Settings& settings) {
+  return settings.schedule_seed ? 1 : settings.threads != 0 ? settings.threads : available_cores();
+}
+
+}  // namespace
+
+Scheduler::Core::Core(Environment& machine)
+    : environment(machine),
+      random_(machine.settings().schedule_seed),
+      threads_(thread_count(machine.settings())),
+      dispatcher(machine, pool, threads_, random_ ? &*random_ : nullptr),
+      graph(machine, dispatcher, pool, {[this](Task& task) { run_host_function(task); }, [this] { host_news_.notify_all(); }}),
+      arena_(threads_) {}
+
+Scheduler::Core::~Core() {
+  Lock lock(mutex);
+  stop(nullptr);
+  host_news_.wait(lock, [&] { return graph.is_idle() && workers_ == 0 && host_functions_ == 0; });
+}
+
+bool Scheduler::Core::Waiter::is_satisfied() {
+  while (!tickets.empty() && (tickets.front() == nullptr || tickets.front()->is_done)) tickets = tickets.subspan(1);
+  return tickets.empty();
+}
+
+bool Scheduler::Core::wait(Lock& lock, std::span<const Ticket> tickets, Patience patience) {
+  Waiter waiter{tickets, patience.has_value()};
+  const bool only_asks = patience == 0ns;
+  if (waiter.is_satisfied() || (only_asks && !random_)) return waiter.tickets.empty();
+  if (only_asks) waiter.jobs_left = seeded_jobs_per_question;
+  for (const Ticket& ticket : waiter.tickets) {
+    if (ticket != nullptr) ticket->is_awaited = true;
+  }
+  waiters_.push_back(&waiter);
+  if (random_) {
+    runs_unasked_ = false;
+    worker_news_.notify_all();
+    recruit();
+  }
+  const auto is_over = [&] { return waiter.is_over(); };
+  if (!patience) {
+    host_news_.wait(lock, is_over);
+  } else {
+    host_news_.wait_for(lock, only_asks ? seeded_silence : *patience, is_over);
+  }
+  std::erase(waiters_, &waiter);
+  return waiter.is_satisfied();
+}
+
+void Scheduler::Core::note_host_call() {
+  host_is_done = runs_unasked_ = false;
+  stall_.reset();
+  dispatcher.note_change();
+  if (random_) worker_news_.notify_all();
+  recruit();
+}
+
+void Scheduler::Core::stop(std::shared_ptr<const Fault> cause) {
+  if (!signals.is_stopping.exchange(true)) fault = std::move(cause);
+  dispatcher.wake_all();
+  worker_news_.notify_all();
+  recruit();
+}
+
+void Scheduler::Core::recruit() {
+  signals.is_contended.store(dispatcher.is_contended(), std::memory_order_relaxed);
+  if (has_resting_worker_) {
+    if (dispatcher.has_jobs()) worker_news_.notify_all();
+    return;
+  }
+  if (workers_ > busy_workers_ || workers_ == threads_) return;
+  // With no worker left, somebody must still see to clusters that sleep or are stuck.
+  if (!dispatcher.has_jobs() && (workers_ != 0 || graph.is_idle())) return;
+  arena_.enqueue([](void* core) { static_cast<Core*>(core)->work(); }, this);
+  ++workers_;
+}
+
+void Scheduler::Core::work() {
+  Lock lock(mutex);
+  if (spare_workers_.empty()) spare_workers_.push_back(std::make_unique<Worker>(environment, signals, random_ ? &*random_ : nullptr));
+  std::unique_ptr<Worker> worker = std::move(spare_workers_.back());
+  spare_workers_.pop_back();
+  for (Job job; find_job(lock, job); job = {}) {
+    begin(job, *worker);
+    ++busy_workers_;
+    recruit();
+    lock.unlock();
+    worker->run(job);
+    lock.lock();
+    --busy_workers_;
+    settle(job);
+  }
+  spare_workers_.push_back(std::move(worker));
+  if (--workers_ == 0 && signals.is_stopping) host_news_.notify_all();
+}
+
+bool Scheduler::Core::find_job(Lock& lock, Job& job) {
+  while (passes_seeded_gate(lock)) {
+    if (dispatcher.next(job, busy_workers_ != 0)) return true;
+    if (has_resting_worker_) break;
+    if (const std::optional<std::uint64_t> alarm = dispatcher.next_alarm()) {
+      const std::uint64_t nanoseconds = *alarm - std::min(*alarm, environment.now());
+      random_ ? environment.sleep(nanoseconds) : rest(lock, std::chrono::nanoseconds(nanoseconds));
+    } else if (busy_workers_ == 0 && dispatcher.has_stuck_clusters()) {
+      handle_stall(lock);
+    } else {
+      break;
+    }
+  }
+  return false;
+}
+
+bool Scheduler::Core::passes_seeded_gate(Lock& lock) {
+  while (random_ && !signals.is_stopping && !signals.is_interrupted && !runs_unasked_ && !graph.is_idle()) {
+    const bool is_asked = std::ranges::any_of(waiters_, [](Waiter* waiter) { return !waiter->is_over(); }) &&
+                          std::ranges::none_of(waiters_, &Waiter::is_over);
+    if (is_asked && host_functions_ == 0) break;
+    // Without memory in common, the host can learn nothing from a kernel except by asking.
+    if (host_functions_ == 0 && waiters_.empty() && !environment.memory().is_shared_with_host()) return false;
+    runs_unasked_ = worker_news_.wait_for(lock, seeded_silence) == std::cv_status::timeout;
+  }
+  return true;
+}
+
+void Scheduler::Core::begin(Job& job, Worker& worker) {
+  if (job.transfer != nullptr) return graph.start(*job.transfer);
+  Grid& grid = *job.grid;
+  if (!std::exchange(grid.has_started, true)) {
+    const std::chrono::duration<double> timeout(environment.settings().timeout);
+    if (!grid.deadline && timeout > 0s) grid.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout);
+    graph.start(*grid.task);
+    try {
+      worker.prepare(grid.launch);
+    } catch (const std::bad_alloc&) {
+      stop(std::make_shared<Fault>(FaultKind::out_of_memory, "the host has no memory left"));
+    }
+  }
+  // What is only to be dropped goes all at once, however large the grid.
+  if (signals.is_stopping) job.finished = std::exchange(grid.fresh, {}).size();
+}
+
+void Scheduler::Core::settle(Job& job) {
+  if (job.has_progressed) stall_.reset();
+  if (job.transfer != nullptr) {
+    dispatcher.note_change();
+    graph.end(*job.transfer);
+  } else {
+    dispatcher.settle(job);
+  }
+  if (job.fault || (signals.is_stopping && job.turns != 0)) stop(std::move(job.fault));
+  if (job.grid != nullptr && job.grid->finished == job.grid->clusters) {
+    dispatcher.forget(*job.grid);
+    graph.end(*job.grid->task);
+  }
+  if (graph.is_idle()) signals.is_interrupted.store(false, std::memory_order_relaxed);
+  for (Waiter* waiter : waiters_) {
+    if (waiter->jobs_left > 0U && --*waiter->jobs_left == 0) host_news_.notify_all();
+  }
+}
+
+void Scheduler::Core::run_host_function(Task& task) {
+  ++host_functions_;
+  host_thread_.enqueue([this, &task] {
+    Lock lock(mutex);
+    graph.start(task);
+    std::function<void(bool)> function = std::move(std::get<HostFunction>(task.item.work).run);
+    lock.unlock();
+    std::exchange(function, nullptr)(signals.is_stopping);
+    lock.lock();
+    --host_functions_;
+    graph.end(task);
+    stall_.reset();
+    dispatcher.note_change();
+    worker_news_.notify_all();
+    host_news_.notify_all();
+    recruit();
+  });
+}
+
+void Scheduler::Core::rest(Lock& lock, std::chrono::nanoseconds duration) {
+  has_resting_worker_ = true;
+  worker_news_.wait_for(lock, duration);
+  has_resting_worker_ = false;
+}
+
+void Scheduler::Core::handle_stall(Lock& lock) {
+  if (!stall_) stall_.emplace();
+  if (pool.pending >= environment.settings().limits.pending_launches && !pool.is_exhausted) {
+    pool.is_exhausted = true;
+  } else if (host_is_helpless()) {
+    // The host may have changed memory just before it became helpless, so every cluster looks once more.
+    if (std::exchange(stall_->host_was_helpless, true)) {
+      stop(std::make_shared<Fault>(describe_hang("deadlock: every resident thread waits, and nothing can release one")));
+    }
+  } else {
+    stall_->host_was_helpless = false;
+    if (warn && Clock::now() - stall_->start > stall_before_warning && !std::exchange(stall_->has_warned, true)) {
+      warn(describe_hang("every resident thread waits, and only the host could release one"));
+    }
+    rest(lock, stall_rest);
+  }
+  dispatcher.note_change();
+}
+
+bool Scheduler::Core::host_is_helpless() {
+  if (host_functions_ != 0) return false;
+  if (host_is_done) return true;
+  const auto blocked = std::ranges::count_if(waiters_, [](Waiter* waiter) { return !waiter->has_limit && !waiter->is_satisfied(); });
+  return blocked != 0 && foreign_threads() <= blocked;
+}
+
+Fault Scheduler::Core::describe_hang(std::string message) const {
+  const std::vector<const Cluster*> clusters = dispatcher.waiting_clusters();
+  Fault hang = fault_in(*clusters.front(), FaultKind::deadlock, std::move(message));
+  std::size_t described = 0;
+  for (; described < clusters.size() && hang.notes.size() < most_notes; ++described) {
+    std::ranges::move(describe_waits(*clusters[described]), std::back_inserter(hang.notes));
+  }
+  if (described < clusters.size()) hang.notes.push_back({.text = fmt::format("{} more blocks or clusters wait too", clusters.size() - described)});
+  const Grid& grid = *clusters.front()->launch->grid;
+  if (grid.fresh.size() != 0) {
+    hang.notes.push_back({.text = fmt::format("{} blocks of '{}' cannot start until others end: the {} holds {} of them at once",
+                                              grid.fresh.size() * grid.launch.facts.blocks_per_cluster, hang.kernel->name,
+                                              environment.device().name, grid.capacity * grid.launch.facts.blocks_per_cluster)});
+  }
+  return hang;
+}
+
+}  // namespace warpemu::emulator

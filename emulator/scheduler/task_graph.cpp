@@ -1,0 +1,176 @@
+#include "emulator/scheduler/task_graph.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+namespace warpemu::emulator {
+namespace {
+
+/// A GPU's queue is far shorter, so no program can rely on getting further ahead.
+constexpr std::uint64_t tasks_between_milestones = 4096;
+
+Grid* grid_of(const Item& item) {
+  const auto* grid = std::get_if<std::unique_ptr<Grid>>(&item.work);
+  return grid != nullptr ? grid->get() : nullptr;
+}
+
+bool takes_place_in_pool(const Item& item) { return item.requester != 0 && !std::holds_alternative<Marker>(item.work); }
+
+void follow(const Ticket& task, const Ticket& predecessor) {
+  if (predecessor == nullptr || predecessor->is_done) return;
+  ++task->blockers;
+  (predecessor->first_dependent ? predecessor->other_dependents.emplace_back() : predecessor->first_dependent) = task;
+}
+
+}  // namespace
+
+TaskGraph::TaskGraph(Environment& environment, Dispatcher& dispatcher, LaunchPool& pool, Hooks hooks)
+    : environment_(environment), dispatcher_(dispatcher), pool_(pool), hooks_(std::move(hooks)) {}
+
+void TaskGraph::name(Item& item) {
+  item.id = ++items_named_;
+  if (Grid* grid = grid_of(item)) grid->launch.facts.grid_id = item.id;
+  if (takes_place_in_pool(item)) ++pool_.pending;
+}
+
+void TaskGraph::add(const Ticket& task, std::span<const Ticket> after) {
+  name(task->item);
+  if (task->parent != nullptr) {
+    ++task->parent->open_children;
+    ++task->brood->unfinished;
+  }
+  if (task->stream != no_stream) {
+    follow(task, std::exchange(task->parent != nullptr ? nested_streams_[task->stream] : host_streams_[task->stream].last, task));
+  }
+  for (const Ticket& predecessor : after) follow(task, predecessor);
+  if (task->blockers == 0) release(task);
+  complete_due_tasks();
+}
+
+void TaskGraph::add_tail(Grid& parent, Item item) {
+  name(item);
+  parent.tails.push_back(std::move(item));
+}
+
+void TaskGraph::release(Ticket task) {
+  Task& released = *task;
+  released.self = std::move(task);
+  if (released.parent == nullptr && grid_of(released.item) != nullptr) {
+    if (running_grids_.size() == environment_.device().max_concurrent_grids) return queued_grids_.push_back(&released);
+    released.holds_grid_slot = true;
+    running_grids_.push_back(&released);
+  }
+  begin_item(released);
+}
+
+void TaskGraph::begin_item(Task& task) {
+  if (Grid* grid = grid_of(task.item)) {
+    grid->task = &task;
+    dispatcher_.add(*grid);
+  } else if (std::holds_alternative<Transfer>(task.item.work)) {
+    dispatcher_.add(task);
+  } else if (std::holds_alternative<HostFunction>(task.item.work)) {
+    hooks_.run_host_function(task);
+  } else {
+    if (task.parent == nullptr) task.end_time = environment_.now();
+    due_.push_back(&task);
+  }
+}
+
+void TaskGraph::start(Task& task) {
+  if (takes_place_in_pool(task.item)) pool_ = {pool_.pending - 1, false};
+  report(task, &Observer::on_work_start);
+}
+
+void TaskGraph::end(Task& task) {
+  report(task, &Observer::on_work_end);
+  const Grid* grid = grid_of(task.item);
+  if (grid == nullptr || grid->open_children == 0) due_.push_back(&task);
+  complete_due_tasks();
+}
+
+void TaskGraph::complete_due_tasks() {
+  while (!due_.empty()) {
+    Task& task = *due_.back();
+    due_.pop_back();
+    complete_item(task);
+  }
+}
+
+void TaskGraph::complete_item(Task& task) {
+  if (Grid* grid = grid_of(task.item)) std::move(grid->tails.rbegin(), grid->tails.rend(), std::back_inserter(task.later));
+  task.item = {};
+  if (task.later.empty()) return retire(task);
+  task.item = std::move(task.later.back());
+  task.later.pop_back();
+  begin_item(task);
+}
+
+void TaskGraph::retire(Task& task) {
+  const Ticket keep_alive = std::move(task.self);
+  task.is_done = true;
+  leave_stream(task);
+  if (task.holds_grid_slot) {
+    std::erase(running_grids_, &task);
+    if (!queued_grids_.empty()) {
+      release(std::move(queued_grids_.front()->self));
+      queued_grids_.pop_front();
+    }
+  }
+  const auto unblock = [&](Ticket& dependent) {
+    if (Ticket next = std::move(dependent); next && --next->blockers == 0) release(std::move(next));
+  };
+  unblock(task.first_dependent);
+  std::ranges::for_each(task.other_dependents, unblock);
+  if (task.is_awaited) hooks_.wake_waiters();
+
+  Grid* parent = task.parent;
+  if (parent == nullptr) return;
+  if (--task.brood->unfinished == 0) dispatcher_.wake_parent(*task.brood);
+  if (--parent->open_children == 0 && parent->finished == parent->clusters) due_.push_back(parent->task);
+}
+
+void TaskGraph::leave_stream(const Task& task) {
+  if (task.parent == nullptr) {
+    const auto stream = host_streams_.find(task.stream);
+    if (stream->second.last.get() == &task) host_streams_.erase(stream);
+  } else if (task.stream != no_stream) {
+    const auto stream = nested_streams_.find(task.stream);
+    if (stream->second.get() == &task) nested_streams_.erase(stream);
+  }
+}
+
+void TaskGraph::report(const Task& task, void (Observer::*event)(const WorkEvent&)) const {
+  Observer* observer = environment_.observer();
+  if (observer == nullptr) return;
+  const Item& item = task.item;
+  const Grid* grid = grid_of(item);
+  const auto* transfer = std::get_if<Transfer>(&item.work);
+  const std::string_view name = grid != nullptr       ? grid->launch.executable->kernel().name
+                                : transfer != nullptr ? transfer->name
+                                                      : std::string_view("host function");
+  (observer->*event)({item.id, item.requester, item.stream, name, grid != nullptr ? &grid->launch : nullptr, environment_.now()});
+}
+
+Ticket TaskGraph::last_in(StreamId stream) const {
+  if (const auto found = host_streams_.find(stream); found != host_streams_.end()) return found->second.last;
+  const auto found = nested_streams_.find(stream);
+  return found != nested_streams_.end() ? found->second : nullptr;
+}
+
+std::vector<Ticket> TaskGraph::last_of_host() const {
+  std::vector<Ticket> tickets;
+  for (const auto& stream : host_streams_) tickets.push_back(stream.second.last);
+  return tickets;
+}
+
+const Grid* TaskGraph::oldest_grid() const { return running_grids_.empty() ? nullptr : grid_of(running_grids_.front()->item); }
+
+Ticket TaskGraph::pace(StreamId stream) {
+  const auto found = host_streams_.find(stream);
+  if (found == host_streams_.end() || ++found->second.submitted % tasks_between_milestones != 0) return nullptr;
+  return std::exchange(found->second.milestone, found->second.last);
+}
+
+}  // namespace warpemu::emulator

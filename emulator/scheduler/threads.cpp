@@ -1,0 +1,111 @@
+#include "emulator/scheduler/threads.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cfenv>
+#include <fstream>
+#include <limits>
+#include <string>
+#include <utility>
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+#include <sched.h>
+
+namespace warpemu::emulator {
+namespace {
+
+constinit std::atomic<unsigned> own_threads = 0;
+
+void count_this_thread() {
+  struct Membership {
+    Membership() { ++own_threads; }
+    ~Membership() { --own_threads; }
+  };
+  thread_local const Membership membership;
+}
+
+/// TBB keeps one core for the thread that waits, but ours sleep instead. It obeys the lowest of all limits in the
+/// process, so there is just one, which only rises.
+void allow_workers(unsigned workers) {
+  static constinit std::mutex mutex;
+  static constinit tbb::global_control* limit = nullptr;
+  constexpr auto parallelism = tbb::global_control::max_allowed_parallelism;
+  const std::scoped_lock lock(mutex);
+  if (tbb::global_control::active_value(parallelism) > workers) return;
+  delete std::exchange(limit, new tbb::global_control(parallelism, workers + 1));
+}
+
+}  // namespace
+
+unsigned available_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<unsigned>(CPU_COUNT(&cores));
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+unsigned foreign_threads() {
+  const unsigned own = own_threads;
+  std::ifstream status("/proc/self/status");
+  unsigned all = 0;
+  for (std::string word; status >> word;) {
+    if (word == "Threads:" && status >> all && all >= own) return all - own;
+  }
+  return std::numeric_limits<unsigned>::max();
+}
+
+struct Arena::State {
+  explicit State(unsigned threads) : arena(static_cast<int>(threads), 0) {
+    allow_workers(threads);
+    // An arena gives its tasks the floating-point mode in which it was made.
+    std::fenv_t programs;
+    std::fegetenv(&programs);
+    std::fesetenv(FE_DFL_ENV);
+    arena.initialize();
+    std::fesetenv(&programs);
+  }
+
+  tbb::task_arena arena;
+};
+
+Arena::Arena(unsigned threads) : threads_(threads) {}
+Arena::~Arena() = default;
+
+void Arena::enqueue(void (*function)(void*), void* argument) {
+  if (!state_) state_ = std::make_unique<State>(threads_);
+  state_->arena.enqueue([=] {
+    count_this_thread();
+    function(argument);
+  });
+}
+
+HostThread::~HostThread() {
+  {
+    const std::scoped_lock lock(mutex_);
+    is_closing_ = true;
+  }
+  has_news_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void HostThread::enqueue(std::function<void()> function) {
+  const std::scoped_lock lock(mutex_);
+  functions_.push_back(std::move(function));
+  if (!thread_.joinable()) thread_ = std::thread(&HostThread::serve, this);
+  has_news_.notify_one();
+}
+
+void HostThread::serve() {
+  count_this_thread();
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    has_news_.wait(lock, [&] { return is_closing_ || !functions_.empty(); });
+    if (functions_.empty()) return;
+    const std::function<void()> function = std::move(functions_.front());
+    functions_.pop_front();
+    lock.unlock();
+    function();
+  }
+}
+
+}  // namespace warpemu::emulator

@@ -1,0 +1,52 @@
+// The host threads that a scheduler uses. None is started before it has work.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+namespace warpemu::emulator {
+
+/// As many as the process's affinity mask allows.
+[[nodiscard]] unsigned available_cores();
+
+/// How many threads of the process are not warpemu's. Errs towards more.
+[[nodiscard]] unsigned foreign_threads();
+
+/// A private TBB arena. Not thread-safe.
+class Arena {
+ public:
+  explicit Arena(unsigned threads);
+  ~Arena();
+
+  /// Calls `function(argument)` on one of its threads, in the default floating-point mode.
+  void enqueue(void (*function)(void*), void* argument);
+
+ private:
+  struct State;
+  unsigned threads_;
+  std::unique_ptr<State> state_;
+};
+
+/// Runs functions that may block, one after another.
+class HostThread {
+ public:
+  /// Runs what is left first.
+  ~HostThread();
+
+  void enqueue(std::function<void()> function);
+
+ private:
+  void serve();
+
+  std::mutex mutex_;
+  std::condition_variable has_news_;
+  std::deque<std::function<void()>> functions_;
+  bool is_closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace warpemu::emulator
