@@ -1,11 +1,9 @@
 # The C++ API. The command line links it statically; every other front shares libwarpemu.so, and with it one state.
-file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
-if(api_sources)
-  add_library(warpemu_api OBJECT ${api_sources})
-  target_include_directories(warpemu_api PUBLIC include)
-  target_link_libraries(warpemu_api PUBLIC warpemu_frontend)
+file(GLOB_RECURSE api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(warpemu_api OBJECT ${api_sources})
+target_include_directories(warpemu_api PUBLIC include)
+target_link_libraries(warpemu_api PUBLIC warpemu_frontend warpemu_emulator)
 
-  add_subdirectory(package)
-  add_subdirectory(cuda)
-  add_subdirectory(cli)
-endif()
+add_subdirectory(package)
+add_subdirectory(cuda)
+add_subdirectory(cli)

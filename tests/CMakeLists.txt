@@ -29,19 +29,17 @@ warpemu_unit_tests(api runtime/api warpemu_api)
 
 add_subdirectory(conformance/approximations)
 
-if(TARGET warpemu AND TARGET warpemu_cuda)
-  warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)
+warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)
 
-  warpemu_unit_tests(cli runtime/cli warpemu_cli warpemu_api)
+warpemu_unit_tests(cli runtime/cli warpemu_cli warpemu_api)
 
-  set(warpemu $<TARGET_FILE:warpemu>)
-  add_test(NAME cli COMMAND ${python} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  set_tests_properties(cli PROPERTIES ENVIRONMENT WARPEMU=${warpemu})
-  add_subdirectory(conformance)
-  add_subdirectory(samples)
+set(warpemu $<TARGET_FILE:warpemu>)
+add_test(NAME cli COMMAND ${python} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+set_tests_properties(cli PROPERTIES ENVIRONMENT WARPEMU=${warpemu})
+add_subdirectory(conformance)
+add_subdirectory(samples)
 
-  add_test(NAME package COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_package.py ${PROJECT_BINARY_DIR})
-  set_tests_properties(package PROPERTIES LABELS unsanitized)
-endif()
+add_test(NAME package COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_package.py ${PROJECT_BINARY_DIR})
+set_tests_properties(package PROPERTIES LABELS unsanitized)
 
 add_test(NAME lint COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/lint/test_includes.py)

@@ -37,7 +37,8 @@ void isspacep(Invocation& call) {
 /// A window starts at a multiple of 2³², so a generic address has its rank in the same bits as a shared one.
 void mapa(Invocation& call) {
   for (const unsigned lane : call.each_lane()) {
-    call.result(0)[lane] = (call.source(0)[lane] & ~rank_bits) | (call.source(1)[lane] << shared_rank_shift & rank_bits);
+    call.result(0)[lane] =
+        (call.source(0)[lane] & ~rank_bits) | (call.source(1)[lane] << shared_rank_shift & rank_bits);
   }
 }
 

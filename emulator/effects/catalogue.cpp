@@ -6,11 +6,7 @@ namespace warpemu::emulator {
 namespace {
 
 constexpr std::array effect_families = {
-    find_address_effect,
-    find_fragment_effect,
-    find_machine_effect,
-    find_stack_effect,
-    find_warp_group_effect,
+    find_address_effect, find_fragment_effect, find_machine_effect, find_stack_effect, find_warp_group_effect,
 };
 
 }  // namespace

@@ -24,7 +24,8 @@ void fence(Invocation& call) {
 void nanosleep(Invocation& call) {
   Context& context = call.context();
   const std::uint64_t asked = std::min(call.source(0)[first_lane(call.lanes())], longest_sleep_nanoseconds);
-  context.contacts.sleep_nanoseconds = std::max({context.contacts.sleep_nanoseconds, static_cast<std::uint32_t>(asked), 1U});
+  context.contacts.sleep_nanoseconds =
+      std::max({context.contacts.sleep_nanoseconds, static_cast<std::uint32_t>(asked), 1U});
   context.signs.polled = true;
   context.park_at_next_back_edge();
 }

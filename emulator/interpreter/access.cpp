@@ -38,13 +38,16 @@ class Access {
     const std::uint64_t address_bits = op_.sources[0].width == ir::Width::word ? ~std::uint32_t{0} : ~std::uint64_t{0};
     for (std::uint64_t& address : addresses) address = (address + op_.immediate) & address_bits;
 
-    const AccessKind kind = op_.code == Code::load ? AccessKind::load : op_.code == Code::store ? AccessKind::store : AccessKind::atomic;
+    const AccessKind kind = op_.code == Code::load    ? AccessKind::load
+                            : op_.code == Code::store ? AccessKind::store
+                                                      : AccessKind::atomic;
     const auto bytes = static_cast<unsigned>(count_ * sizeof(T));
     if (context_.observer != nullptr) {
       context_.observer->on_access(context_.event(op_, lanes), {kind, op_.space, addresses, bytes});
     }
     for (const unsigned lane : EachLane(lanes)) {
-      const Location location = locate(context_, {kind, op_.space, addresses[lane], bytes, bytes, lane, op_.is_ordered});
+      const Location location =
+          locate(context_, {kind, op_.space, addresses[lane], bytes, bytes, lane, op_.is_ordered});
       is_outside_ |= location.space == isa::Space::global;
       sight_ = mix_hash(sight_, addresses[lane] + lane);
       T* memory = reinterpret_cast<T*>(location.host);
@@ -78,7 +81,8 @@ class Access {
     if constexpr (std::is_unsigned_v<T>) {
       const std::uint64_t c = is_swap_ ? sources_[2][lane] : 0;
       const bool is_global = space == isa::Space::global;
-      const Update<T> update = update_atomically(memory, is_global ? op_.global_update : op_.shared_update, b, c, is_global);
+      const Update<T> update =
+          update_atomically(memory, is_global ? op_.global_update : op_.shared_update, b, c, is_global);
       changed_ |= update.changed;
       sight_ = mix_hash(sight_, b);
       see(element, lane, update.old);

@@ -37,9 +37,12 @@ class Locator {
 
  private:
   [[noreturn]] void fail(FaultKind kind, const char* adjective, const std::string& where) const {
-    const char* what = request_.kind == AccessKind::load ? "load" : request_.kind == AccessKind::store ? "store" : "atomic";
-    throw Trap(kind, request_.lane,
-               fmt::format("{} {} of {} byte{} {}", adjective, what, request_.bytes, request_.bytes == 1 ? "" : "s", where));
+    const char* what = request_.kind == AccessKind::load    ? "load"
+                       : request_.kind == AccessKind::store ? "store"
+                                                            : "atomic";
+    throw Trap(
+        kind, request_.lane,
+        fmt::format("{} {} of {} byte{} {}", adjective, what, request_.bytes, request_.bytes == 1 ? "" : "s", where));
   }
 
   /// A word that starts inside `size` bytes passes where it may be a compiler's way to reach a narrower atomic.
@@ -74,7 +77,8 @@ class Locator {
     Block& block = owner != nullptr ? *owner : *context_.block;
     const std::uint32_t floor = context_.executable().program.shared.floor;
     const char* title = &block == context_.block ? "the block's shared memory" : "another block's shared memory";
-    return within(block.shared.data() + floor, address_ - block.facts.shared_origin - floor, context_.shared.size, title);
+    return within(block.shared.data() + floor, address_ - block.facts.shared_origin - floor, context_.shared.size,
+                  title);
   }
 
   [[nodiscard]] std::byte* in_local() const {
@@ -103,7 +107,8 @@ class Locator {
     fail(FaultKind::illegal_address, "illegal",
          is_own ? fmt::format("in the global space, through a generic pointer to {} memory", isa::name_of(space))
                 : fmt::format("through a pointer to the {} memory of another grid: a parent can pass only global "
-                              "memory to its children", isa::name_of(space)));
+                              "memory to its children",
+                              isa::name_of(space)));
   }
 
   const Context& context_;

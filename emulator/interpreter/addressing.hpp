@@ -30,7 +30,8 @@ struct Location {
 [[nodiscard]] Location locate_anywhere(const Context& context, const Request& request);
 
 /// Empty where there is no allocation, or where it cannot be written and must be.
-[[nodiscard, gnu::always_inline]] inline Region global_region(const Context& context, std::uint64_t address, bool writes) {
+[[nodiscard, gnu::always_inline]] inline Region global_region(const Context& context, std::uint64_t address,
+                                                              bool writes) {
   const Allocation* allocation = context.memory->find(address);
   if (allocation == nullptr || (writes && !allocation->is_writable())) return {};
   return {allocation->address, allocation->reach, allocation->host};

@@ -30,7 +30,8 @@ void index_threads(Cluster& cluster, const isa::Extent& shape, std::uint32_t war
   auto* rows = reinterpret_cast<std::uint32_t*>(cluster.thread_indices.data());
   isa::Extent point{};
   for (std::uint32_t thread = 0; thread < warps * warp_size; ++thread) {
-    for (unsigned axis = 0; axis < 3; ++axis) rows[(3 * (thread / warp_size) + axis) * warp_size + thread % warp_size] = point[axis];
+    for (unsigned axis = 0; axis < 3; ++axis)
+      rows[(3 * (thread / warp_size) + axis) * warp_size + thread % warp_size] = point[axis];
     for (unsigned axis = 0; axis < 3 && ++point[axis] == shape[axis]; ++axis) point[axis] = 0;
   }
   cluster.indexed_shape = shape;
@@ -96,7 +97,8 @@ void end_warp(Warp& warp, Cluster& cluster) {
 
 class Turn {
  public:
-  Turn(Cluster& cluster, Context& context, const TurnRules& rules) : cluster_(cluster), context_(context), rules_(rules) {
+  Turn(Cluster& cluster, Context& context, const TurnRules& rules)
+      : cluster_(cluster), context_(context), rules_(rules) {
     const Launch& launch = *cluster.launch;
     context.launch = &launch;
     context.cluster = &cluster;
@@ -115,7 +117,8 @@ class Turn {
       const bool looks_outside = contacts.waited_outside || contacts.awaits_children || contacts.awaits_launch_pool ||
                                  contacts.sleep_nanoseconds != 0;
       allowance -= round.steps + (looks_outside && !round.is_idle ? waiting_round_steps : 0);
-      if (round.is_idle && looks_outside && (++idle_rounds >= rules_.idle_rounds || !contacts.waited || contacts.sleep_nanoseconds != 0)) {
+      if (round.is_idle && looks_outside &&
+          (++idle_rounds >= rules_.idle_rounds || !contacts.waited || contacts.sleep_nanoseconds != 0)) {
         return TurnEnd::idle;
       }
       if (allowance <= 0) return round.is_idle ? TurnEnd::idle : TurnEnd::busy;

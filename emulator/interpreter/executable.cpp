@@ -63,7 +63,8 @@ class Assembler {
   }
 
   Step& add_step(Handler handler, const ir::Op& op) {
-    Step& step = routine_.steps.emplace_back(Step{.run = handler, .immediate = static_cast<std::int64_t>(op.immediate), .op = &op});
+    Step& step = routine_.steps.emplace_back(
+        Step{.run = handler, .immediate = static_cast<std::int64_t>(op.immediate), .op = &op});
     if (!op.results.empty()) step.result = place(op.results[0]);
     for (std::size_t i = 0; i < std::min(op.sources.size(), step.sources.size()); ++i) {
       step.sources[i] = place(op.sources[i]);
@@ -129,7 +130,8 @@ Executable::Executable(std::shared_ptr<const ModuleImage> module_image, std::uin
   lay_out_invariants(*this);
   for (const ir::Op& op : program.prologue) Assembler(*this, prologue, observed).add(op);
 
-  const unsigned limit = settings.max_registers != 0 ? settings.max_registers : settings.device->max_registers_per_thread;
+  const unsigned limit =
+      settings.max_registers != 0 ? settings.max_registers : settings.device->max_registers_per_thread;
   const unsigned max_registers = std::min(limit, kernel().tuning.max_registers.value_or(limit));
   for (std::size_t i = 0; i < routines.size(); ++i) {
     const ir::Function& function = program.functions[i];

@@ -85,7 +85,7 @@ const Step* notify(const Step* step, std::byte* /*frame*/, LaneMask lanes, Conte
 
 }  // namespace
 
-void exchange(std::span<const Party> parties, Context& context) {
+void run_exchange(std::span<const Party> parties, Context& context) {
   const ir::Op& op = *parties.front().op;
   if (op.computation == nullptr) return;
   isa::Row* sources = context.rows.data();
@@ -95,7 +95,8 @@ void exchange(std::span<const Party> parties, Context& context) {
   for (const Party& party : parties.subspan(1)) {
     active |= party.lanes;
     for (std::size_t i = 0; i < op.sources.size(); ++i) {
-      for (const unsigned lane : EachLane(party.lanes)) sources[i][lane] = party.registers.get(party.op->sources[i], lane);
+      for (const unsigned lane : EachLane(party.lanes))
+        sources[i][lane] = party.registers.get(party.op->sources[i], lane);
     }
   }
   const auto compute_for = [&](LaneMask lanes) {
@@ -128,7 +129,9 @@ const Step* guard(const Step* step, std::byte* frame, LaneMask lanes, Context& c
 
 const Step* clear(const Step* step, std::byte* frame, LaneMask /*lanes*/, Context& /*context*/) {
   const auto width = static_cast<ir::Width>(step->immediate);
-  const std::size_t bytes = width == ir::Width::predicate ? sizeof(LaneMask) : width == ir::Width::word ? row_bytes : 2 * row_bytes;
+  const std::size_t bytes = width == ir::Width::predicate ? sizeof(LaneMask)
+                            : width == ir::Width::word    ? row_bytes
+                                                          : 2 * row_bytes;
   std::memset(frame + step->result, 0, bytes);
   return step + 1;
 }
@@ -156,7 +159,7 @@ const Step* compute(const Step* step, std::byte* frame, LaneMask lanes, Context&
       lacks_members(party.registers.row<std::uint32_t>(step->op->sources.back()), lanes, *context.warp)) {
     return context.pause(Reason::defer, step, lanes);
   }
-  exchange({&party, 1}, context);
+  run_exchange({&party, 1}, context);
   return step + 1;
 }
 

@@ -47,6 +47,6 @@ struct Party {
 };
 
 /// Gathers the parties' sources, computes once, and gives each its results.
-void exchange(std::span<const Party> parties, Context& context);
+void run_exchange(std::span<const Party> parties, Context& context);
 
 }  // namespace warpemu::emulator

@@ -33,7 +33,8 @@ std::vector<Site> stack_of(const Launch& launch, const Warp& warp, unsigned lane
 std::uint32_t source_of(const Launch& launch, const Warp& warp, const Group& group, ir::Value value) {
   const Frame& frame = warp.frames[group.frame];
   const std::int32_t place = launch.executable->place_of(*frame.routine, value);
-  const std::byte* base = place < 0 ? launch.invariants.data() + launch.executable->literals.size() : frame.registers.data();
+  const std::byte* base =
+      place < 0 ? launch.invariants.data() + launch.executable->literals.size() : frame.registers.data();
   return reinterpret_cast<const std::uint32_t*>(base + place)[first_lane(group.lanes)];
 }
 
@@ -50,17 +51,20 @@ std::string describe_barrier(const Launch& launch, const Block& block, const War
 std::string describe_poll(const Launch& launch, const Poll& poll) {
   const SpaceAddress place = poll.space == isa::Space::generic ? resolve_generic(launch, poll.address)
                                                                : SpaceAddress{poll.space, poll.address};
-  const std::uint64_t first_offset = place.space == isa::Space::shared ? launch.executable->program.shared.static_begin : 0;
-  const std::string where = place.space == isa::Space::global
-                                ? launch.environment->memory().describe(place.address, 1)
-                                : fmt::format("at offset {} of {} memory",
-                                              static_cast<std::int64_t>(place.address % (1U << shared_rank_shift) - first_offset),
-                                              isa::name_of(place.space));
+  const std::uint64_t first_offset =
+      place.space == isa::Space::shared ? launch.executable->program.shared.static_begin : 0;
+  const std::string where =
+      place.space == isa::Space::global
+          ? launch.environment->memory().describe(place.address, 1)
+          : fmt::format("at offset {} of {} memory",
+                        static_cast<std::int64_t>(place.address % (1U << shared_rank_shift) - first_offset),
+                        isa::name_of(place.space));
   return fmt::format("for a change of the value {} {}", poll.value, where);
 }
 
 /// Where a group waits, and the rest of the sentence "threads … wait".
-std::pair<Site, std::string> describe_wait(const Launch& launch, const Block& block, const Warp& warp, const Group& group) {
+std::pair<Site, std::string> describe_wait(const Launch& launch, const Block& block, const Warp& warp,
+                                           const Group& group) {
   const Site site = site_of(warp.frames[group.frame], group.pc);
   const ir::Op& op = *step_of(warp, group).op;
   if (group.wait == Wait::barrier) return {site, describe_barrier(launch, block, warp, group)};
@@ -119,7 +123,8 @@ std::uint64_t hash_warp(std::uint64_t hash, const Warp& warp) {
     hash = mix_hash(mix_hash(mix_hash(hash, group.frame), group.pc), group.lanes);
   }
   for (const Frame& frame : warp.frames) {
-    if (frame.depth == 0 || frame.lanes != 0) hash = hash_bytes(hash, frame.registers.data(), frame.routine->layout.bytes);
+    if (frame.depth == 0 || frame.lanes != 0)
+      hash = hash_bytes(hash, frame.registers.data(), frame.routine->layout.bytes);
   }
   return hash_bytes(hash, warp.stacks.bytes.data(), warp.stacks.bytes.size());
 }

@@ -157,7 +157,8 @@ void join_blocks(ir::Function& function) {
   std::vector<BlockId> new_id;
   for (ir::Block& block : function.blocks) {
     const auto id = static_cast<BlockId>(new_id.size());
-    if (id > 0 && entries[id] == 1 && joined.back().ops.back().code == ir::Code::jump && joined.back().successors[0] == id) {
+    if (id > 0 && entries[id] == 1 && joined.back().ops.back().code == ir::Code::jump &&
+        joined.back().successors[0] == id) {
       joined.back().ops.pop_back();
       std::ranges::move(block.ops, std::back_inserter(joined.back().ops));
       joined.back().successors = std::move(block.successors);

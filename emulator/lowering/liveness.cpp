@@ -16,9 +16,7 @@ void extend(LiveRange& range, std::uint32_t point) {
 class Liveness {
  public:
   explicit Liveness(const ir::Function& function)
-      : ranges_(function.registers.size()),
-        mentions_(function.registers.size()),
-        blocks_(function.blocks.size()) {
+      : ranges_(function.registers.size()), mentions_(function.registers.size()), blocks_(function.blocks.size()) {
     std::uint32_t point = 0;
     for (BlockId id = 0; id < blocks_.size(); ++id) {
       blocks_[id].first_point = point;

@@ -201,10 +201,10 @@ std::string GlobalMemory::describe(std::uint64_t address, std::uint64_t bytes) c
   std::ranges::for_each(recently_freed_, consider);
 
   if (!nearest) {
-    const char* hint = address < page_bytes                                            ? ": a null pointer?"
-                       : address < window_bytes                                        ? ": a shared, local or 32-bit address?"
+    const char* hint = address < page_bytes                                 ? ": a null pointer?"
+                       : address < window_bytes                             ? ": a shared, local or 32-bit address?"
                        : address >= device_memory_end && address >> 47 == 0 ? ": a host pointer?"
-                                                                                       : "";
+                                                                            : "";
     return fmt::format("at address {:#x}, which is in no allocation{}", address, hint);
   }
   const auto offset = static_cast<std::int64_t>(address - nearest->address);
@@ -216,7 +216,8 @@ std::string describe_offset(std::int64_t offset, std::uint64_t bytes, const std:
   const auto start = static_cast<std::uint64_t>(offset);
   if (offset < 0) return fmt::format("{}, {} before its start", place, count_bytes(0 - start));
   if (start >= size) return fmt::format("{}, {} past its end", place, count_bytes(start - size));
-  if (bytes > size - start) return fmt::format("{}, reaching {} past its end", place, count_bytes(start + bytes - size));
+  if (bytes > size - start)
+    return fmt::format("{}, reaching {} past its end", place, count_bytes(start + bytes - size));
   return place;
 }
 

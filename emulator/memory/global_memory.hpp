@@ -43,8 +43,8 @@ struct Allocation {
 
 /// Any thread may allocate and release while kernels look addresses up.
 ///
-/// Every device allocation has 64 KiB pages of address space to itself, with a wide gap after it, and addresses are not used
-/// again until all have been. So one look-up finds an address's only possible owner, and a stray or stale pointer
+/// Every device allocation has 64 KiB pages of address space to itself, with a wide gap after it, and addresses are not
+/// used again until all have been. So one look-up finds an address's only possible owner, and a stray or stale pointer
 /// finds none. Only registered ranges can share a page.
 class GlobalMemory {
  public:

@@ -30,7 +30,8 @@ Scheduler::Core::Core(Environment& machine)
       random_(machine.settings().schedule_seed),
       threads_(thread_count(machine.settings())),
       dispatcher(machine, pool, threads_, random_ ? &*random_ : nullptr),
-      graph(machine, dispatcher, pool, {[this](Task& task) { run_host_function(task); }, [this] { host_news_.notify_all(); }}),
+      graph(machine, dispatcher, pool,
+            {[this](Task& task) { run_host_function(task); }, [this] { host_news_.notify_all(); }}),
       arena_(threads_) {}
 
 Scheduler::Core::~Core() {
@@ -98,7 +99,8 @@ void Scheduler::Core::recruit() {
 
 void Scheduler::Core::work() {
   Lock lock(mutex);
-  if (spare_workers_.empty()) spare_workers_.push_back(std::make_unique<Worker>(environment, signals, random_ ? &*random_ : nullptr));
+  if (spare_workers_.empty())
+    spare_workers_.push_back(std::make_unique<Worker>(environment, signals, random_ ? &*random_ : nullptr));
   std::unique_ptr<Worker> worker = std::move(spare_workers_.back());
   spare_workers_.pop_back();
   for (Job job; find_job(lock, job); job = {}) {
@@ -148,7 +150,8 @@ void Scheduler::Core::begin(Job& job, Worker& worker) {
   Grid& grid = *job.grid;
   if (!std::exchange(grid.has_started, true)) {
     const std::chrono::duration<double> timeout(environment.settings().timeout);
-    if (!grid.deadline && timeout > 0s) grid.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout);
+    if (!grid.deadline && timeout > 0s)
+      grid.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout);
     graph.start(*grid.task);
     try {
       worker.prepare(grid.launch);
@@ -211,7 +214,8 @@ void Scheduler::Core::handle_stall(Lock& lock) {
   } else if (host_is_helpless()) {
     // The host may have changed memory just before it became helpless, so every cluster looks once more.
     if (std::exchange(stall_->host_was_helpless, true)) {
-      stop(std::make_shared<Fault>(describe_hang("deadlock: every resident thread waits, and nothing can release one")));
+      stop(
+          std::make_shared<Fault>(describe_hang("deadlock: every resident thread waits, and nothing can release one")));
     }
   } else {
     stall_->host_was_helpless = false;
@@ -226,7 +230,8 @@ void Scheduler::Core::handle_stall(Lock& lock) {
 bool Scheduler::Core::host_is_helpless() {
   if (host_functions_ != 0) return false;
   if (host_is_done) return true;
-  const auto blocked = std::ranges::count_if(waiters_, [](Waiter* waiter) { return !waiter->has_limit && !waiter->is_satisfied(); });
+  const auto blocked =
+      std::ranges::count_if(waiters_, [](Waiter* waiter) { return !waiter->has_limit && !waiter->is_satisfied(); });
   return blocked != 0 && foreign_threads() <= blocked;
 }
 
@@ -237,12 +242,14 @@ Fault Scheduler::Core::describe_hang(std::string message) const {
   for (; described < clusters.size() && hang.notes.size() < most_notes; ++described) {
     std::ranges::move(describe_waits(*clusters[described]), std::back_inserter(hang.notes));
   }
-  if (described < clusters.size()) hang.notes.push_back({.text = fmt::format("{} more blocks or clusters wait too", clusters.size() - described)});
+  if (described < clusters.size())
+    hang.notes.push_back({.text = fmt::format("{} more blocks or clusters wait too", clusters.size() - described)});
   const Grid& grid = *clusters.front()->launch->grid;
   if (grid.fresh.size() != 0) {
-    hang.notes.push_back({.text = fmt::format("{} blocks of '{}' cannot start until others end: the {} holds {} of them at once",
-                                              grid.fresh.size() * grid.launch.facts.blocks_per_cluster, hang.kernel->name,
-                                              environment.device().name, grid.capacity * grid.launch.facts.blocks_per_cluster)});
+    hang.notes.push_back(
+        {.text = fmt::format("{} blocks of '{}' cannot start until others end: the {} holds {} of them at once",
+                             grid.fresh.size() * grid.launch.facts.blocks_per_cluster, hang.kernel->name,
+                             environment.device().name, grid.capacity * grid.launch.facts.blocks_per_cluster)});
   }
   return hang;
 }

@@ -108,7 +108,8 @@ ClusterRange Dispatcher::take_clusters(Grid& grid) const {
   const auto lowest = std::ranges::min_element(grid.returned, {}, &ClusterRange::first);
   ClusterRange& from = lowest != grid.returned.end() ? *lowest : grid.fresh;
   // Towards the end batches shrink, so that the workers finish together.
-  const std::uint64_t fair_share = std::max<std::uint64_t>((grid.fresh.size() + from.size()) / (8 * std::uint64_t{threads_}), 1);
+  const std::uint64_t fair_share =
+      std::max<std::uint64_t>((grid.fresh.size() + from.size()) / (8 * std::uint64_t{threads_}), 1);
   const ClusterRange taken{from.first, from.first + std::min({grid.batch, fair_share, from.size()})};
   from.first = taken.end;
   if (lowest != grid.returned.end() && from.size() == 0) grid.returned.erase(lowest);

@@ -37,8 +37,8 @@ class Scheduler {
 
   [[nodiscard]] StreamId new_stream();
 
-  /// Queues work behind the stream's and behind `after`. It blocks only when the stream is thousands ahead of the device.
-  /// Throws `std::bad_alloc`, and a `Fault` for a kernel that needs something unsupported.
+  /// Queues work behind the stream's and behind `after`. It blocks only when the stream is thousands ahead of the
+  /// device. Throws `std::bad_alloc`, and a `Fault` for a kernel that needs something unsupported.
   Ticket submit(StreamId stream, Work work, std::span<const Ticket> after = {});
   /// Null when the stream is idle.
   [[nodiscard]] Ticket last_in(StreamId stream) const;

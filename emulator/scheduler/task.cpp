@@ -56,7 +56,8 @@ Grid::Grid(LaunchRequest request, const Grid* parent, Scheduler& owner) : schedu
                                  std::max(device.multiprocessors / launch.facts.blocks_per_cluster, 1U);
   if (!request.shape.is_cooperative) return;
   capacity = clusters;
-  const Allocation& allocation = environment.memory().allocate(workspace_bytes, Allocation::Kind::buffer, "grid barrier");
+  const Allocation& allocation =
+      environment.memory().allocate(workspace_bytes, Allocation::Kind::buffer, "grid barrier");
   std::memcpy(allocation.host, &workspace_bytes, sizeof workspace_bytes);
   workspace = allocation.address;
   launch.facts.environment = {0, static_cast<std::uint32_t>(workspace >> 32), static_cast<std::uint32_t>(workspace)};

@@ -41,7 +41,8 @@ void TaskGraph::add(const Ticket& task, std::span<const Ticket> after) {
     ++task->brood->unfinished;
   }
   if (task->stream != no_stream) {
-    follow(task, std::exchange(task->parent != nullptr ? nested_streams_[task->stream] : host_streams_[task->stream].last, task));
+    follow(task, std::exchange(
+                     task->parent != nullptr ? nested_streams_[task->stream] : host_streams_[task->stream].last, task));
   }
   for (const Ticket& predecessor : after) follow(task, predecessor);
   if (task->blockers == 0) release(task);
@@ -99,7 +100,8 @@ void TaskGraph::complete_due_tasks() {
 }
 
 void TaskGraph::complete_item(Task& task) {
-  if (Grid* grid = grid_of(task.item)) std::move(grid->tails.rbegin(), grid->tails.rend(), std::back_inserter(task.later));
+  if (Grid* grid = grid_of(task.item))
+    std::move(grid->tails.rbegin(), grid->tails.rend(), std::back_inserter(task.later));
   task.item = {};
   if (task.later.empty()) return retire(task);
   task.item = std::move(task.later.back());
@@ -150,7 +152,8 @@ void TaskGraph::report(const Task& task, void (Observer::*event)(const WorkEvent
   const std::string_view name = grid != nullptr       ? grid->launch.executable->kernel().name
                                 : transfer != nullptr ? transfer->name
                                                       : std::string_view("host function");
-  (observer->*event)({item.id, item.requester, item.stream, name, grid != nullptr ? &grid->launch : nullptr, environment_.now()});
+  (observer->*event)(
+      {item.id, item.requester, item.stream, name, grid != nullptr ? &grid->launch : nullptr, environment_.now()});
 }
 
 Ticket TaskGraph::last_in(StreamId stream) const {
@@ -165,7 +168,9 @@ std::vector<Ticket> TaskGraph::last_of_host() const {
   return tickets;
 }
 
-const Grid* TaskGraph::oldest_grid() const { return running_grids_.empty() ? nullptr : grid_of(running_grids_.front()->item); }
+const Grid* TaskGraph::oldest_grid() const {
+  return running_grids_.empty() ? nullptr : grid_of(running_grids_.front()->item);
+}
 
 Ticket TaskGraph::pace(StreamId stream) {
   const auto found = host_streams_.find(stream);

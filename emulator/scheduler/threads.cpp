@@ -17,13 +17,15 @@ namespace {
 
 constinit std::atomic<unsigned> own_threads = 0;
 
-void count_this_thread() {
-  struct Membership {
-    Membership() { ++own_threads; }
-    ~Membership() { --own_threads; }
-  };
-  thread_local const Membership membership;
-}
+struct Membership {
+  bool is_counted = false;
+
+  ~Membership() { own_threads -= is_counted ? 1 : 0; }
+};
+
+thread_local Membership membership;
+
+void count_this_thread() { own_threads += std::exchange(membership.is_counted, true) ? 0 : 1; }
 
 /// TBB keeps one core for the thread that waits, but ours sleep instead. It obeys the lowest of all limits in the
 /// process, so there is just one, which only rises.
@@ -43,6 +45,8 @@ unsigned available_cores() {
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<unsigned>(CPU_COUNT(&cores));
   return std::max(std::thread::hardware_concurrency(), 1U);
 }
+
+bool is_own_thread() { return membership.is_counted; }
 
 unsigned foreign_threads() {
   const unsigned own = own_threads;

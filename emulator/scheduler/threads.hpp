@@ -16,6 +16,9 @@ namespace warpemu::emulator {
 /// How many threads of the process are not warpemu's. Errs towards more.
 [[nodiscard]] unsigned foreign_threads();
 
+/// Whether the calling thread is a worker or runs host functions.
+[[nodiscard]] bool is_own_thread();
+
 /// A private TBB arena. Not thread-safe.
 class Arena {
  public:

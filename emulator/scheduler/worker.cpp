@@ -78,7 +78,8 @@ bool Worker::run_turns(Job& job, Resident& resident, bool checks_time) {
   Vigil& vigil = resident.vigil;
   for (job.turns = 1;; ++job.turns) {
     if (checks_time || job.turns > 1) check_time(job, resident.cluster);
-    const TurnEnd end = run_turn(resident.cluster, context_, {vigil.idle_rounds(), vigil.is_suspicious() ? nullptr : random_});
+    const TurnEnd end =
+        run_turn(resident.cluster, context_, {vigil.idle_rounds(), vigil.is_suspicious() ? nullptr : random_});
     if (end == TurnEnd::finished) return true;
 
     const Contacts& contacts = job.last_contacts = context_.contacts;

@@ -28,6 +28,10 @@ Number parse_number(std::string_view text, Number most, std::string_view what) {
   return number;
 }
 
+std::uint64_t parse_limit(std::string_view text) {
+  return parse_number(text, std::uint64_t{1} << 40, "a whole number up to 2^40");
+}
+
 /// `names` is in the order of `Choice`.
 template <class Choice, std::size_t count>
 Choice parse_choice(std::string_view text, const std::array<std::string_view, count>& names) {
@@ -69,11 +73,27 @@ constexpr auto all_settings = std::to_array<Setting>({
        options.schedule_seed =
            parse_number(text, std::numeric_limits<std::uint64_t>::max(), "a whole number, 0 or more");
      }},
+    {"pending-launches", "WARPEMU_PENDING_LAUNCHES", "N", "Launches by kernels that may wait to start (default 2048).",
+     [](Options& options, std::string_view text) { options.pending_launches = parse_limit(text); }},
+    {"sync-depth", "WARPEMU_SYNC_DEPTH", "N", "Levels of kernels that may wait for children (default 2).",
+     [](Options& options, std::string_view text) { options.sync_depth = parse_limit(text); }},
+    {"heap-bytes", "WARPEMU_HEAP_BYTES", "N", "The heap of malloc in kernels (default 8388608).",
+     [](Options& options, std::string_view text) { options.heap_bytes = parse_limit(text); }},
 });
 
 }  // namespace
 
 std::span<const Setting> settings() { return all_settings; }
+
+void check_ranges(const Options& options) {
+  if (options.threads > most_threads) refuse("threads is {}, but can be at most {}", options.threads, most_threads);
+  if (options.max_registers > most_registers) {
+    refuse("max_registers is {}, but can be at most {}", options.max_registers, most_registers);
+  }
+  if (!(options.timeout >= 0 && options.timeout <= longest_timeout)) {
+    refuse("timeout is {}, but must be from 0 to {} seconds", options.timeout, longest_timeout);
+  }
+}
 
 const isa::DeviceProfile& device_named(std::string_view name) {
   if (const isa::DeviceProfile* device = isa::find_device(name)) return *device;

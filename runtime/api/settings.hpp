@@ -21,6 +21,9 @@ struct Setting {
 
 [[nodiscard]] std::span<const Setting> settings();
 
+/// Throws `InputError` for a number that no setting would have let through.
+void check_ranges(const Options& options);
+
 /// Throws `InputError`, with a suggestion, when there is none of that name.
 [[nodiscard]] const isa::DeviceProfile& device_named(std::string_view name);
 

@@ -12,6 +12,3 @@ add_executable(warpemu main.cpp)
 target_link_libraries(warpemu PRIVATE warpemu_cli warpemu_api)
 target_compile_definitions(warpemu PRIVATE WARPEMU_VERSION="${PROJECT_VERSION}")
 install(TARGETS warpemu RUNTIME DESTINATION bin)
-
-# Until every layer has landed, the commands whose layers are there can already be used.
-target_link_options(warpemu PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)

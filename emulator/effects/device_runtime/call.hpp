@@ -40,7 +40,8 @@ enum class Status : std::uint16_t {
 
 /// Keeps an error for the thread's next `cudaGetLastError`.
 inline void remember(const Caller& caller, Status status) {
-  if (status != Status::success) context_of(caller).warp->last_errors[caller.lane()] = static_cast<std::uint16_t>(status);
+  if (status != Status::success)
+    context_of(caller).warp->last_errors[caller.lane()] = static_cast<std::uint16_t>(status);
 }
 
 /// Makes an effect of a call that returns a status.

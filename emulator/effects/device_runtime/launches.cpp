@@ -20,7 +20,8 @@ isa::Extent next_extent(Caller& caller) { return {caller.next_word(), caller.nex
 
 void give_buffer(const Caller& caller, std::uint64_t bytes, const Purpose& purpose) {
   const bool fits = bytes <= ParameterBuffers::most_bytes;
-  const std::uint64_t address = fits ? buffers_of(caller).take(static_cast<std::uint32_t>(bytes), grid_id_of(caller), purpose) : 0;
+  const std::uint64_t address =
+      fits ? buffers_of(caller).take(static_cast<std::uint32_t>(bytes), grid_id_of(caller), purpose) : 0;
   if (address == 0) remember(caller, fits ? Status::launch_pending_count_exceeded : Status::invalid_value);
   if (address != 0) ++grid_of(caller).open_buffers;
   caller.give(address);
@@ -41,7 +42,8 @@ void get_buffer_of_size(Caller& caller) {
   give_buffer(caller, caller.next_doubleword(), {});
 }
 
-Status launch(const Caller& caller, const Purpose& purpose, const ParameterBuffers::Buffer& buffer, std::uint64_t stream) {
+Status launch(const Caller& caller, const Purpose& purpose, const ParameterBuffers::Buffer& buffer,
+              std::uint64_t stream) {
   const Launch& parent = *context_of(caller).launch;
   const std::optional<std::uint32_t> kernel = kernel_at(caller, purpose.kernel_address);
   if (!kernel) return Status::invalid_device_function;
@@ -56,8 +58,10 @@ Status launch(const Caller& caller, const Purpose& purpose, const ParameterBuffe
     // On a GPU every ancestor keeps its place in the pool, which is what ends an endless recursion.
     return Status::launch_pending_count_exceeded;
   }
-  return enqueue(caller, stream,
-                 LaunchRequest{parent.module, *kernel, shape, {buffer.host, buffer.host + executable.parameters.bytes}, parent.device});
+  return enqueue(
+      caller, stream,
+      LaunchRequest{
+          parent.module, *kernel, shape, {buffer.host, buffer.host + executable.parameters.bytes}, parent.device});
 }
 
 /// A launch uses its buffer up, also when it fails.

@@ -32,17 +32,20 @@ std::byte* host_address(const GlobalMemory& memory, const Rows& rows, const Area
 /// For when a transfer runs, by which time what it was given may have been freed.
 std::byte* require(const GlobalMemory& memory, const Rows& rows, const Area& area) {
   if (std::byte* host = host_address(memory, rows, area)) return host;
-  throw Fault(FaultKind::illegal_address, "a copy or fill that a kernel asked for reaches memory " + memory.describe(rows.address, area.width));
+  throw Fault(FaultKind::illegal_address,
+              "a copy or fill that a kernel asked for reaches memory " + memory.describe(rows.address, area.width));
 }
 
 Status copy(const Caller& caller, const Rows& to, const Rows& from, const Area& area, std::uint64_t stream) {
   const GlobalMemory& memory = *context_of(caller).memory;
   if (area.width == 0 || area.height == 0) return Status::success;
-  if (host_address(memory, to, area) == nullptr || host_address(memory, from, area) == nullptr) return Status::invalid_value;
+  if (host_address(memory, to, area) == nullptr || host_address(memory, from, area) == nullptr)
+    return Status::invalid_value;
   const auto run = [&memory, to, from, area] {
     std::byte* target = require(memory, to, area);
     const std::byte* source = require(memory, from, area);
-    for (std::uint64_t row = 0; row < area.height; ++row) copy_bytes(target + row * to.pitch, source + row * from.pitch, area.width);
+    for (std::uint64_t row = 0; row < area.height; ++row)
+      copy_bytes(target + row * to.pitch, source + row * from.pitch, area.width);
   };
   return enqueue(caller, stream, Transfer{"copy", run});
 }
@@ -53,7 +56,8 @@ Status fill(const Caller& caller, const Rows& to, std::uint32_t value, const Are
   if (host_address(memory, to, area) == nullptr) return Status::invalid_value;
   const auto run = [&memory, to, value, area] {
     std::byte* target = require(memory, to, area);
-    for (std::uint64_t row = 0; row < area.height; ++row) std::memset(target + row * to.pitch, static_cast<int>(value), area.width);
+    for (std::uint64_t row = 0; row < area.height; ++row)
+      std::memset(target + row * to.pitch, static_cast<int>(value), area.width);
   };
   return enqueue(caller, stream, Transfer{"fill", run});
 }
@@ -103,7 +107,8 @@ Status allocate(Caller& caller) {
 
 Status release(Caller& caller) {
   const std::uint64_t address = caller.next_doubleword();
-  return address == 0 || context_of(caller).environment().heap().release(address) ? Status::success : Status::invalid_value;
+  return address == 0 || context_of(caller).environment().heap().release(address) ? Status::success
+                                                                                  : Status::invalid_value;
 }
 
 constexpr auto calls = std::to_array<SystemCall>({

@@ -25,7 +25,8 @@ std::optional<StreamId> find_stream(const Caller& caller, std::uint64_t handle) 
   }
   Handles& handles = grid_of(caller).handles;
   const std::scoped_lock lock(handles.mutex);
-  return handles.streams.contains(handle - first_made_handle) ? std::optional(handle - first_made_handle) : std::nullopt;
+  return handles.streams.contains(handle - first_made_handle) ? std::optional(handle - first_made_handle)
+                                                              : std::nullopt;
 }
 
 bool takes_events(std::uint64_t stream) { return stream != tail_launch_handle && stream != fire_and_forget_handle; }
@@ -44,7 +45,8 @@ Status create_stream(Caller& caller) {
 Status destroy_stream(Caller& caller) {
   Handles& handles = grid_of(caller).handles;
   const std::scoped_lock lock(handles.mutex);
-  return handles.streams.erase(caller.next_doubleword() - first_made_handle) != 0 ? Status::success : Status::invalid_resource_handle;
+  return handles.streams.erase(caller.next_doubleword() - first_made_handle) != 0 ? Status::success
+                                                                                  : Status::invalid_resource_handle;
 }
 
 Status create_event(Caller& caller) {

@@ -46,7 +46,8 @@ class Arithmetic {
     const std::array<const std::byte*, sizeof...(Sources)> rows{context.at<std::byte>(frame, step->sources[Index])...};
     Lanes<Slot<Result>> values;
     for (unsigned i = 0; i < warp_size; ++i) {
-      values.of[i] = R::to_slot(Function(R::template from_slot<Sources>(reinterpret_cast<const Slot<Sources>*>(rows[Index])[i])...));
+      values.of[i] = R::to_slot(
+          Function(R::template from_slot<Sources>(reinterpret_cast<const Slot<Sources>*>(rows[Index])[i])...));
     }
     R::write(reinterpret_cast<Slot<Result>*>(frame + step->result), values, lanes);
   }
@@ -69,7 +70,8 @@ class Arithmetic {
     const auto* b = context.at<Slot<T>>(frame, step->sources[1]);
     Lanes<Slot<T>> holds;
     for (unsigned i = 0; i < warp_size; ++i) {
-      holds.of[i] = isa::lane::compare<How>(R::template from_slot<T>(a[i]), R::template from_slot<T>(b[i])) ? ~Slot<T>{0} : 0;
+      holds.of[i] =
+          isa::lane::compare<How>(R::template from_slot<T>(a[i]), R::template from_slot<T>(b[i])) ? ~Slot<T>{0} : 0;
     }
     R::write_predicate(frame + step->result, R::signs(holds) ^ (0 - static_cast<LaneMask>(step->immediate)), lanes);
     return step + 1;
@@ -85,7 +87,8 @@ class Arithmetic {
   }
 
   template <class S>
-  [[gnu::always_inline]] static const Step* fill(const Step* step, std::byte* frame, LaneMask lanes, S first, S stride = 0) {
+  [[gnu::always_inline]] static const Step* fill(const Step* step, std::byte* frame, LaneMask lanes, S first,
+                                                 S stride = 0) {
     Lanes<S> values;
     for (unsigned i = 0; i < warp_size; ++i) values.of[i] = first + i * stride;
     R::write(reinterpret_cast<S*>(frame + step->result), values, lanes);
@@ -139,7 +142,9 @@ class Arithmetic {
   }
 
   template <class S>
-  [[gnu::always_inline]] static S same(S a) { return a; }
+  [[gnu::always_inline]] static S same(S a) {
+    return a;
+  }
   [[gnu::always_inline]] static U64 pack(U32 low, U32 high) { return U64{high} << 32 | low; }
   [[gnu::always_inline]] static U32 high_half(U64 a) { return static_cast<U32>(a >> 32); }
 
@@ -259,7 +264,8 @@ class Arithmetic {
   static Handler find_broadcast(const ir::Op& op) {
     const bool is_wide = isa::bits_of(op.type) == 64;
     if (op.code == Code::block_fact) return broadcast<Code::block_fact, U32>;
-    if (op.code == Code::launch_fact) return is_wide ? broadcast<Code::launch_fact, U64> : broadcast<Code::launch_fact, U32>;
+    if (op.code == Code::launch_fact)
+      return is_wide ? broadcast<Code::launch_fact, U64> : broadcast<Code::launch_fact, U32>;
     switch (op.type) {
       case Type::s8: return broadcast<Code::parameter, std::int8_t>;
       case Type::u8: return broadcast<Code::parameter, std::uint8_t>;

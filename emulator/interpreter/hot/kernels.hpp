@@ -12,6 +12,7 @@ Handler find_handler(const ir::Op& op) {
 }
 
 template <class Cpu>
-inline constexpr CpuKernels kernels = {find_handler<Cpu>, Rows<Cpu>::read_row, Rows<Cpu>::write_row, Rows<Cpu>::copy_words};
+inline constexpr CpuKernels kernels = {find_handler<Cpu>, Rows<Cpu>::read_row, Rows<Cpu>::write_row,
+                                       Rows<Cpu>::copy_words};
 
 }  // namespace warpemu::emulator::hot

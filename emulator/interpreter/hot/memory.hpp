@@ -40,7 +40,8 @@ class Memory {
     const std::array<U64, 3>& windows = context.launch->facts.windows;
     const U64 local = windows[static_cast<std::size_t>(Window::local)];
     if (address - local < window_bytes) return stack_region(context, lanes, local);
-    return {windows[static_cast<std::size_t>(Window::shared)] + context.shared.start, context.shared.size, context.shared.host};
+    return {windows[static_cast<std::size_t>(Window::shared)] + context.shared.start, context.shared.size,
+            context.shared.host};
   }
 
   /// A warp's addresses, as offsets into one region. Regions start aligned, so an offset is as aligned as its address.
@@ -74,7 +75,8 @@ class Memory {
       return region.host + element * Bytes + (S == Space::shared ? 0 : lane * region.lane_stride);
     }
 
-    /// The first of `Count` lanes' elements, if they are all in the region and each is `Stride` elements after the last.
+    /// The first of `Count` lanes' elements, if they are all in the region and each is `Stride` elements after the
+    /// last.
     template <unsigned Count, unsigned Stride>
     [[gnu::always_inline]] std::byte* regular(unsigned first) const {
       const Address* row = addresses + first;
@@ -100,7 +102,8 @@ class Memory {
       for (; lanes != 0; lanes &= lanes - 1) {
         const unsigned lane = first_lane(lanes);
         const U64 element = index(lane);
-        if (element >= elements) [[unlikely]] break;
+        if (element >= elements) [[unlikely]]
+          break;
         visit(lane, host(lane, element));
       }
       return lanes;
@@ -115,7 +118,7 @@ class Memory {
 
   template <class T, unsigned N>
   [[gnu::always_inline]] static std::array<Slot<T>*, N> rows_of(const ir::Value* values, std::int32_t first_place,
-                                                                 std::byte* frame, const Context& context) {
+                                                                std::byte* frame, const Context& context) {
     std::array<Slot<T>*, N> rows{context.at<Slot<T>>(frame, first_place)};
     for (unsigned k = 1; k < N; ++k) rows[k] = Registers(context, *context.routine, frame).row<Slot<T>>(values[k]);
     return rows;
@@ -134,7 +137,8 @@ class Memory {
   }
 
   template <class T, unsigned N, unsigned Count, unsigned Stride, class AnyTarget>
-  [[gnu::always_inline]] static bool load_regular(const AnyTarget& target, const std::array<Slot<T>*, N>& rows, unsigned first) {
+  [[gnu::always_inline]] static bool load_regular(const AnyTarget& target, const std::array<Slot<T>*, N>& rows,
+                                                  unsigned first) {
     const std::byte* host = target.template regular<Count, Stride>(first);
     if (host == nullptr) return false;
     for (unsigned k = 0; k < N; ++k) {
@@ -167,7 +171,8 @@ class Memory {
   }
 
   template <class T, unsigned N, unsigned Count, class AnyTarget>
-  [[gnu::always_inline]] static bool store_regular(const AnyTarget& target, const std::array<Slot<T>*, N>& rows, unsigned first) {
+  [[gnu::always_inline]] static bool store_regular(const AnyTarget& target, const std::array<Slot<T>*, N>& rows,
+                                                   unsigned first) {
     std::byte* host = target.template regular<Count, 1>(first);
     if (host == nullptr) return false;
     if constexpr (N == 1 && sizeof(T) >= 4) {

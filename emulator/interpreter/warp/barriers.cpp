@@ -58,10 +58,11 @@ void arrive_if_whole(Context& context) {
   const std::uint32_t number = operand_of(context, first, 0);
   const std::uint32_t count = operand_of(context, first, 1);
   if (number >= barriers_per_block || count % warp_size != 0) {
-    throw Trap(FaultKind::illegal_instruction, first_lane(first.lanes),
-               number >= barriers_per_block
-                   ? fmt::format("barrier {} does not exist: a block has barriers 0 to {}", number, barriers_per_block - 1)
-                   : fmt::format("a barrier's thread count must be a multiple of {}, not {}", warp_size, count));
+    throw Trap(
+        FaultKind::illegal_instruction, first_lane(first.lanes),
+        number >= barriers_per_block
+            ? fmt::format("barrier {} does not exist: a block has barriers 0 to {}", number, barriers_per_block - 1)
+            : fmt::format("a barrier's thread count must be a multiple of {}, not {}", warp_size, count));
   }
   // Lanes at different barriers can never arrive. The cluster reports that when nothing else can run.
   warp.is_blocked = true;

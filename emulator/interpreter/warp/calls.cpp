@@ -133,7 +133,8 @@ Group& branch_by_table(Context& context, Group& whole) {
   const unsigned lane = first_lane(group.lanes);
   const std::uint64_t index = registers.get(step.op->sources[0], lane);
   const Routine& routine = *context.routine;
-  const std::vector<std::uint32_t>& targets = routine.function->blocks[static_cast<std::size_t>(step.immediate)].successors;
+  const std::vector<std::uint32_t>& targets =
+      routine.function->blocks[static_cast<std::size_t>(step.immediate)].successors;
   if (index >= targets.size()) {
     throw Trap(FaultKind::illegal_instruction, lane,
                fmt::format("branch to target {} of a list that has {}", index, targets.size()));

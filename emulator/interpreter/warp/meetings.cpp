@@ -49,7 +49,7 @@ LaneMask try_to_meet(Context& context, const ir::Op& op, LaneMask mask) {
     parties.push_back({step_of(warp, group).op, registers_of(context, group), lanes});
     go_on(group);
   }
-  exchange(parties, context);
+  run_exchange(parties, context);
   return present;
 }
 

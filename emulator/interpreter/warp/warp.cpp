@@ -45,10 +45,13 @@ void merge_groups_that_met(Warp& warp) {
 
 Choice choose_among_several(Warp& warp) {
   merge_groups_that_met(warp);
-  const auto rank = [&](const Group& group) { return std::tuple(~warp.frames[group.frame].depth, group.frame, group.pc); };
+  const auto rank = [&](const Group& group) {
+    return std::tuple(~warp.frames[group.frame].depth, group.frame, group.pc);
+  };
   Choice choice;
   for (Group& group : warp.groups) {
-    if (group.wait == Wait::none && (choice.group == nullptr || rank(group) < rank(*choice.group))) choice.group = &group;
+    if (group.wait == Wait::none && (choice.group == nullptr || rank(group) < rank(*choice.group)))
+      choice.group = &group;
   }
   for (const Group& group : warp.groups) {
     if (group.wait == Wait::none && group.frame == choice.group->frame && &group != choice.group) {
@@ -79,7 +82,8 @@ class WarpRunner {
 
  private:
   SliceEnd end_with_none_ready() {
-    warp_.is_blocked = std::ranges::none_of(warp_.groups, [](const Group& group) { return group.wait == Wait::parked; });
+    warp_.is_blocked =
+        std::ranges::none_of(warp_.groups, [](const Group& group) { return group.wait == Wait::parked; });
     return warp_.is_blocked ? SliceEnd::blocked : has_passed_over_work_ ? SliceEnd::busy : SliceEnd::polling;
   }
 

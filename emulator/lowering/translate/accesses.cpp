@@ -39,8 +39,9 @@ ir::Op access(Builder& builder, Code code, const Instruction& instruction, const
     op.sources = {builder.address_of(base.index, base.value, width)};
   } else {
     const Value value = builder.read(base);
-    op.sources = {builder.resize(value, base.type == Type::none ? ir::plain_type(value.width)
-                                                                : integer_type(isa::bits_of(base.type), false), width)};
+    op.sources = {builder.resize(
+        value, base.type == Type::none ? ir::plain_type(value.width) : integer_type(isa::bits_of(base.type), false),
+        width)};
   }
   op.is_ordered = code == Code::atomic || modifiers.has("volatile") || modifiers.has("relaxed") ||
                   modifiers.has("acquire") || modifiers.has("release") || modifiers.has("cv");
@@ -66,7 +67,8 @@ std::optional<std::uint64_t> argument_offset(Builder& builder, const Operand& ad
   const std::optional<std::uint64_t> start = program.fixed_address(base.index);
   if (!start) return {};
   const std::uint64_t offset = *start - kernel_parameters_begin + constant_offset(address);
-  const bool is_sound = offset % bytes == 0 && offset < program.parameter_bytes() && offset + bytes <= program.parameter_bytes();
+  const bool is_sound =
+      offset % bytes == 0 && offset < program.parameter_bytes() && offset + bytes <= program.parameter_bytes();
   return is_sound ? std::optional(offset) : std::nullopt;
 }
 

@@ -57,7 +57,9 @@ void Builder::begin(const isa::Instruction* instruction) {
   const std::uint32_t index = instruction->guard->predicate;
   Value predicate = ptx_register(index);
   // An instruction with several results may overwrite its own guard before the last is written.
-  const auto is_guard = [&](const isa::Operand& operand) { return operand.kind == Kind::reg && operand.index == index; };
+  const auto is_guard = [&](const isa::Operand& operand) {
+    return operand.kind == Kind::reg && operand.index == index;
+  };
   if (!instruction->operands.empty() && std::ranges::any_of(instruction->operands[0].elements, is_guard)) {
     predicate = compute(Code::move, Type::pred, {predicate});
   }
@@ -108,7 +110,8 @@ Value Builder::compute(Code code, Type type, Values sources, std::uint64_t immed
 
 Value Builder::resize(Value value, Type from, Width to) {
   const auto convert = [&](Type source_type, Width width) {
-    value = compute(width, {.code = Code::convert, .type = ir::plain_type(width), .from = source_type, .sources = {value}});
+    value =
+        compute(width, {.code = Code::convert, .type = ir::plain_type(width), .from = source_type, .sources = {value}});
   };
   const unsigned bits = isa::bits_of(from);
   if (value.width == Width::doubleword && (bits < 64 || to == Width::word)) convert(Type::u64, Width::word);

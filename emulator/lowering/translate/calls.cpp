@@ -169,7 +169,8 @@ void distribute(Builder& builder, const Values& words, const std::vector<Operand
 SystemCall system_call(const isa::Function& callee, const ir::Op& op) {
   const std::optional<SystemCall> call = find_system_call(callee.name);
   if (!call) {
-    throw Refusal(fmt::format("function '{}' is declared, but no module defines it and warpemu does not supply it", callee.name));
+    throw Refusal(
+        fmt::format("function '{}' is declared, but no module defines it and warpemu does not supply it", callee.name));
   }
   if (op.sources.size() != call->argument_words || op.results.size() > call->result_words) {
     throw Refusal(fmt::format("'{}' is declared with {} bytes of arguments and {} of results, but has {} and {}",

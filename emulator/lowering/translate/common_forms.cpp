@@ -100,9 +100,9 @@ std::string words_other_than_types(const isa::Modifiers& modifiers) {
 
 /// Whether an integer result depends on more than the sources' low bits: on their sign, or on where they end.
 bool needs_whole_integers(Code code) {
-  constexpr std::array codes = {Code::abs, Code::min, Code::max,    Code::div,      Code::rem,
-                                Code::shr, Code::less, Code::equal, Code::less_equal, Code::mul_hi,
-                                Code::mul_wide, Code::mad_wide};
+  constexpr std::array codes = {Code::abs,        Code::min,    Code::max,      Code::div,
+                                Code::rem,        Code::shr,    Code::less,     Code::equal,
+                                Code::less_equal, Code::mul_hi, Code::mul_wide, Code::mad_wide};
   return std::ranges::find(codes, code) != codes.end();
 }
 
@@ -131,7 +131,8 @@ bool translate_arithmetic(Builder& builder, const Instruction& instruction) {
   ir::Op op{.code = form->code, .type = working_type(form->code, modifiers.type()), .flushes = modifiers.ftz};
   for (std::size_t i = 1; i < instruction.operands.size(); ++i) {
     if (instruction.operands[i].kind == isa::Operand::Kind::absent) continue;
-    op.sources.push_back(read_source(builder, instruction.operands[i], needs_whole_integers(op.code) || words == "wide"));
+    op.sources.push_back(
+        read_source(builder, instruction.operands[i], needs_whole_integers(op.code) || words == "wide"));
   }
   if (op.sources.size() > 2 && (op.code == Code::min || op.code == Code::max)) return false;
   const isa::Operand& result = instruction.operands[0];
@@ -167,7 +168,8 @@ bool translate_setp(Builder& builder, const Instruction& instruction) {
   const isa::Modifiers& modifiers = instruction.modifiers;
   const std::optional<Relation> relation = relation_of(modifiers.compare, isa::is_float(modifiers.type()));
   const isa::Operand& results = instruction.operands[0];
-  const bool has_second = results.kind == isa::Operand::Kind::pair && results.elements[1].kind == isa::Operand::Kind::reg;
+  const bool has_second =
+      results.kind == isa::Operand::Kind::pair && results.elements[1].kind == isa::Operand::Kind::reg;
   if (!relation || class_of(modifiers.type()) == 0 || modifiers.words.size() != 2 || has_second) return false;
 
   Values sources = {read_source(builder, instruction.operands[1], true),

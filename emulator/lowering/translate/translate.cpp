@@ -58,7 +58,8 @@ void translate_ret(Builder& builder, const Instruction& /*instruction*/) { leave
 void translate_exit(Builder& builder, const Instruction& /*instruction*/) { leave(builder, {.code = Code::exit}); }
 
 /// Completes `op` with every source and result of the instruction, in the order of `isa::WarpValues`.
-void emit_with_all_operands(Builder& builder, const Instruction& instruction, ir::Op op, bool needs_whole_warp = false) {
+void emit_with_all_operands(Builder& builder, const Instruction& instruction, ir::Op op,
+                            bool needs_whole_warp = false) {
   for (const isa::Operand& operand : instruction.operands) {
     if (operand.is_result) builder.make_results(operand, op.results);
     if (!operand.is_result) builder.read_all(operand, op.sources);
@@ -139,10 +140,9 @@ void translate_barrier(Builder& builder, const Instruction& instruction) {
 void translate_instruction(Builder& builder, const Instruction& instruction) {
   using Translator = void (*)(Builder&, const Instruction&);
   static const auto& translators = *new std::map<std::string_view, Translator>{
-      {"mov", translate_mov},     {"cvta", translate_cvta},  {"ld", translate_load},
-      {"ldu", translate_load},    {"st", translate_store},   {"atom", translate_atomic},
-      {"red", translate_atomic},  {"bra", translate_bra},    {"brx", translate_brx},
-      {"call", translate_call},   {"ret", translate_ret},    {"exit", translate_exit},
+      {"mov", translate_mov},     {"cvta", translate_cvta},       {"ld", translate_load},    {"ldu", translate_load},
+      {"st", translate_store},    {"atom", translate_atomic},     {"red", translate_atomic}, {"bra", translate_bra},
+      {"brx", translate_brx},     {"call", translate_call},       {"ret", translate_ret},    {"exit", translate_exit},
       {"bar", translate_barrier}, {"barrier", translate_barrier},
   };
   if (instruction.form->select != nullptr) {

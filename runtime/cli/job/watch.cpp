@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/api/state.hpp"
 #include "runtime/cli/system/console.hpp"
 
 namespace warpemu::cli {
@@ -27,6 +28,7 @@ std::string progress_line(std::string_view label, const Progress& progress, Seco
 }  // namespace
 
 void watch_launch(Device& device, std::string_view label, const std::function<bool()>& give_up) {
+  internal::Access::core(device).machine.scheduler().promise_no_more_work();
   const auto start = std::chrono::steady_clock::now();
   while (!device.synchronize_for(tick)) {
     console::flush();

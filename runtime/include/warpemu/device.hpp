@@ -19,6 +19,7 @@
 #include <warpemu/launch.hpp>
 #include <warpemu/module.hpp>
 #include <warpemu/options.hpp>
+#include <warpemu/stream.hpp>
 
 namespace warpemu {
 
@@ -29,7 +30,14 @@ struct Progress {
   std::uint64_t blocks = 0;
 };
 
-/// Copies of a `Device` share it, and any host thread may use it. It lives as long as any of its buffers or modules.
+struct PtxText {
+  std::string_view text;
+  /// What diagnostics and faults call it.
+  std::string name;
+};
+
+/// Copies of a `Device` share it, and any host thread may use it. It lives as long as any of its buffers, modules,
+/// streams or events; work that is unfinished then is dropped.
 class WARPEMU_API Device {
  public:
   /// Throws `InputError` for an option that cannot be met.
@@ -52,12 +60,19 @@ class WARPEMU_API Device {
   /// Throws `InputError` when the file cannot be read, and `PtxError`.
   [[nodiscard]] Module load_file(const std::filesystem::path& path);
 
-  /// Queues a launch behind the earlier ones and returns. Throws `InputError` when the shape or the arguments do not
-  /// suit the kernel or the device, and `KernelFault` when the kernel needs something unsupported.
+  /// Loads several texts or files as one module, in which each can use what the others make `.visible`.
+  [[nodiscard]] Module link(const std::vector<PtxText>& texts);
+  [[nodiscard]] Module link_files(const std::vector<std::filesystem::path>& paths);
+
+  [[nodiscard]] Stream create_stream();
+
+  /// Queues a launch in the device's own stream, which waits for no other, and returns. Throws `InputError` when the
+  /// shape or the arguments do not suit the kernel or the device, and `KernelFault` when the kernel needs something
+  /// unsupported.
   void launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<Argument>& arguments = {});
 
-  /// Waits for every launch. When one faulted, those behind it were dropped, and this throws `KernelFault`, once:
-  /// the device and its memory can be used again afterwards.
+  /// Waits for every stream. When a launch faulted, all unfinished work was dropped, and this throws `KernelFault`,
+  /// once: the device and its memory can be used again afterwards.
   void synchronize();
   /// As `synchronize`, but gives up after `limit` and returns false.
   [[nodiscard]] bool synchronize_for(std::chrono::milliseconds limit);

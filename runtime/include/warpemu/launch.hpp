@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -24,6 +25,10 @@ struct LaunchShape {
   Dim3 block;
   /// Dynamic shared memory for each block.
   std::size_t shared_bytes = 0;
+  /// In blocks. Without one, the kernel's `.reqnctapercluster` applies, if it has that.
+  std::optional<Dim3> cluster;
+  /// Gives the kernel a grid-wide barrier. The device must be able to hold all its blocks at once.
+  bool cooperative = false;
 };
 
 /// The value of one kernel parameter. Its size must be the parameter's. A number must also be of the parameter's kind,

@@ -31,6 +31,12 @@ struct WARPEMU_API Options {
   Bounds bounds = Bounds::exact;
   /// With a seed, threads interleave in one reproducible order, on one host thread.
   std::optional<std::uint64_t> schedule_seed;
+  /// Launches by kernels that may be waiting to start.
+  std::uint64_t pending_launches = 2048;
+  /// The deepest level at which a kernel may wait for its children. The host's launch is at level 1.
+  std::uint64_t sync_depth = 2;
+  /// What `malloc` in kernels can give out in all.
+  std::uint64_t heap_bytes = std::uint64_t{8} << 20;
   /// Whether a `mul` and an `add` or `sub` without rounding modifiers become one `fma` where they would on a GPU.
   bool fmad = true;
 

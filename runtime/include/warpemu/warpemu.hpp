@@ -7,3 +7,4 @@
 #include <warpemu/launch.hpp>
 #include <warpemu/module.hpp>
 #include <warpemu/options.hpp>
+#include <warpemu/stream.hpp>

@@ -1,0 +1,75 @@
+#include "runtime/api/core.hpp"
+
+#include <cstdio>
+#include <new>
+#include <utility>
+
+#include "frontend/frontend.hpp"
+#include "runtime/api/messages.hpp"
+#include "runtime/api/report.hpp"
+#include "runtime/api/settings.hpp"
+
+namespace warpemu::internal {
+namespace {
+
+emulator::CpuLevel cpu_level(Cpu cpu) {
+  using enum emulator::CpuLevel;
+  if (cpu == Cpu::best) return emulator::best_cpu_level();
+  const emulator::CpuLevel level = cpu == Cpu::avx512 ? avx512 : cpu == Cpu::avx2 ? avx2 : baseline;
+  if (level > emulator::best_cpu_level()) refuse("this host does not have {}", level == avx512 ? "AVX-512" : "AVX2");
+  return level;
+}
+
+emulator::Settings settings_of(const Options& options) {
+  check_ranges(options);
+  return {.device = &device_named(options.device),
+          .threads = options.threads,
+          .cpu = cpu_level(options.cpu),
+          .max_registers = options.max_registers,
+          .timeout = options.timeout,
+          .granule_bounds = options.bounds == Bounds::granule,
+          .fmad = options.fmad,
+          .schedule_seed = options.schedule_seed,
+          .limits = {options.pending_launches, options.sync_depth, options.heap_bytes}};
+}
+
+void warn_of_hang(const emulator::Fault& hang) { std::fputs((render(hang, "warning") + '\n').c_str(), stderr); }
+
+}  // namespace
+
+Core::Core(const Options& options) : machine(settings_of(options)) { scheduler().on_possible_hang(warn_of_hang); }
+
+LoadedPtx Core::load(const std::vector<PtxText>& texts) {
+  if (texts.empty()) refuse("there is no PTX to load");
+  std::string messages;
+  std::vector<isa::Module> units;
+  const auto take = [&](frontend::LoadResult result) {
+    for (const frontend::Diagnostic& diagnostic : result.diagnostics) messages += frontend::render(diagnostic);
+    if (result.module) units.push_back(std::move(*result.module));
+  };
+  for (const PtxText& text : texts) take(frontend::load_module(text.text, text.name, profile()));
+  const bool all_loaded = units.size() == texts.size();
+  if (all_loaded) take(frontend::link_modules(std::exchange(units, {}), profile()));
+  if (messages.ends_with('\n')) messages.pop_back();
+  if (!all_loaded || units.empty()) throw PtxError(messages);
+  try {
+    return {machine.load(std::make_shared<isa::Module>(std::move(units.front()))), std::move(messages)};
+  } catch (const std::bad_alloc&) {
+    throw OutOfMemory(fmt::format("there is no room for the variables of {}", quote(texts.front().name)));
+  }
+}
+
+void Core::throw_any_fault() {
+  if (const std::shared_ptr<const emulator::Fault> fault = scheduler().clear_fault()) throw publish(*fault);
+}
+
+void Core::release_after_work(std::uint64_t address) {
+  // The deleter also runs when the work is dropped.
+  std::shared_ptr<emulator::GlobalMemory> release(
+      &machine.memory(), [address](emulator::GlobalMemory* memory) { memory->release(address); });
+  const std::vector<emulator::Ticket> work = scheduler().last_in_all_streams();
+  if (!work.empty())
+    scheduler().submit(emulator::no_stream, emulator::Transfer{"free", [kept = std::move(release)] {}}, work);
+}
+
+}  // namespace warpemu::internal

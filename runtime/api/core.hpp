@@ -1,0 +1,39 @@
+// A machine as every front sets it up: the C++ API, the command line and the CUDA libraries.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <warpemu/device.hpp>
+#include <warpemu/options.hpp>
+
+#include "emulator/machine.hpp"
+
+namespace warpemu::internal {
+
+struct LoadedPtx {
+  std::shared_ptr<emulator::LoadedModule> module;
+  std::string warnings;
+};
+
+class Core {
+ public:
+  /// Throws `InputError` for an option that cannot be met.
+  explicit Core(const Options& options);
+
+  [[nodiscard]] const isa::DeviceProfile& profile() { return machine.environment().device(); }
+  [[nodiscard]] emulator::Scheduler& scheduler() { return machine.scheduler(); }
+
+  /// Parses, links and loads. Throws `PtxError` and `OutOfMemory`.
+  [[nodiscard]] LoadedPtx load(const std::vector<PtxText>& texts);
+
+  /// Throws the `KernelFault` that there has been, if any, and lets work run again.
+  void throw_any_fault();
+  /// Releases an allocation once all work that has been submitted is done.
+  void release_after_work(std::uint64_t address);
+
+  emulator::Machine machine;
+};
+
+}  // namespace warpemu::internal
