@@ -28,8 +28,8 @@ emulator::Settings settings_of(const Options& options) {
           .max_registers = options.max_registers,
           .timeout = options.timeout,
           .granule_bounds = options.bounds == Bounds::granule,
-          .fmad = options.fmad,
           .schedule_seed = options.schedule_seed,
+          .fmad = options.fmad,
           .limits = {options.pending_launches, options.sync_depth, options.heap_bytes}};
 }
 
