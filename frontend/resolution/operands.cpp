@@ -226,6 +226,9 @@ class InstructionResolver {
     if (index.form == Form::constant) return array;
 
     const Operand position = look_up(index.name);
+    if (position.type == Type::none || position.type == Type::pred || isa::is_float(position.type)) {
+      refuse(index.name, "an index must be a constant or an integer register");
+    }
     const Operand wide_position =
         emitter_.compute(fmt::format("cvt.s64.s{}", isa::bits_of(position.type)), Type::u64, {position}, index.text);
     const Text space_name = isa::name_of(space);

@@ -23,7 +23,7 @@ constexpr auto directives = std::to_array<Text>({
 });
 // clang-format on
 
-/// Characters that word processors and web pages put in place of ASCII.
+/// Characters that word processors, web pages and terminals put into copied text.
 struct Lookalike {
   std::u32string_view characters;
   Text advice;
@@ -35,6 +35,7 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
     {U"\u00a0\u2002\u2003\u2009\u202f\u3000", "it looks like a space; replace it with a plain one"},
     {U"\u200b\u200c\u200d\u2060\u00ad\ufeff", "it is invisible; delete it"},
     {U"\uff1b\u037e", "use the ASCII semicolon: ;"},
+    {U"\x1b", "it starts a terminal's colour code; save the text without colours"},
     {U"\uff0c", "use the ASCII comma: ,"},
 });
 

@@ -175,6 +175,12 @@ class OperandCheck {
     }
     const auto elements = std::span(operand.elements).subspan(rule.layered ? 1 : 0);
     if (Verdict verdict = check_agreement(elements)) return verdict;
+    const auto is_float_register = [](const Operand& e) { return e.kind == Kind::reg && is_float(e.type); };
+    const bool wants_integers = is_signed(rule.type) || kind_of(rule.type) == TypeKind::unsigned_integer;
+    if (wants_integers && std::ranges::all_of(elements, is_float_register)) {
+      return needs(fmt::format("a vector of .{}", name_of(rule.type)),
+                   fmt::format("these registers are .{}", name_of(elements.front().type)));
+    }
     operand.is_result = rule.is_result;
     for (Operand& element : elements) {
       if (Verdict verdict = check_element(element, rule)) return verdict;
@@ -182,7 +188,7 @@ class OperandCheck {
     return {};
   }
 
-  /// ptxas takes a vector as so many bits, whatever its registers' types, once they agree among themselves.
+  /// Except that floats are no integers, ptxas takes a vector whose registers agree among themselves as so many bits.
   Verdict check_element(Operand& element, const OperandRule& rule) const {
     OperandRule loose{.is_result = rule.is_result,
                       .type = rule.type,

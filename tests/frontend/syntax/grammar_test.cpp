@@ -63,6 +63,7 @@ TEST_CASE("a common slip is explained") {
   check_refused(kernel("ld.u32 r, [a+r];"), "compute the sum into a register first");
   check_refused(kernel("r = 1;"), "an instruction is written 'opcode result, operand, ...;'");
   check_refused(kernel("mov.u32 r, \u22121;"), "use the ASCII minus sign");
+  check_refused(kernel("\x1b[32mret;"), "save the text without colours");
   check_refused(kernel("# remark"), "a comment starts with //");
   check_refused(kernel("#define N 4"), "'#define' needs a preprocessor");
   check_refused(kernel("/* open"), "2:1: error: this comment is never closed");

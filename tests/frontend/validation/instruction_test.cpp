@@ -133,6 +133,8 @@ TEST_CASE("a wrong operand is explained") {
   expect("st.param.u64 [out], %rd1;", "read-only");
   expect("ld.global.v4.f32 {%f1, %f2}, [%rd1];", "a vector of 4 here | this one has 2");
   expect("mov.b64 %rd1, {%r1, %rs1};", "mixes .b32 with .b16");
+  expect("ld.v2.s32 {%f1, %f2}, [%rd1];", "needs a vector of .s32 here | these registers are .f32");
+  expect("ld.global.u32 %r1, table[out];", "an index must be a constant or an integer register");
   expect("bar.sync 16;", "from 0 to 15");
   expect("brx.idx %r1, DONE;", ".branchtargets");
 }
