@@ -30,7 +30,7 @@ struct Relay {
 
 std::optional<Relay> relay_of(const ir::Op& op, const Constants& constants) {
   if (op.code == Code::move) return Relay{op.sources[0]};
-  if (is_unrounded(op, "neg")) return Relay{op.sources[0], true};
+  if (is_unrounded(op, "neg") && op.origin->modifiers.type() != Type::bf16x2) return Relay{op.sources[0], true};
   if (is_unrounded(op, "cvt")) {
     const isa::Modifiers& modifiers = op.origin->modifiers;
     if (modifiers.words.size() == 2 && modifiers.types[0] == modifiers.types[1]) return Relay{op.sources[0]};
@@ -64,9 +64,14 @@ Plan Planner::plan(std::span<const ir::Op> ops, std::span<const std::uint32_t> l
     for (const ir::Value& result : ops[at].results) registers_[result.index] = {.term = term, .written_before = at + 1};
   }
   for (const std::uint32_t index : live_out) need({index});
-  // Products with one use go first, whatever their place.
-  choose(1);
-  choose(std::numeric_limits<std::uint32_t>::max());
+  for (Sum& sum : plan_.sums) {
+    // Products with one use go first, whatever their place, unless they are pairs.
+    const Type type = ops[sum.at].origin->modifiers.type();
+    if (type != Type::f16x2 && type != Type::bf16x2) choose(sum, 1);
+  }
+  for (Sum& sum : plan_.sums) {
+    if (!sum.fused) choose(sum, std::numeric_limits<std::uint32_t>::max());
+  }
 
   for (const ir::Op& op : ops) {
     ir::for_each_read(op, [&](ir::Value value) {
@@ -160,18 +165,15 @@ void Planner::need(ir::Value value) {
 }
 
 /// Of two products, a sum takes the one that fewer sums use, or else the first. The other is needed from then on.
-void Planner::choose(std::uint32_t most_sums) {
-  for (Sum& sum : plan_.sums) {
-    if (sum.fused) continue;
-    const auto product = [&](unsigned i) -> Product& { return plan_.products[sum.terms[i]->product]; };
-    for (const unsigned i : {0U, 1U}) {
-      if (!sum.terms[i] || product(i).is_needed || product(i).sums > most_sums) continue;
-      if (!sum.fused || product(i).sums < product(*sum.fused).sums) sum.fused = i;
-    }
-    if (!sum.fused) continue;
-    product(*sum.fused).is_fused = true;
-    if (sum.terms[1 - *sum.fused]) product(1 - *sum.fused).is_needed = true;
+void Planner::choose(Sum& sum, std::uint32_t most_sums) {
+  const auto product = [&](unsigned i) -> Product& { return plan_.products[sum.terms[i]->product]; };
+  for (const unsigned i : {0U, 1U}) {
+    if (!sum.terms[i] || product(i).is_needed || product(i).sums > most_sums) continue;
+    if (!sum.fused || product(i).sums < product(*sum.fused).sums) sum.fused = i;
   }
+  if (!sum.fused) return;
+  product(*sum.fused).is_fused = true;
+  if (sum.terms[1 - *sum.fused]) product(1 - *sum.fused).is_needed = true;
 }
 
 }  // namespace warpemu::emulator::fusion

@@ -69,7 +69,7 @@ class Planner {
   [[nodiscard]] std::optional<Term> visit(std::uint32_t at);
   void visit_sum(std::uint32_t at);
   void need(ir::Value value);
-  void choose(std::uint32_t most_sums);
+  void choose(Sum& sum, std::uint32_t most_sums);
 
   const Constants& constants_;
   std::vector<RegisterState> registers_;
