@@ -8,6 +8,7 @@
 
 #include "emulator/effects/catalogue.hpp"
 #include "emulator/effects/invocation.hpp"
+#include "isa/cpu_level.hpp"
 #include "isa/matrix/descriptor.hpp"
 #include "isa/matrix/layout.hpp"
 #include "isa/matrix/products.hpp"
@@ -22,10 +23,14 @@ using isa::matrix::Descriptor;
 using isa::matrix::lanes_per_quad;
 using isa::matrix::lines_per_group;
 using isa::numerics::Strip;
+using isa::numerics::Tile;
 using isa::numerics::tile_side;
 
 constexpr unsigned warps_per_group = 4;
 constexpr unsigned groups_per_tile = tile_side / lines_per_group;
+constexpr unsigned words_per_chunk = Descriptor::chunk_bytes / sizeof(std::uint32_t);
+/// In every shape, a row of A has as many words as a tile can take.
+constexpr isa::matrix::Blocks a_blocks{groups_per_tile, isa::numerics::most_words / lanes_per_quad};
 
 struct Options {
   isa::numerics::Product product;
@@ -35,8 +40,19 @@ struct Options {
 
 /// A or B.
 struct Factor {
-  Descriptor descriptor;
+  Descriptor descriptor{0};
   bool is_transposed = false;
+};
+
+/// Pointers are null for what the instruction does without.
+struct Operands {
+  Factor a;
+  Factor b;
+  const Row* a_registers = nullptr;
+  const Row* addends = nullptr;
+  const Row* metadata = nullptr;
+  unsigned selector = 0;
+  bool negates = false;
 };
 
 /// Hands out the sources in the order in which they are written.
@@ -47,6 +63,7 @@ class Sources {
   const Row* take(unsigned count) { return std::exchange(next_, next_ + count); }
   /// For an operand that is the same in every lane.
   std::uint64_t take_value() { return (*take(1))[lane_]; }
+  bool take_flag() { return (take_value() & 1) != 0; }
 
  private:
   const Row* next_;
@@ -57,18 +74,18 @@ std::uint32_t sign_bits(Type type) {
   return isa::bits_of(type) == 8 ? 0x80808080 : type == Type::tf32 ? 0x80000000 : 0x80008000;
 }
 
-/// Reads one group of lines from shared memory.
-void read_group(const Invocation& call, const Factor& factor, unsigned group, std::span<Strip> words) {
+/// Reads `words` of each line in one group from shared memory, and calls `store(word, line, value)` with them.
+template <class Store>
+void read_group(const Invocation& call, const Factor& factor, unsigned group, unsigned words, Store store) {
   constexpr unsigned bytes = Descriptor::chunk_bytes;
-  const unsigned first_line = group % groups_per_tile * lines_per_group;
-  const auto chunks = static_cast<unsigned>(words.size() * lines_per_group * sizeof(std::uint32_t) / bytes);
+  const unsigned chunks = words * lines_per_group / words_per_chunk;
   const unsigned lane = first_lane(call.lanes());
-  Row addresses{};
-  for (unsigned i = 0; i < chunks; ++i) {
+  const std::uint32_t origin = call.context().block->facts.shared_origin;
+  Row addresses;
+  for (unsigned i = 0; i < warp_size; ++i) {
     addresses[i] =
-        call.context().block->facts.shared_origin +
-        (factor.is_transposed ? factor.descriptor.across_lines(group, i)
-                              : factor.descriptor.along_line(group, i % lines_per_group, i / lines_per_group));
+        origin + (factor.is_transposed ? factor.descriptor.across_lines(group, i)
+                                       : factor.descriptor.along_line(group, i % lines_per_group, i / lines_per_group));
   }
   call.announce({AccessKind::load, isa::Space::shared, addresses, bytes}, isa::all_lanes >> (warp_size - chunks));
   const auto chunk = [&]<class T>(unsigned i, T elements) {
@@ -78,85 +95,112 @@ void read_group(const Invocation& call, const Factor& factor, unsigned group, st
   };
   if (factor.is_transposed) {
     using Halves = std::array<std::uint16_t, lines_per_group>;
-    for (unsigned word = 0; word < words.size(); ++word) {
+    for (unsigned word = 0; word < words; ++word) {
       const Halves low = chunk(2 * word, Halves{});
       const Halves high = chunk(2 * word + 1, Halves{});
-      for (unsigned line = 0; line < lines_per_group; ++line) {
-        words[word][first_line + line] = low[line] | std::uint32_t{high[line]} << 16;
-      }
+      for (std::size_t line = 0; line < lines_per_group; ++line)
+        store(word, line, low[line] | std::uint32_t{high[line]} << 16);
     }
     return;
   }
   for (unsigned i = 0; i < chunks; ++i) {
-    const auto four = chunk(i, std::array<std::uint32_t, 4>{});
-    for (unsigned j = 0; j < four.size(); ++j)
-      words[i / lines_per_group * 4 + j][first_line + i % lines_per_group] = four[j];
+    const auto values = chunk(i, std::array<std::uint32_t, words_per_chunk>{});
+    for (std::size_t j = 0; j < words_per_chunk; ++j)
+      store(i / lines_per_group * words_per_chunk + j, i % lines_per_group, values[j]);
+  }
+}
+
+Operands operands_of(const Invocation& call, const Options& options) {
+  const isa::numerics::Product& product = options.product;
+  Sources sources(call);
+  Operands operands;
+  const Row* addends = sources.take(call.result_count());
+  if (options.has_a_in_registers) {
+    operands.a_registers = sources.take(a_blocks.groups * a_blocks.per_group);
+  } else {
+    operands.a.descriptor = Descriptor(sources.take_value());
+  }
+  operands.b.descriptor = Descriptor(sources.take_value());
+  if (product.is_sparse) {
+    operands.metadata = sources.take(1);
+    operands.selector = sources.take_flag() ? 1 : 0;
+  }
+  if (sources.take_flag()) operands.addends = addends;
+  if (isa::is_float(product.a)) {
+    const auto a_sign = static_cast<std::int32_t>(sources.take_value());
+    operands.negates = a_sign != static_cast<std::int32_t>(sources.take_value());
+  }
+  if (isa::bits_of(product.a) == 16) {
+    operands.a.is_transposed = !options.has_a_in_registers && sources.take_flag();
+    operands.b.is_transposed = sources.take_flag();
+  }
+  return operands;
+}
+
+void read_a(const Invocation& call, const isa::numerics::Product& product, const Operands& operands, Tile& tile) {
+  const unsigned first_group = call.context().warp->index % warps_per_group * groups_per_tile;
+  for (unsigned group = 0; group < groups_per_tile; ++group) {
+    if (operands.a_registers == nullptr) {
+      read_group(call, operands.a, first_group + group, product.words,
+                 [&](std::size_t word, std::size_t line, std::uint32_t value) {
+                   tile.a[Tile::place_in_a(word, group * lines_per_group + line)] = value;
+                 });
+      continue;
+    }
+    for (unsigned block = 0; block < a_blocks.per_group; ++block) {
+      isa::matrix::read_a_block(operands.a_registers[a_blocks.index(group, block)], group, block, tile);
+    }
+  }
+  if (product.is_sparse) isa::matrix::read_positions(*operands.metadata, product, operands.selector, tile);
+  // It makes no difference which factor is negated, since a sum has only one zero.
+  if (!operands.negates) return;
+  const std::uint32_t signs = sign_bits(product.a);
+  for (std::uint32_t& word : tile.a) word ^= signs;
+}
+
+void multiply_tiles(Invocation& call) {
+  const auto options = call.detail<Options>();
+  const isa::numerics::Product& product = options.product;
+  const Operands operands = operands_of(call, options);
+  const isa::matrix::Blocks sum_blocks{groups_per_tile, options.column_groups};
+  const unsigned sum_step = isa::matrix::registers_per_sum_block(product.d);
+  Tile tile;
+  read_a(call, product, operands, tile);
+
+  for (unsigned first = 0; first < options.column_groups; first += groups_per_tile) {
+    const unsigned groups = std::min(groups_per_tile, options.column_groups - first);
+    tile.columns = groups * lines_per_group;
+    for (unsigned group = 0; group < groups; ++group) {
+      read_group(call, operands.b, first + group, product.words * (product.is_sparse ? 2 : 1),
+                 [&](std::size_t word, std::size_t line, std::uint32_t value) {
+                   tile.b[tile.place_in_b(word, group * lines_per_group + line)] = value;
+                 });
+    }
+    const auto for_each_sum_block = [&](auto visit) {
+      for (unsigned block = 0; block < groups; ++block) {
+        for (unsigned group = 0; group < groups_per_tile; ++group) {
+          visit(sum_blocks.index(group, first + block) * sum_step, &tile.sums[block * lines_per_group],
+                group * lines_per_group);
+        }
+      }
+    };
+    if (operands.addends == nullptr) {
+      tile.sums = {};
+    } else {
+      for_each_sum_block([&](unsigned index, Strip* sums, unsigned line) {
+        isa::matrix::read_sums(operands.addends + index, product.d, sums, line);
+      });
+    }
+    isa::numerics::multiply(product, tile, call.context().executable().cpu_level);
+    for_each_sum_block([&](unsigned index, Strip* sums, unsigned line) {
+      isa::matrix::write_sums(sums, line, product.d, &call.result(index));
+    });
   }
 }
 
 void multiply(Invocation& call) {
   Context& context = call.context();
-  const auto [product, column_groups, has_a_in_registers] = call.detail<Options>();
-  const isa::matrix::Blocks a_blocks{groups_per_tile, product.words / lanes_per_quad};
-  const isa::matrix::Blocks sum_blocks{groups_per_tile, column_groups};
-  const unsigned sum_step = isa::matrix::registers_per_sum_block(product.d);
-  isa::numerics::Tile tile{};
-
-  Sources sources(call);
-  const Row* addends = sources.take(call.result_count());
-  const Row* a_registers = has_a_in_registers ? sources.take(a_blocks.groups * a_blocks.per_group) : nullptr;
-  Factor a{Descriptor(has_a_in_registers ? 0 : sources.take_value())};
-  Factor b{Descriptor(sources.take_value())};
-  if (product.is_sparse) {
-    const Row* metadata = sources.take(1);
-    isa::matrix::read_positions(*metadata, product, sources.take_value() & 1, tile);
-  }
-  const bool keeps_addends = (sources.take_value() & 1) != 0;
-  // Negating either factor negates the product, and a sum has only one zero.
-  const bool negates =
-      isa::is_float(product.a) && static_cast<std::uint32_t>(sources.take_value() ^ sources.take_value()) != 0;
-  if (isa::bits_of(product.a) == 16) {
-    a.is_transposed = !has_a_in_registers && (sources.take_value() & 1) != 0;
-    b.is_transposed = (sources.take_value() & 1) != 0;
-  }
-
-  for (unsigned group = 0; group < groups_per_tile; ++group) {
-    if (!has_a_in_registers)
-      read_group(call, a, context.warp->index % warps_per_group * groups_per_tile + group, tile.a);
-    for (unsigned block = 0; has_a_in_registers && block < a_blocks.per_group; ++block) {
-      isa::matrix::read_block(a_registers[a_blocks.index(group, block)], &tile.a[block * lanes_per_quad],
-                              group * lines_per_group);
-    }
-  }
-  for (Strip& strip : std::span(tile.a).first(negates ? product.words : 0)) {
-    for (std::uint32_t& word : strip) word ^= sign_bits(product.a);
-  }
-
-  for (unsigned first = 0; first < column_groups; first += groups_per_tile) {
-    const unsigned last = std::min<unsigned>(first + groups_per_tile, column_groups);
-    const auto for_each_sum_block = [&](auto visit) {
-      for (unsigned block = first; block < last; ++block) {
-        for (unsigned group = 0; group < groups_per_tile; ++group) {
-          visit(sum_blocks.index(group, block) * sum_step, &tile.sums[(block - first) * lines_per_group],
-                group * lines_per_group);
-        }
-      }
-    };
-    for (unsigned group = first; group < last; ++group) {
-      read_group(call, b, group, std::span(tile.b).first(product.words * (product.is_sparse ? 2 : 1)));
-    }
-    if (keeps_addends) {
-      for_each_sum_block([&](unsigned index, Strip* sums, unsigned line) {
-        isa::matrix::read_sums(addends + index, product.d, sums, line);
-      });
-    } else {
-      tile.sums = {};
-    }
-    isa::numerics::multiply(product, tile, (last - first) * lines_per_group, context.executable().cpu_level);
-    for_each_sum_block([&](unsigned index, Strip* sums, unsigned line) {
-      isa::matrix::write_sums(sums, line, product.d, &call.result(index));
-    });
-  }
+  isa::call_at<multiply_tiles>(context.executable().cpu_level, call);
   ++context.warp->group_products;
   context.note_release(false);
 }

@@ -6,6 +6,7 @@
 // unless it is f16. `wmma` promises no layout, but this is the H100's.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "isa/computation.hpp"
@@ -29,14 +30,20 @@ struct Blocks {
   }
 };
 
-/// Spreads one block of A or B over four strips.
-inline void read_block(const Row& from, numerics::Strip* to, unsigned first_line) {
-  for (unsigned line = 0; line < lines_per_group; ++line) {
+/// `group` counts within the tile.
+inline void read_a_block(const Row& from, unsigned group, unsigned block, numerics::Tile& tile) {
+  std::uint32_t* to = &tile.a[numerics::Tile::place_in_a(block * lanes_per_quad, group * lines_per_group)];
+  for (std::size_t line = 0; line < lines_per_group; ++line) {
 #pragma GCC unroll 4
-    for (unsigned i = 0; i < lanes_per_quad; ++i) {
-      to[i][first_line + line] = static_cast<std::uint32_t>(from[line * lanes_per_quad + i]);
+    for (std::size_t i = 0; i < lanes_per_quad; ++i) {
+      to[numerics::Tile::place_in_a(i, line)] = static_cast<std::uint32_t>(from[line * lanes_per_quad + i]);
     }
   }
+}
+
+inline void read_b_block(const Row& from, unsigned group, unsigned block, numerics::Tile& tile) {
+  std::uint32_t* to = &tile.b[tile.place_in_b(block * lanes_per_quad, group * lines_per_group)];
+  for (std::size_t lane = 0; lane < warp_size; ++lane) to[lane] = static_cast<std::uint32_t>(from[lane]);
 }
 
 [[nodiscard]] constexpr unsigned registers_per_sum_block(Type type) { return type == Type::f16 ? 1 : 2; }

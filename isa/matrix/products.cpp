@@ -58,29 +58,27 @@ void on_tensor_cores(const WarpValues& values) {
 
   numerics::Tile tile;
   if (options.row_groups == 1) tile = {};
+  tile.columns = options.column_groups * lines_per_group;
   if (product.is_sparse) {
     const Row* metadata = c + sum_blocks.groups * sum_blocks.per_group * c_step;
     read_positions(metadata[0], product, from_row<unsigned>(metadata[1][0]), tile);
   }
   for (unsigned block = 0; block < b_blocks.per_group; ++block) {
-    numerics::Strip* words = &tile.b[block * lanes_per_quad];
-    std::fill_n(words, lanes_per_quad, numerics::Strip{});
-    for (unsigned group = 0; group < b_blocks.groups; ++group) {
-      read_block(b[b_blocks.index(group, block)], words, group * lines_per_group);
-    }
+    for (unsigned group = 0; group < b_blocks.groups; ++group)
+      read_b_block(b[b_blocks.index(group, block)], group, block, tile);
   }
   for (unsigned first = 0; first < options.row_groups; first += 2) {
     const unsigned last = std::min<unsigned>(first + 2, options.row_groups);
     for (unsigned group = first; group < last; ++group) {
       const unsigned line = group % 2 * lines_per_group;
       for (unsigned block = 0; block < a_blocks.per_group; ++block) {
-        read_block(a[a_blocks.index(group, block)], &tile.a[block * lanes_per_quad], line);
+        read_a_block(a[a_blocks.index(group, block)], group % 2, block, tile);
       }
       for (unsigned block = 0; block < sum_blocks.per_group; ++block) {
         read_sums(c + sum_blocks.index(group, block) * c_step, product.c, &tile.sums[block * lines_per_group], line);
       }
     }
-    numerics::multiply(product, tile, options.column_groups * lines_per_group, values.cpu);
+    numerics::multiply(product, tile, values.cpu);
     for (unsigned group = first; group < last; ++group) {
       for (unsigned block = 0; block < sum_blocks.per_group; ++block) {
         write_sums(&tile.sums[block * lines_per_group], group % 2 * lines_per_group, product.d,

@@ -2,7 +2,9 @@
 
 #include <bit>
 #include <cstddef>
+#include <cstring>
 #include <span>
+#include <utility>
 
 #include "isa/cpu_level.hpp"
 #include "isa/numerics/tensor_step.hpp"
@@ -13,42 +15,52 @@ namespace {
 /// The most elements in a row of A: eight words of 4-bit integers.
 constexpr unsigned most_elements = 8 * most_words;
 
-/// The elements of A or B. They are ordered by their place within a word first, and then by word.
+using Words = std::span<const std::uint32_t>;
+
+/// The elements of A or B: the first of every word, then the second of every word, and so on. They can therefore be
+/// found as if each were a word of a longer line.
 struct alignas(64) Elements {
-  std::array<FloatStrip, 2 * most_elements> values;
-  std::array<FloatStrip, 2 * most_elements> exponents;
-  unsigned count = 0;
+  std::array<float, 2 * most_elements * tile_side> values;
+  std::array<float, 2 * most_elements * tile_side> exponents;
+  std::size_t count = 0;
+
+  /// Calls `unpack_one(place, word)` for one more element of each word, in a loop that vectorises.
+  template <class Unpack>
+  void append(Words words, Unpack unpack_one) {
+    const std::size_t start = std::exchange(count, count + words.size());
+    for (std::size_t first = 0; first < words.size(); first += tile_side) {
+      // A copy, since the compiler cannot tell that the elements are not the words.
+      Strip strip;
+      std::memcpy(strip.data(), &words[first], sizeof strip);
+      for (std::size_t i = 0; i < tile_side; ++i) unpack_one(start + first + i, strip[i]);
+    }
+  }
 };
 
 /// `Bits` is the room that an element takes. It sits at the top of that, as a tf32 does in its word.
 template <Format F, unsigned Bits>
-void unpack_floats(std::span<const Strip> words, int least_exponent, Elements& elements) {
+void unpack_floats(Words words, int least_exponent, Elements& elements) {
   for (unsigned shift = Bits - 1 - F.exponent_bits - F.fraction_bits; shift < 32; shift += Bits) {
-    for (const Strip word : words) {
-      const unsigned k = elements.count++;
-      for (unsigned i = 0; i < tile_side; ++i) {
-        elements.values[k][i] = decode(F, word[i] >> shift);
-        elements.exponents[k][i] = exponent_of(elements.values[k][i], least_exponent);
-      }
-    }
+    elements.append(words, [&](std::size_t place, std::uint32_t word) {
+      const float value = decode(F, word >> shift);
+      elements.values[place] = value;
+      elements.exponents[place] = exponent_of(value, least_exponent);
+    });
   }
 }
 
 /// Floats hold these integers exactly, and also any sum of their products that a tile can have.
-void unpack_integers(Type type, std::span<const Strip> words, Elements& elements) {
+void unpack_integers(Type type, Words words, Elements& elements) {
   const unsigned bits = bits_of(type);
   const std::int32_t mask = is_signed(type) ? -1 : (1 << bits) - 1;
   for (unsigned end = bits; end <= 32; end += bits) {
-    for (const Strip word : words) {
-      FloatStrip& values = elements.values[elements.count++];
-      for (unsigned i = 0; i < tile_side; ++i) {
-        values[i] = static_cast<float>(static_cast<std::int32_t>(word[i] << (32 - end)) >> (32 - bits) & mask);
-      }
-    }
+    elements.append(words, [&](std::size_t place, std::uint32_t word) {
+      elements.values[place] = static_cast<float>(static_cast<std::int32_t>(word << (32 - end)) >> (32 - bits) & mask);
+    });
   }
 }
 
-void unpack(Type type, Summation summation, std::span<const Strip> words, Elements& elements) {
+void unpack(Type type, Summation summation, Words words, Elements& elements) {
   const auto least = [&](Format format) { return 1 - (summation == Summation::widened ? f16 : format).bias(); };
   switch (type) {
     case Type::f16: return unpack_floats<f16, 16>(words, least(f16), elements);
@@ -60,8 +72,8 @@ void unpack(Type type, Summation summation, std::span<const Strip> words, Elemen
   }
 }
 
-/// For each element of a sparse A, the element of B that it meets.
-using Partners = std::array<std::array<std::uint8_t, tile_side>, most_elements>;
+/// For each element of a sparse A, the place of the element that it meets in the first column of B.
+using Partners = std::array<std::array<std::uint16_t, tile_side>, most_elements>;
 
 void find_partners(const Product& product, const Tile& tile, Partners& partners) {
   const unsigned bits = bits_of(product.a);
@@ -72,13 +84,14 @@ void find_partners(const Product& product, const Tile& tile, Partners& partners)
     for (unsigned row = 0; row < tile_side; ++row) {
       const unsigned position = tile.positions[row] >> 2 * unit & 3;
       const unsigned met = (unit / 2 * 4 + position) * unit_bits + offset % unit_bits;
-      partners[k][row] = static_cast<std::uint8_t>(met % 32 / bits * 2 * product.words + met / 32);
+      partners[k][row] = static_cast<std::uint16_t>(tile.place_in_b(met % 32 / bits * 2 * product.words + met / 32, 0));
     }
   }
 }
 
 template <bool IsSparse>
 struct TileTerms {
+  const Tile* tile;
   const Elements* of_a;
   const Elements* of_b;
   const Partners* partners;
@@ -87,20 +100,25 @@ struct TileTerms {
 
   using Index = std::size_t;
 
-  [[nodiscard]] Index partner(Index k, Index row) const { return IsSparse ? (*partners)[k][row] : k; }
-  [[nodiscard]] float a(Index k, Index /*column*/, Index row) const { return of_a->values[k][row]; }
-  [[nodiscard]] float b(Index k, Index column, Index row) const { return of_b->values[partner(k, row)][column]; }
+  [[nodiscard]] Index partner(Index k, Index column, Index row) const {
+    return IsSparse ? (*partners)[k][row] + tile->place_in_b(0, column) : tile->place_in_b(k, column);
+  }
+  [[nodiscard]] float a(Index k, Index /*column*/, Index row) const { return of_a->values[Tile::place_in_a(k, row)]; }
+  [[nodiscard]] float b(Index k, Index column, Index row) const { return of_b->values[partner(k, column, row)]; }
   [[nodiscard]] float exponent(Index k, Index column, Index row) const {
-    return of_a->exponents[k][row] + of_b->exponents[partner(k, row)][column];
+    return of_a->exponents[Tile::place_in_a(k, row)] + of_b->exponents[partner(k, column, row)];
   }
 };
 
 template <class Terms>
-void add_integers(const Product& product, Tile& tile, unsigned columns, Terms terms) {
+void add_integers(const Product& product, Tile& tile, Terms terms) {
+  const unsigned columns = tile.columns;
   Grid<float> totals{};
-  for (std::size_t k = terms.first; k < terms.last; k += 4) {
+  for (std::size_t four = terms.first / 4; four < terms.last / 4; ++four) {
     for_each_sum(columns, [&](auto column, auto row) {
-      const auto of = [&](std::size_t i) { return terms.a(k + i, column, row) * terms.b(k + i, column, row); };
+      const auto of = [&](std::size_t i) {
+        return terms.a(4 * four + i, column, row) * terms.b(4 * four + i, column, row);
+      };
       totals[column][row] += (of(0) + of(1)) + (of(2) + of(3));
     });
   }
@@ -115,7 +133,8 @@ void add_integers(const Product& product, Tile& tile, unsigned columns, Terms te
 }
 
 template <class Terms>
-void add_floats(const Product product, Tile& tile, unsigned columns, Terms terms) {
+void add_floats(const Product product, Tile& tile, Terms terms) {
+  const unsigned columns = tile.columns;
   const auto with_addends = [&](auto visit) {
     const auto& c = tile.sums;
     if (product.c == Type::f16) {
@@ -152,12 +171,12 @@ void add_floats(const Product product, Tile& tile, unsigned columns, Terms terms
   finish([=](float sum) { return encode(f16, sum, rounding); });
 }
 
-void count_bits(const Product& product, Tile& tile, unsigned columns) {
-  for (unsigned column = 0; column < columns; ++column) {
+void count_bits(const Product& product, Tile& tile) {
+  for (unsigned column = 0; column < tile.columns; ++column) {
     for (unsigned word = 0; word < product.words; ++word) {
-      const std::uint32_t b = tile.b[word][column];
+      const std::uint32_t b = tile.b[tile.place_in_b(word, column)];
       for (unsigned row = 0; row < tile_side; ++row) {
-        const std::uint32_t a = tile.a[word][row];
+        const std::uint32_t a = tile.a[Tile::place_in_a(word, row)];
         tile.sums[column][row] += std::popcount(product.summation == Summation::and_popc ? a & b : a ^ b);
       }
     }
@@ -165,24 +184,24 @@ void count_bits(const Product& product, Tile& tile, unsigned columns) {
 }
 
 template <bool IsSparse>
-void multiply_tile(const Product& product, Tile& tile, unsigned columns) {
-  if (product.a == Type::b1) return count_bits(product, tile, columns);
+void multiply_tile(const Product& product, Tile& tile) {
+  if (product.a == Type::b1) return count_bits(product, tile);
   Elements a;
   Elements b;
-  unpack(product.a, product.summation, std::span(tile.a).first(product.words), a);
-  unpack(product.b, product.summation, std::span(tile.b).first(product.words * (IsSparse ? 2 : 1)), b);
+  unpack(product.a, product.summation, std::span(tile.a).first(product.words * tile_side), a);
+  unpack(product.b, product.summation, std::span(tile.b).first(product.words * (IsSparse ? 2 : 1) * tile.columns), b);
   Partners partners;
   if (IsSparse) find_partners(product, tile, partners);
-  const TileTerms<IsSparse> terms{&a, &b, &partners, 0, a.count};
-  if (product.d == Type::s32) return add_integers(product, tile, columns, terms);
-  add_floats(product, tile, columns, terms);
+  const TileTerms<IsSparse> terms{&tile, &a, &b, &partners, 0, static_cast<unsigned>(a.count / tile_side)};
+  if (product.d == Type::s32) return add_integers(product, tile, terms);
+  add_floats(product, tile, terms);
 }
 
 }  // namespace
 
-void multiply(const Product& product, Tile& tile, unsigned columns, CpuLevel cpu) {
-  if (product.is_sparse) return multiply_tile<true>(product, tile, columns);
-  call_at<multiply_tile<false>>(cpu, product, tile, columns);
+void multiply(const Product& product, Tile& tile, CpuLevel cpu) {
+  if (product.is_sparse) return multiply_tile<true>(product, tile);
+  call_at<multiply_tile<false>>(cpu, product, tile);
 }
 
 }  // namespace warpemu::isa::numerics

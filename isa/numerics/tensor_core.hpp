@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "isa/computation.hpp"
@@ -41,21 +42,29 @@ struct Product {
 inline constexpr unsigned tile_side = 16;
 inline constexpr unsigned most_words = 8;
 
-/// One word from each row of a tile, or from each column.
+/// One word from each row of a tile.
 using Strip = std::array<std::uint32_t, tile_side>;
 
-/// The operands of a product with 16 rows and up to 16 columns. Elements are packed into words, the first lowest.
+/// The operands of a product with 16 rows and 8 or 16 columns. Elements are packed into words, the first lowest.
 struct alignas(64) Tile {
-  std::array<Strip, most_words> a;
-  std::array<Strip, 2 * most_words> b;
+  std::array<std::uint32_t, most_words * tile_side> a;
+  std::array<std::uint32_t, 2 * most_words * tile_side> b;
   /// By column: C before the product and D after it. An f16 is in the low half of a word.
   std::array<Strip, tile_side> sums;
   /// By row of a sparse A, which is cut into units of 16 bits, or of 8 for types narrower than that. Each pair of
   /// units stands for four of B's, and two bits a unit say which one it meets.
   std::array<std::uint64_t, tile_side> positions;
+  unsigned columns;
+
+  [[nodiscard]] static constexpr std::size_t place_in_a(std::size_t word, std::size_t row) {
+    return word * tile_side + row;
+  }
+  /// B comes four words of a column at a time, which is how both registers and shared memory hold it.
+  [[nodiscard]] constexpr std::size_t place_in_b(std::size_t word, std::size_t column) const {
+    return (word / 4 * columns + column) * 4 + word % 4;
+  }
 };
 
-/// Replaces the first `columns` of the tile's sums.
-void multiply(const Product& product, Tile& tile, unsigned columns, CpuLevel cpu);
+void multiply(const Product& product, Tile& tile, CpuLevel cpu);
 
 }  // namespace warpemu::isa::numerics

@@ -124,9 +124,9 @@ class Step {
   void find_tops(const Grid<float>& addends) {
     const int least = accumulator_.least_exponent();
     each([&](auto column, auto row) { tops_[column][row] = exponent_of(addends[column][row], least); });
-    for (std::size_t k = terms_.first; k < terms_.last; k += 4) {
+    for (std::size_t four = terms_.first / 4; four < terms_.last / 4; ++four) {
       each([&](auto column, auto row) {
-        const auto of = [&](std::size_t i) { return terms_.exponent(k + i, column, row); };
+        const auto of = [&](std::size_t i) { return terms_.exponent(4 * four + i, column, row); };
         tops_[column][row] = larger(tops_[column][row], larger(larger(of(0), of(1)), larger(of(2), of(3))));
       });
     }
@@ -152,10 +152,10 @@ class Step {
       units_[0][column][row] = static_cast<std::int32_t>(addends[column][row] * per_unit);
       units_[1][column][row] = 0;
     });
-    for (std::size_t k = terms_.first; k < terms_.last; k += 4) {
+    for (std::size_t four = terms_.first / 4; four < terms_.last / 4; ++four) {
       each([&](auto column, auto row) {
         const auto of = [&](std::size_t i) {
-          const float product = terms_.a(k + i, column, row) * terms_.b(k + i, column, row);
+          const float product = terms_.a(4 * four + i, column, row) * terms_.b(4 * four + i, column, row);
           return static_cast<std::int32_t>(product * per_unit_[column][row]);
         };
         units_[0][column][row] += of(0) + of(1);

@@ -14,7 +14,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance" / "reference"))
 from driver import Driver, DriverError  # noqa: E402
 
-SAMPLES = 25
+SAMPLES = 200
 
 # Every element of A and B is 1, so each trip adds 16 to every sum.
 KERNEL = """

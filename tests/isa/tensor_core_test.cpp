@@ -32,12 +32,12 @@ std::uint32_t dot(const Product& product, const Words& a, const Words& b, std::u
                   std::uint64_t positions = 0) {
   std::vector<std::uint32_t> results;
   for (const CpuLevel level : host_levels()) {
-    Tile tile{};
-    for (std::size_t word = 0; word < a.size(); ++word) tile.a[word][0] = a[word];
-    for (std::size_t word = 0; word < b.size(); ++word) tile.b[word][0] = b[word];
+    Tile tile{.columns = 8};
+    for (std::size_t word = 0; word < a.size(); ++word) tile.a[Tile::place_in_a(word, 0)] = a[word];
+    for (std::size_t word = 0; word < b.size(); ++word) tile.b[tile.place_in_b(word, 0)] = b[word];
     tile.sums[0][0] = c;
     tile.positions[0] = positions;
-    multiply(product, tile, 8, level);
+    multiply(product, tile, level);
     results.push_back(tile.sums[0][0]);
     CHECK(results.back() == results.front());
   }
@@ -139,13 +139,11 @@ TEST_CASE("random tiles follow the rules at every scale and CPU level") {
       const int exponent_bits = product.a == Type::f16 ? 5 : 8;
       const int fraction_bits = 15 - exponent_bits;
       const int exponent = product.a == Type::f16 ? scale / 4 : scale;
-      Tile tile{};
+      Tile tile{.columns = tile_side};
       const auto half = [&] { return draw(exponent, exponent_bits, fraction_bits); };
       const auto pair = [&] { return half() | half() << 16; };
-      for (unsigned word = 0; word < product.words; ++word) {
-        std::ranges::generate(tile.a[word], pair);
-        std::ranges::generate(tile.b[word], pair);
-      }
+      std::ranges::generate(tile.a, pair);
+      std::ranges::generate(tile.b, pair);
       for (Strip& column : tile.sums) std::ranges::generate(column, [&] { return draw(2 * exponent, 8, 23); });
 
       auto expected = tile.sums;
@@ -153,15 +151,17 @@ TEST_CASE("random tiles follow the rules at every scale and CPU level") {
         std::uint32_t& sum = expected[i / tile_side][i % tile_side];
         std::vector terms{exact(sum, 8, 23)};
         for (unsigned k = 0; k < 16; ++k) {
-          const Exact a = exact(tile.a[k / 2][i % tile_side] >> k % 2 * 16, exponent_bits, fraction_bits);
-          const Exact b = exact(tile.b[k / 2][i / tile_side] >> k % 2 * 16, exponent_bits, fraction_bits);
+          const Exact a =
+              exact(tile.a[Tile::place_in_a(k / 2, i % tile_side)] >> k % 2 * 16, exponent_bits, fraction_bits);
+          const Exact b =
+              exact(tile.b[tile.place_in_b(k / 2, i / tile_side)] >> k % 2 * 16, exponent_bits, fraction_bits);
           terms.push_back({a.significand * b.significand, a.exponent + b.exponent, 2 * fraction_bits});
         }
         sum = model(terms);
       }
       for (const CpuLevel level : host_levels()) {
         Tile result = tile;
-        multiply(product, result, tile_side, level);
+        multiply(product, result, level);
         CAPTURE(scale);
         CHECK(result.sums == expected);
       }
