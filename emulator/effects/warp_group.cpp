@@ -81,11 +81,14 @@ void read_group(const Invocation& call, const Factor& factor, unsigned group, un
   const unsigned chunks = words * lines_per_group / words_per_chunk;
   const unsigned lane = first_lane(call.lanes());
   const std::uint32_t origin = call.context().block->facts.shared_origin;
+  const Descriptor descriptor = factor.descriptor;
   Row addresses;
-  for (unsigned i = 0; i < warp_size; ++i) {
-    addresses[i] =
-        origin + (factor.is_transposed ? factor.descriptor.across_lines(group, i)
-                                       : factor.descriptor.along_line(group, i % lines_per_group, i / lines_per_group));
+  if (factor.is_transposed) {
+    for (unsigned i = 0; i < warp_size; ++i) addresses[i] = origin + descriptor.across_lines(group, i);
+  } else {
+    for (unsigned i = 0; i < warp_size; ++i) {
+      addresses[i] = origin + descriptor.along_line(group, i % lines_per_group, i / lines_per_group);
+    }
   }
   call.announce({AccessKind::load, isa::Space::shared, addresses, bytes}, isa::all_lanes >> (warp_size - chunks));
   const auto chunk = [&]<class T>(unsigned i, T elements) {
@@ -105,8 +108,10 @@ void read_group(const Invocation& call, const Factor& factor, unsigned group, un
   }
   for (unsigned i = 0; i < chunks; ++i) {
     const auto values = chunk(i, std::array<std::uint32_t, words_per_chunk>{});
-    for (std::size_t j = 0; j < words_per_chunk; ++j)
-      store(i / lines_per_group * words_per_chunk + j, i % lines_per_group, values[j]);
+#pragma GCC unroll 4
+    for (std::size_t j = 0; j < words_per_chunk; ++j) {
+      store(std::size_t{i} / lines_per_group * words_per_chunk + j, i % lines_per_group, values[j]);
+    }
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstddef>
-#include <cstring>
 #include <span>
 #include <utility>
 
@@ -28,12 +27,10 @@ struct alignas(64) Elements {
   template <class Unpack>
   void append(Words words, Unpack unpack_one) {
     const std::size_t start = std::exchange(count, count + words.size());
-    for (std::size_t first = 0; first < words.size(); first += tile_side) {
-      // A copy, since the compiler cannot tell that the elements are not the words.
-      Strip strip;
-      std::memcpy(strip.data(), &words[first], sizeof strip);
+    const auto unpack_strip = [&](std::size_t first, const std::uint32_t* __restrict strip) {
       for (std::size_t i = 0; i < tile_side; ++i) unpack_one(start + first + i, strip[i]);
-    }
+    };
+    for (std::size_t first = 0; first < words.size(); first += tile_side) unpack_strip(first, &words[first]);
   }
 };
 
