@@ -1,2 +1,4 @@
 find_package(Boost REQUIRED)
-warpemu_layer(warpemu_frontend warpemu_isa Boost::headers)
+find_library(zstd zstd REQUIRED)
+find_library(lz4 lz4 REQUIRED)
+warpemu_layer(warpemu_frontend warpemu_isa Boost::headers ${zstd} ${lz4})
