@@ -61,6 +61,6 @@ class Fusion(ProgramTest):
         self.warpemu(f"{line} --expect out=0 --fmad=false")
 
     def test_a_constant_divisor_in_a_register_has_its_reciprocal_rounded_correctly(self) -> None:
-        # The machine code from ptxas multiplies by 0x3e124925. The special-function unit gives 1/7 an ulp lower.
-        body = "ld.global.f32 f0, [p]; mov.f32 f1, 7.0; div.full.f32 f2, f0, f1; st.global.f32 [p], f2;"
-        self.warpemu(run(body, "--buffer out=b32:1:0x3f800000 --expect out=0x3e124925"))
+        # The machine code from ptxas multiplies by 0x3cf83e10. The special-function unit gives 1/33 an ulp lower.
+        body = "ld.global.f32 f0, [p]; mov.f32 f1, 33.0; div.full.f32 f2, f0, f1; st.global.f32 [p], f2;"
+        self.warpemu(run(body, "--buffer out=b32:1:0x3f800000 --expect out=0x3cf83e10"))
