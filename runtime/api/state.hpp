@@ -43,6 +43,8 @@ struct [[gnu::visibility("hidden")]] Module::State {
 struct [[gnu::visibility("hidden")]] Kernel::State {
   /// Throws `KernelFault` when the kernel needs something unsupported.
   [[nodiscard]] const emulator::Executable& executable() const;
+  /// The same, and `InputError` for a shape in which the device cannot run it.
+  [[nodiscard]] emulator::Shape fit(const LaunchShape& shape) const;
 
   std::shared_ptr<internal::Core> core;
   std::shared_ptr<emulator::LoadedModule> module;

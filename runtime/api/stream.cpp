@@ -54,6 +54,15 @@ emulator::Ticket submit(const Stream& stream, emulator::Work work, std::span<con
 
 }  // namespace
 
+emulator::Shape Kernel::State::fit(const LaunchShape& shape) const {
+  const emulator::Shape asked{to_extent(shape.grid), to_extent(shape.block),
+                              shape.cluster ? std::optional(to_extent(*shape.cluster)) : std::nullopt,
+                              shape.shared_bytes, shape.cooperative};
+  if (const auto misfit = emulator::find_misfit(executable(), asked, core->profile()))
+    throw InputError(misfit->message);
+  return asked;
+}
+
 Event::Event(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 bool Event::is_done() const { return state_->core->scheduler().wait(state_->marker, std::chrono::nanoseconds(0)); }
@@ -76,14 +85,8 @@ Stream::Stream(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 void Stream::launch(const Kernel& kernel, const LaunchShape& shape, const std::vector<Argument>& arguments) {
   const auto& code = state_of(kernel, *this, "kernel");
-  const emulator::Executable& executable = code.executable();
-  const emulator::Shape asked{to_extent(shape.grid), to_extent(shape.block),
-                              shape.cluster ? std::optional(to_extent(*shape.cluster)) : std::nullopt,
-                              shape.shared_bytes, shape.cooperative};
-  if (const auto misfit = emulator::find_misfit(executable, asked, code.core->profile()))
-    throw InputError(misfit->message);
-  submit(*this,
-         emulator::LaunchRequest{code.module, code.index, asked, pack(kernel, arguments, executable.parameters.bytes)});
+  submit(*this, emulator::LaunchRequest{code.module, code.index, code.fit(shape),
+                                        pack(kernel, arguments, code.executable().parameters.bytes)});
 }
 
 // A buffer is released only after the work that was queued before, but a variable goes with its module.

@@ -11,11 +11,11 @@ Command run_command() {
   return {
       .name = "run",
       .summary = "Run a kernel, or a launch file",
-      .usage = R"(Usage: warpemu run FILE.ptx [OPTIONS]
-       warpemu run FOLDER|FILE.toml [FILE.ptx] [OPTIONS]
+      .usage = R"(Usage: warpemu run FILE.ptx... [OPTIONS]
+       warpemu run FOLDER|FILE.toml [FILE.ptx...] [OPTIONS]
 
 Runs one kernel as the options describe it, or all the launches of a launch file (in a folder,
-launch.toml), which the options then change.
+launch.toml), which the options then change. Several PTX files are linked into one module.
 )",
       .examples = R"(Values:
   ARRAY     TYPE:COUNT[:FILL], FILE.npy, FILE.png, or TYPE:FILE for text, CSV or raw bytes

@@ -61,7 +61,9 @@ class Encoder {
   [[nodiscard]] Argument encode_argument(std::string_view text) const {
     Encoded value = encode(text, 0);
     // A structure may be aligned to 16 bytes, as `float4` is, with padding that its fields do not show.
-    if (text.starts_with('{') && parameter_.size % 16 == 0 && value.bytes.size() > 8) value.pad_to(16);
+    const std::size_t size = value.bytes.size();
+    const bool lacks_only_padding = size > 8 && size < parameter_.size && size + 16 > parameter_.size;
+    if (text.starts_with('{') && parameter_.size % 16 == 0 && lacks_only_padding) value.pad_to(16);
     if (value.bytes.size() != parameter_.size) {
       refuse("{} is {}, but the parameter is {}{}", quote(text), counted(value.bytes.size(), "byte"), parameter_.size,
              parameter_.is_array ? "; write a structure with the types of its fields, as in {u32:3,f32:0.5,x}" : "");

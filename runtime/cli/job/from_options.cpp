@@ -55,37 +55,46 @@ std::optional<fs::path> as_launch_file(const fs::path& path) {
   return path / "launch.toml";
 }
 
+/// Whether an operand looks like a piece that the shell has split off a list.
+bool is_stray_value(const std::string& operand) {
+  std::error_code error;
+  return !fs::exists(operand, error) && (operand.find_first_of("./") == std::string::npos ||
+                                         classify_literal(cut(operand, ',').head) != Literal::none);
+}
+
 Job read_operands(const Invocation& invocation) {
   std::optional<fs::path> launch_file;
-  std::optional<std::string> ptx;
+  std::vector<Text> ptx;
   for (const std::string& operand : invocation.operands()) {
-    const auto path = as_launch_file(operand);
-    if (path ? launch_file.has_value() : ptx.has_value()) {
-      refuse("{} is one {} too many{}", quote(operand), path ? "launch file" : "PTX file",
-             operand.find('.') == std::string::npos ? "; values go between commas without spaces, and braces in quotes"
-                                                    : "");
+    if (const auto path = as_launch_file(operand)) {
+      if (std::exchange(launch_file, path)) refuse("{} is one launch file too many", quote(operand));
+      continue;
     }
-    if (path) launch_file = path;
-    if (!path) ptx = operand;
+    if ((launch_file || !ptx.empty()) && is_stray_value(operand))
+      refuse("{} is no file; values go between commas without spaces, and braces in quotes", quote(operand));
+    ptx.push_back({.text = operand});
   }
-  if (!launch_file && !ptx) refuse("name a PTX file, a launch file or its folder; see 'warpemu run --help'");
+  if (!launch_file && ptx.empty()) refuse("name a PTX file, a launch file or its folder; see 'warpemu run --help'");
   if (!launch_file && invocation.has("save-dir")) refuse("--save-dir is for the [save] table of a launch file");
 
   const Options options = Options::from_environment();
   Job job = launch_file ? read_launch_file(*launch_file, options, invocation.value("save-dir").value_or(""))
                         : Job{.options = options, .launches = {Launch{}}};
-  if (ptx) job.ptx = {.text = *ptx};
+  if (!ptx.empty()) job.ptx = std::move(ptx);
   return job;
 }
 
 void read_launch(const Invocation& invocation, Job& job) {
   const auto launch = [&]() -> Launch& {
     if (job.launches.size() != 1) refuse("it would change one launch, but the file has {}", job.launches.size());
+    if (job.launches.front().copy) refuse("it would change a launch, but the file has only a copy");
     return job.launches.front();
   };
   for_each_value(invocation, "kernel", [&](auto text, auto&) { launch().kernel = {.text = std::string(text)}; });
   for_each_value(invocation, "grid", [&](auto text, auto&) { launch().shape.grid = parse_dim3(text); });
   for_each_value(invocation, "block", [&](auto text, auto&) { launch().shape.block = parse_dim3(text); });
+  for_each_value(invocation, "cluster", [&](auto text, auto&) { launch().shape.cluster = parse_dim3(text); });
+  for_each_value(invocation, "cooperative", [&](auto, auto&) { launch().shape.cooperative = true; });
   for_each_value(invocation, "shared", [&](auto text, auto&) { launch().shape.shared_bytes = parse_count(text); });
   for_each_value(invocation, "args", [&](auto text, auto&) {
     launch().arguments.clear();
@@ -141,6 +150,8 @@ std::vector<Option> job_options() {
       {"kernel", "NAME", "The entry to launch, when the module has several."},
       {"grid", "X[,Y[,Z]]", "Blocks in the grid (default 1)."},
       {"block", "X[,Y[,Z]]", "Threads in a block (default 1)."},
+      {"cluster", "X[,Y[,Z]]", "Blocks in a cluster."},
+      {"cooperative", "", "Run all blocks at once, with a barrier for the grid."},
       {"shared", "BYTES", "Dynamic shared memory for each block."},
       {"buffer", "NAME=ARRAY", "Allocate and fill a buffer.", true},
       {"variable", "NAME=ARRAY", "Fill a .global or .const variable. With a TYPE alone, only name it.", true},

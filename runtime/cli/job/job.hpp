@@ -38,11 +38,28 @@ struct Selection {
   Origin origin;
 };
 
+struct Copy {
+  Selection from;
+  Selection to;
+};
+
+/// Where a launch stands among the others. Streams and events go by the user's names.
+struct Order {
+  /// Empty for the default one.
+  std::string stream;
+  std::vector<Text> waits;
+  /// Empty for none.
+  std::string record;
+};
+
 struct Launch {
   /// Empty for the module's only kernel.
   Text kernel;
   LaunchShape shape;
   std::vector<Text> arguments;
+  /// In place of a kernel.
+  std::optional<Copy> copy;
+  Order order;
   Origin origin;
 };
 
@@ -72,7 +89,7 @@ struct ExpectedFault {
 };
 
 struct Job {
-  Text ptx;
+  std::vector<Text> ptx;
   Options options;
   std::uint64_t seed = 0;
   std::vector<Declaration> buffers;

@@ -73,12 +73,38 @@ std::string read_argument(const Node& node) {
   return "{" + fields + "}";
 }
 
+Selection read_selection(const Node& node) { return parse_selection(node.string(), node.origin()); }
+
+const std::string& read_name(const Node& node) {
+  if (node.scalar().empty()) node.origin().fail("a name cannot be empty");
+  return node.scalar();
+}
+
+Order read_order(const Node& table) {
+  Order order;
+  if (const Node* stream = table.find("stream")) order.stream = read_name(*stream);
+  if (const Node* record = table.find("record")) order.record = read_name(*record);
+  if (const Node* waits = table.find("wait")) {
+    for (const Node& event : waits->one_or_more()) order.waits.push_back({read_name(event), event.origin()});
+  }
+  return order;
+}
+
 Launch read_launch(const Node& table) {
-  check_keys(table, {"kernel", "grid", "block", "shared", "args"});
-  Launch launch{.origin = table.origin()};
+  Launch launch{.order = read_order(table), .origin = table.origin()};
+  if (const Node* copy = table.find("copy")) {
+    check_keys(table, {"copy", "stream", "wait", "record"});
+    check_keys(*copy, {"from", "to"});
+    launch.copy = {read_selection(copy->at("from")), read_selection(copy->at("to"))};
+    return launch;
+  }
+  check_keys(table, {"kernel", "grid", "block", "cluster", "cooperative", "shared", "args", "copy", "stream", "wait",
+                     "record"});
   if (const Node* kernel = table.find("kernel")) launch.kernel = {kernel->string(), kernel->origin()};
   if (const Node* grid = table.find("grid")) launch.shape.grid = read_dim3(*grid, 1);
   if (const Node* block = table.find("block")) launch.shape.block = read_dim3(*block, 1);
+  if (const Node* cluster = table.find("cluster")) launch.shape.cluster = read_dim3(*cluster, 1);
+  if (const Node* cooperative = table.find("cooperative")) launch.shape.cooperative = cooperative->boolean();
   if (const Node* shared = table.find("shared")) launch.shape.shared_bytes = shared->count();
   if (const Node* arguments = table.find("args")) {
     for (const Node& argument : arguments->items())
@@ -186,8 +212,10 @@ Job read_launch_file(const fs::path& path, const Options& options, const fs::pat
                     "expect-output", "expect-fault"});
   const fs::path folder = path.parent_path();
   const Reader reader(folder);
-  const Node& ptx = root.at("ptx");
-  Job job{.ptx = {(folder / ptx.string()).string(), ptx.origin()}, .options = options};
+  Job job{.options = options};
+  for (const Node& ptx : root.at("ptx").one_or_more())
+    job.ptx.push_back({(folder / ptx.string()).string(), ptx.origin()});
+  if (job.ptx.empty()) root.at("ptx").origin().fail("name at least one PTX file");
 
   if (const Node* seed = root.find("seed")) job.seed = seed->count();
   if (const Node* table = root.find("options")) read_options(*table, job.options);
@@ -203,7 +231,7 @@ Job read_launch_file(const fs::path& path, const Options& options, const fs::pat
   if (job.launches.empty()) root.origin().fail("there is no [[launch]]");
 
   if (const Node* prints = root.find("print")) {
-    for (const Node& item : prints->one_or_more()) job.prints.push_back(parse_selection(item.string(), item.origin()));
+    for (const Node& item : prints->one_or_more()) job.prints.push_back(read_selection(item));
   }
   for (const Node& save : entries_of(root, "save")) {
     job.saves.push_back({parse_selection(save.key(), save.key_origin()), save.origin().blame([&] {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "runtime/cli/job/arguments.hpp"
+#include "runtime/cli/job/plan.hpp"
 #include "runtime/cli/job/verdicts.hpp"
 #include "runtime/cli/job/watch.hpp"
 #include "runtime/cli/job/workspace.hpp"
@@ -14,22 +14,18 @@
 namespace warpemu::cli {
 namespace {
 
-Module load_module(Device& device, const Text& ptx) {
-  Module module = ptx.origin.blame([&] { return device.load_file(ptx.text); });
+constexpr unsigned largest_ptx_mib = 1024;
+
+Module load_module(Device& device, const std::vector<Text>& files) {
+  std::vector<std::string> contents(files.size());
+  std::vector<PtxText> texts;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    contents[i] = files[i].origin.blame([&] { return File::open(files[i].text).read_all(largest_ptx_mib); });
+    texts.push_back({contents[i], files[i].text});
+  }
+  Module module = files.front().origin.blame([&] { return device.link(texts); });
   console::report(module.warnings());
   return module;
-}
-
-Kernel choose_kernel(const Module& module, const Job& job, const Launch& launch) {
-  if (!launch.kernel.text.empty()) return launch.kernel.origin.blame([&] { return module.kernel(launch.kernel.text); });
-  const std::vector<Kernel> kernels = module.kernels();
-  if (kernels.size() == 1) return kernels.front();
-  if (kernels.empty())
-    job.ptx.origin.fail(fmt::format("'{}' has no kernel: a kernel starts with .entry", job.ptx.text));
-  std::vector<std::string_view> names;
-  for (const Kernel& kernel : kernels) names.push_back(kernel.name());
-  launch.origin.fail(fmt::format("'{}' has {} kernels, so name one with {}: {}", job.ptx.text, kernels.size(),
-                                 launch.origin.is_in_file() ? "the key 'kernel'" : "--kernel", list_names(names)));
 }
 
 Array expected_values(const Expectation& expectation, const Array& actual, std::uint64_t seed) {
@@ -68,11 +64,8 @@ class Runner {
         quiet_(quiet),
         device_(job.options),
         module_(load_module(device_, job.ptx)),
-        workspace_(job, device_, module_) {
-    for (const Launch& launch : job.launches) {
-      const Kernel kernel = choose_kernel(module_, job, launch);
-      launches_.push_back({kernel, bind_arguments(launch, kernel, workspace_)});
-    }
+        workspace_(job, device_, module_),
+        plan_(job, device_, module_, workspace_) {
     prepare_results();
     // Output beyond the expected length is wrong whatever it says, and an endless loop must not fill the memory.
     const std::size_t limit = job.output ? (2 * job.output->text.size()) + chunk_bytes : 0;
@@ -103,11 +96,6 @@ class Runner {
   }
 
  private:
-  struct BoundLaunch {
-    Kernel kernel;
-    std::vector<Argument> arguments;
-  };
-
   /// A mistake in what comes after the launches should not cost their time.
   void prepare_results() {
     for (const Selection& selection : job_.prints) selection.origin.blame([&] { return workspace_.select(selection); });
@@ -129,13 +117,9 @@ class Runner {
   std::optional<KernelFault> launch_all() {
     const InterruptCatcher interrupt;
     try {
-      for (std::size_t i = 0; i < launches_.size(); ++i) {
-        const Launch& launch = job_.launches[i];
-        launch.origin.blame([&] { device_.launch(launches_[i].kernel, launch.shape, launches_[i].arguments); });
-        const std::string label = launches_.size() > 1 ? fmt::format("launch {} of {}, ", i + 1, launches_.size()) : "";
-        watch_launch(device_, label, [&] { return interrupt.caught() || nobody_listens(); });
-        if (interrupt.caught()) throw Error(fmt::format("interrupted after launch {} of {}", i + 1, launches_.size()));
-      }
+      plan_.submit();
+      watch(device_, plan_, [&] { return interrupt.caught() || nobody_listens(); });
+      if (interrupt.caught()) throw Error("interrupted as the last launch ended");
     } catch (const KernelFault& fault) {
       return fault;
     }
@@ -145,6 +129,7 @@ class Runner {
   /// A file that cannot be written keeps no other from being saved.
   void save_one(const Save& save) {
     try {
+      console::flush();  // The file may be standard output.
       save_array(workspace_.select(save.selection), save.file);
       note(fmt::format("saved {} to {}", save.selection.text, save.file.path.string()));
     } catch (const InputError& error) {
@@ -179,7 +164,7 @@ class Runner {
   Device device_;
   Module module_;
   Workspace workspace_;
-  std::vector<BoundLaunch> launches_;
+  Plan plan_;
   std::vector<Array> expected_;
   /// Shared with the device, which may outlive this.
   std::shared_ptr<std::string> output_ = std::make_shared<std::string>();

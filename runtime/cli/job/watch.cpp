@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <string>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -11,6 +12,7 @@
 namespace warpemu::cli {
 namespace {
 
+using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr std::chrono::milliseconds tick{100};
@@ -18,6 +20,8 @@ constexpr Seconds quiet_time{1};
 
 std::string progress_line(std::string_view label, const Progress& progress, Seconds elapsed) {
   if (progress.blocks == 0) return {};
+  if (progress.blocks_done == progress.blocks)
+    return fmt::format("{}{:.32}: waiting for its children, {:.0f} s", label, progress.kernel, elapsed.count());
   const double done = static_cast<double>(progress.blocks_done) / static_cast<double>(progress.blocks);
   std::string line = fmt::format("{}{:.32}: {}% ({} of {} blocks), {:.0f} s", label, progress.kernel,
                                  static_cast<int>(100 * done), progress.blocks_done, progress.blocks, elapsed.count());
@@ -27,14 +31,17 @@ std::string progress_line(std::string_view label, const Progress& progress, Seco
 
 }  // namespace
 
-void watch_launch(Device& device, std::string_view label, const std::function<bool()>& give_up) {
-  internal::Access::core(device).machine.scheduler().promise_no_more_work();
-  const auto start = std::chrono::steady_clock::now();
-  while (!device.synchronize_for(tick)) {
+void watch(Device& device, Plan& plan, const std::function<bool()>& give_up) {
+  internal::Access::core(device).scheduler().promise_no_more_work();
+  const Clock::time_point start = Clock::now();
+  Clock::time_point launch_start = start;
+  for (std::size_t launch = 0; !device.synchronize_for(tick);) {
     console::flush();
     if (give_up()) device.interrupt();
-    const Seconds elapsed = std::chrono::steady_clock::now() - start;
-    if (elapsed >= quiet_time) console::show_status(progress_line(label, device.progress(), elapsed));
+    const Clock::time_point now = Clock::now();
+    if (const std::size_t oldest = plan.first_unfinished(); std::exchange(launch, oldest) != oldest) launch_start = now;
+    const std::string label = plan.size() > 1 ? fmt::format("launch {} of {}, ", launch + 1, plan.size()) : "";
+    if (now - start >= quiet_time) console::show_status(progress_line(label, device.progress(), now - launch_start));
   }
   console::show_status({});
 }

@@ -53,6 +53,10 @@ const Workspace::Entry& Workspace::find(std::string_view name) const {
   refuse_unknown("buffer", name, names);
 }
 
+std::uint64_t Workspace::offset_of(const Selection& selection) const {
+  return selection.first.value_or(0) * isa::bytes_of(find(selection.name).array.type);
+}
+
 Array Workspace::select(const Selection& selection) const {
   const Array& whole = find(selection.name).array;
   if (!selection.first) return whole;

@@ -23,6 +23,8 @@ class Workspace {
   [[nodiscard]] const Entry& find(std::string_view name) const;
   /// Refuses a range beyond the buffer.
   [[nodiscard]] Array select(const Selection& selection) const;
+  /// Where a selection starts in its buffer, in bytes.
+  [[nodiscard]] std::uint64_t offset_of(const Selection& selection) const;
 
  private:
   void add(const std::string& name, const Array& layout, const Buffer& buffer);
