@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "emulator/interpreter/inspection.hpp"
+#include "emulator/interpreter/transfers/landing.hpp"
 #include "emulator/interpreter/warp/groups.hpp"
 #include "emulator/interpreter/warp/warp.hpp"
 #include "emulator/memory/address_map.hpp"
@@ -58,6 +59,7 @@ void start_block(Block& block, const Launch& launch, std::uint32_t threads, std:
   std::memset(block.shared.data() + floor, 0, shared_window_bytes(launch) - floor);
   block.warps.resize(warps);
   block.live_warps = warps;
+  block.transfers = {};
   for (const unsigned number : EachLane(std::exchange(block.used_barriers, 0))) block.barriers[number] = {};
   for (std::uint32_t index = 0; index < warps; ++index) {
     Warp& warp = block.warps[index];
@@ -176,6 +178,7 @@ class Turn {
     round.is_idle &= end == SliceEnd::polling;
     if (end != SliceEnd::exited) return;
 
+    if (!warp.transfers.copies.empty() || !warp.transfers.stores.empty()) land_leftovers(context_);
     end_warp(warp, cluster_);
     Block& block = *context_.block;
     if (--block.live_warps != 0) return complete_due_barriers(context_);

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "emulator/interpreter/addressing.hpp"
+#include "emulator/interpreter/transfers/mbarrier.hpp"
 #include "emulator/interpreter/warp/groups.hpp"
 
 namespace warpemu::emulator {
@@ -59,6 +60,9 @@ std::string describe_poll(const Launch& launch, const Poll& poll) {
           : fmt::format("at offset {} of {} memory",
                         static_cast<std::int64_t>(place.address % (1U << shared_rank_shift) - first_offset),
                         isa::name_of(place.space));
+  if (poll.site.instruction->form->mnemonic == "mbarrier") {
+    return fmt::format("for the mbarrier {}, which {}", where, Mbarrier(poll.value).describe());
+  }
   return fmt::format("for a change of the value {} {}", poll.value, where);
 }
 

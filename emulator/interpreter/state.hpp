@@ -11,6 +11,7 @@
 #include "emulator/environment.hpp"
 #include "emulator/facts.hpp"
 #include "emulator/interpreter/executable.hpp"
+#include "emulator/interpreter/transfers/pending.hpp"
 
 namespace warpemu::emulator {
 
@@ -107,6 +108,7 @@ struct Warp {
   LaneMask at_cluster_barrier = 0;
   /// How many `wgmma.mma_async` it has run.
   std::uint64_t group_products = 0;
+  WarpTransfers transfers;
   /// Hashes of what polls have lately seen. Seeing the same again is the sign of waiting.
   std::array<std::uint32_t, 32> recent_polls{};
   Poll last_poll;
@@ -137,6 +139,7 @@ struct Block {
   std::array<Barrier, barriers_per_block> barriers{};
   /// A bit for each barrier that it has used.
   std::uint32_t used_barriers = 0;
+  BlockTransfers transfers;
   /// Null until it launches a child or makes a copy.
   std::shared_ptr<Brood> brood;
 };

@@ -137,13 +137,22 @@ void translate_barrier(Builder& builder, const Instruction& instruction) {
   if (!results.empty()) builder.write(instruction.operands[0], results[0]);
 }
 
+/// No address here stands for several copies of a location, so these act on the only one.
+void translate_multimem(Builder& builder, const Instruction& instruction) {
+  const isa::Modifiers& modifiers = instruction.modifiers;
+  (modifiers.has("st")    ? translate_store
+   : modifiers.has("red") ? translate_atomic
+                          : translate_load)(builder, instruction);
+}
+
 void translate_instruction(Builder& builder, const Instruction& instruction) {
   using Translator = void (*)(Builder&, const Instruction&);
   static const auto& translators = *new std::map<std::string_view, Translator>{
-      {"mov", translate_mov},     {"cvta", translate_cvta},       {"ld", translate_load},    {"ldu", translate_load},
-      {"st", translate_store},    {"atom", translate_atomic},     {"red", translate_atomic}, {"bra", translate_bra},
-      {"brx", translate_brx},     {"call", translate_call},       {"ret", translate_ret},    {"exit", translate_exit},
-      {"bar", translate_barrier}, {"barrier", translate_barrier},
+      {"mov", translate_mov},     {"cvta", translate_cvta},       {"ld", translate_load},
+      {"ldu", translate_load},    {"st", translate_store},        {"atom", translate_atomic},
+      {"red", translate_atomic},  {"bra", translate_bra},         {"brx", translate_brx},
+      {"call", translate_call},   {"ret", translate_ret},         {"exit", translate_exit},
+      {"bar", translate_barrier}, {"barrier", translate_barrier}, {"multimem", translate_multimem},
   };
   if (instruction.form->select != nullptr) {
     if (!translate_common_form(builder, instruction)) translate_computation(builder, instruction);
