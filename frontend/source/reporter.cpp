@@ -22,7 +22,10 @@ void Reporter::add(const Complaint& complaint) {
   std::size_t& count = complaint.is_warning ? warnings_ : errors_;
   if (complaint.message.empty() || count >= limit) return;
   ++count;
-  diagnostics_.push_back(source_.describe(complaint));
+  Diagnostic diagnostic = source_.describe(complaint);
+  const auto place_of = [](const Diagnostic& d) { return std::pair(d.position.line, d.position.column); };
+  const auto next = std::ranges::upper_bound(diagnostics_, place_of(diagnostic), {}, place_of);
+  diagnostics_.insert(next, std::move(diagnostic));
 }
 
 void Reporter::error(std::string_view where, std::string message, std::string suggestion) {
@@ -34,8 +37,6 @@ void Reporter::warn(std::string_view where, std::string message, std::string sug
 }
 
 std::vector<Diagnostic> Reporter::take_diagnostics() {
-  std::ranges::stable_sort(diagnostics_, {},
-                           [](const Diagnostic& d) { return std::pair(d.position.line, d.position.column); });
   if (is_full()) {
     diagnostics_.push_back({.file = source_.name(),
                             .position = diagnostics_.back().position,

@@ -14,7 +14,7 @@
 namespace warpemu::frontend {
 namespace {
 
-using namespace launch_operand;
+using enum launch_operand::Place;
 using isa::Operand;
 using isa::Space;
 using isa::Type;

@@ -1,20 +1,19 @@
 // The operands of a checked `launch`.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 
 namespace warpemu::frontend::launch_operand {
 
-/// A list of one register, or an empty one. It is all that `launch.wait` has.
-inline constexpr std::size_t status = 0;
-inline constexpr std::size_t kernel = 1;
-/// These two are vectors of three.
-inline constexpr std::size_t grid = 2;
-inline constexpr std::size_t block = 3;
-/// These two are zero where they were left out.
-inline constexpr std::size_t shared = 4;
-inline constexpr std::size_t stream = 5;
-/// A list, with a register, a special register, a constant or a variable for each of the kernel's parameters.
-inline constexpr std::size_t arguments = 6;
+/// Indexes into `isa::Instruction::operands`.
+enum Place : std::uint8_t {
+  status,     ///< A list of one register, or an empty one. It is all that `launch.wait` has.
+  kernel,     ///< A function.
+  grid,       ///< A vector of three.
+  block,      ///< A vector of three.
+  shared,     ///< Zero where it was left out.
+  stream,     ///< Zero where it was left out.
+  arguments,  ///< A list: a register, a special register, a constant or a variable for each of the kernel's parameters.
+};
 
 }  // namespace warpemu::frontend::launch_operand
