@@ -122,8 +122,10 @@ class Access {
 
 }  // namespace
 
-const Step* handlers::access(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-  Access access(*step, frame, context);
+const Step* handlers::access(const Step* step, const Member& member, Context& context) {
+  context.warp = member.warp;
+  Access access(*step, member.frame, context);
+  const LaneMask lanes = member.lanes;
   const bool extends = step->op->code == Code::load && isa::is_signed(step->op->type);
   switch (isa::bytes_of(step->op->type)) {
     case 1: extends ? access.run<std::int8_t>(lanes) : access.run<std::uint8_t>(lanes); break;

@@ -6,8 +6,7 @@
 #include <utility>
 
 #include "emulator/interpreter/inspection.hpp"
-#include "emulator/interpreter/transfers/landing.hpp"
-#include "emulator/interpreter/warp/groups.hpp"
+#include "emulator/interpreter/lockstep.hpp"
 #include "emulator/interpreter/warp/warp.hpp"
 #include "emulator/memory/address_map.hpp"
 
@@ -57,6 +56,7 @@ void start_block(Block& block, const Launch& launch, std::uint32_t threads, std:
   // A sub-word atomic at the very end may touch the rest of its word.
   block.shared.grow_to(shared_window_bytes(launch) + sizeof(std::uint32_t));
   std::memset(block.shared.data() + floor, 0, shared_window_bytes(launch) - floor);
+  const Routine& kernel = launch.executable->routines.front();
   block.warps.resize(warps);
   block.live_warps = warps;
   block.transfers = {};
@@ -65,36 +65,15 @@ void start_block(Block& block, const Launch& launch, std::uint32_t threads, std:
     Warp& warp = block.warps[index];
     warp.index = index;
     warp.live = all_lanes >> (warp_size - std::min(warp_size, threads - index * warp_size));
-    warp.has_started = false;
+    warp.starving_steps = 0;
+    warp.last_poll.site = {};
+    warp.last_errors = {};
+    if (warp.frames.empty()) warp.frames.emplace_back();
+    warp.frames.front().routine = &kernel;
+    warp.frames.front().registers.grow_to(kernel.layout.bytes);
     warp.at_cluster_barrier = 0;
     warp.group_products = 0;
   }
-}
-
-void start_warp(Warp& warp, Cluster& cluster) {
-  if (warp.frames.empty()) warp.frames.emplace_back();
-  Frame& frame = warp.frames.front();
-  frame.routine = &cluster.launch->executable->routines.front();
-  if (!cluster.spare_registers.empty()) {
-    frame.registers = std::move(cluster.spare_registers.back());
-    cluster.spare_registers.pop_back();
-  }
-  frame.registers.grow_to(frame.routine->layout.bytes);
-  warp.groups.push_back({.lanes = warp.live});
-  warp.has_started = true;
-  warp.starving_steps = 0;
-  warp.last_poll.site = {};
-  warp.last_errors = {};
-}
-
-void end_warp(Warp& warp, Cluster& cluster) {
-  cluster.spare_registers.push_back(std::move(warp.frames.front().registers));
-  if (warp.stacks.stride != 0) cluster.spare_stacks.push_back(std::exchange(warp.stacks, {}).bytes);
-  // A few frames are worth keeping for the next warp's calls, but not those of a deep recursion.
-  constexpr std::size_t frames_kept = 16;
-  if (warp.frames.size() <= frames_kept) return;
-  warp.frames.clear();
-  warp.vacant_frames.clear();
 }
 
 class Turn {
@@ -145,20 +124,32 @@ class Turn {
     for (Block& block : cluster_.blocks) {
       if (block.live_warps == 0) continue;
       enter(block);
-      if (rules_.random == nullptr) {
-        for (Warp& warp : block.warps) run_slice(warp, {slice_steps}, round);
-        continue;
-      }
-      const std::size_t count = block.warps.size();
-      const auto first = static_cast<std::size_t>(random_below(count));
-      const std::size_t stride = random_below(2) == 0 ? 1 : count - 1;
-      for (std::size_t i = 0; i < count; ++i) {
-        const Slice slice{1 + random_below(256), static_cast<std::uint32_t>(1 + random_below(2U << random_below(8)))};
-        run_slice(block.warps[(first + i * stride) % count], slice, round);
-      }
+      rules_.random != nullptr ? run_at_random(block, round) : run_in_order(block, round);
     }
     round.is_idle &= context_.barriers_completed == barriers_before;
     return round;
+  }
+
+  void run_in_order(Block& block, Round& round) {
+    if (block.live_warps > 1 && context_.observer == nullptr) {
+      const LockstepEnd end = run_in_lockstep(context_, turn_steps);
+      if (end.steps != 0) round = {round.slices + 1, round.steps + end.steps, false};
+      if (end.is_together || block.live_warps == 0) return;
+    }
+    // Warps that a barrier releases meanwhile wait for the next round, to go on in lockstep.
+    std::uint32_t runnable = 0;
+    for (const Warp& warp : block.warps) runnable |= std::uint32_t{!warp.is_blocked} << warp.index;
+    for (const unsigned index : EachLane(runnable)) run_slice(block.warps[index], {slice_steps}, round);
+  }
+
+  void run_at_random(Block& block, Round& round) {
+    const std::size_t count = block.warps.size();
+    const auto first = static_cast<std::size_t>(random_below(count));
+    const std::size_t stride = random_below(2) == 0 ? 1 : count - 1;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Slice slice{1 + random_below(256), static_cast<std::uint32_t>(1 + random_below(2U << random_below(8)))};
+      run_slice(block.warps[(first + i * stride) % count], slice, round);
+    }
   }
 
   void enter(Block& block) {
@@ -171,20 +162,10 @@ class Turn {
   void run_slice(Warp& warp, const Slice& slice, Round& round) {
     if (warp.live == 0 || warp.is_blocked) return;
     context_.warp = &warp;
-    if (!warp.has_started) start_warp(warp, cluster_);
     const SliceEnd end = run_warp(context_, slice);
     ++round.slices;
     round.steps += slice.steps - context_.budget + slice_overhead;
     round.is_idle &= end == SliceEnd::polling;
-    if (end != SliceEnd::exited) return;
-
-    if (!warp.transfers.copies.empty() || !warp.transfers.stores.empty()) land_leftovers(context_);
-    end_warp(warp, cluster_);
-    Block& block = *context_.block;
-    if (--block.live_warps != 0) return complete_due_barriers(context_);
-    --cluster_.live_blocks;
-    block.brood.reset();
-    if (context_.observer != nullptr) context_.observer->on_block_end(*context_.launch, block);
   }
 
   Cluster& cluster_;
@@ -202,7 +183,8 @@ void compute_invariants(Launch& launch, Context& context) {
   context.invariants = launch.invariants.data() + executable.literals.size();
   if (context.rows.size() < executable.most_operands) context.rows.resize(executable.most_operands);
   // Handlers write their results to the frame, and the places of invariants are negative.
-  for (const Step& step : executable.prologue.steps) step.run(&step, context.invariants, all_lanes, context);
+  const Member whole{context.invariants, nullptr, all_lanes};
+  for (const Step& step : executable.prologue.steps) step.run(&step, {&whole, 1}, context);
 }
 
 void start_cluster(Cluster& cluster, const Launch& launch, std::uint64_t index) {

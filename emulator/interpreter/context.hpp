@@ -1,6 +1,7 @@
 // What handlers see of the warp that they run, and how they hand it back.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -88,6 +89,8 @@ struct Context {
   std::uint64_t barriers_completed = 0;
   /// Room for the operands of one operation.
   std::vector<isa::Row> rows;
+  /// Room for the members that pass a guard.
+  std::array<Member, most_warps_per_block> guarded{};
 
   /// The result lies beyond every step, so that one comparison serves both to stop here and to reconverge.
   const Step* pause(Pause::Reason reason, const Step* step, LaneMask lanes = 0) {
@@ -127,6 +130,35 @@ struct Context {
 [[nodiscard]] constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t value) {
   return std::rotl((hash ^ value) * 0x9e37'79b9'7f4a'7c15, 29);
 }
+
+/// A step's first result and sources, found once for all its members.
+class Operands {
+ public:
+  [[gnu::always_inline]] Operands(const Step& step, const Context& context) : result_(step.result) {
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < step.sources.size(); ++i) {
+      const auto place = static_cast<std::uintptr_t>(std::intptr_t{step.sources[i]});
+      frame_masks_[i] = step.sources[i] < 0 ? 0 : ~std::uintptr_t{0};
+      offsets_[i] = place + (reinterpret_cast<std::uintptr_t>(context.invariants) & ~frame_masks_[i]);
+    }
+  }
+
+  template <class T>
+  [[nodiscard, gnu::always_inline]] const T* source(std::size_t index, const Member& member) const {
+    return reinterpret_cast<const T*>((reinterpret_cast<std::uintptr_t>(member.frame) & frame_masks_[index]) +
+                                      offsets_[index]);
+  }
+
+  template <class T>
+  [[nodiscard, gnu::always_inline]] T* result(const Member& member) const {
+    return reinterpret_cast<T*>(member.frame + result_);
+  }
+
+ private:
+  std::array<std::uintptr_t, 3> frame_masks_;
+  std::array<std::uintptr_t, 3> offsets_;
+  std::ptrdiff_t result_;
+};
 
 /// The registers of one frame, for code that is not in a hurry.
 class Registers {

@@ -5,12 +5,37 @@
 #include <stdexcept>
 #include <utility>
 
+#include "emulator/effects/catalogue.hpp"
 #include "emulator/interpreter/handlers.hpp"
 
 namespace warpemu::emulator {
 namespace {
 
 using ir::Code;
+
+bool is_literal(const ir::Program& program, ir::Value value, std::uint64_t most) {
+  return value.is_invariant && program.invariants[value.index].literal.value_or(most + 1) <= most;
+}
+
+Pace pace_of(const ir::Program& program, const ir::Op& op) {
+  const Pace unless_guarded = op.guard ? Pace::alone : Pace::whole_warps;
+  switch (op.code) {
+    case Code::load:
+    case Code::store: return op.is_ordered ? Pace::alone : Pace::together;
+    case Code::atomic: return op.results.empty() ? Pace::together : Pace::alone;
+    case Code::exchange:
+    case Code::shuffle: return op.has_members ? unless_guarded : Pace::together;
+    case Code::effect: return op.effect == allocate_on_stack ? Pace::together : Pace::alone;
+    case Code::barrier: {
+      const bool is_plain = static_cast<ir::BarrierMode>(op.immediate) == ir::BarrierMode::sync && !op.guard &&
+                            is_literal(program, op.sources[0], barriers_per_block - 1) &&
+                            is_literal(program, op.sources[1], 0);
+      return is_plain ? Pace::barrier : Pace::alone;
+    }
+    case Code::exit: return Pace::exit;
+    default: return ir::is_pure(op.code) ? Pace::together : Pace::alone;
+  }
+}
 
 class Assembler {
  public:
@@ -22,7 +47,8 @@ class Assembler {
       routine_.steps.push_back({.run = handlers::clear,
                                 .result = place(value),
                                 .immediate = static_cast<std::int64_t>(value.width),
-                                .op = &function.blocks.front().ops.front()});
+                                .op = &function.blocks.front().ops.front(),
+                                .pace = Pace::together});
     }
     for (std::uint32_t index = 0; index < function.blocks.size(); ++index) {
       routine_.block_starts.push_back(static_cast<std::uint32_t>(routine_.steps.size()));
@@ -43,13 +69,15 @@ class Assembler {
       routine_.enter = &op;
       return;
     }
+    const Pace pace = pace_of(executable_.program, op);
     if (op.guard) {
       routine_.steps.push_back({.run = handlers::guard,
                                 .sources = {place(op.guard->predicate)},
                                 .immediate = op.guard->negated ? all_lanes : 0,
-                                .op = &op});
+                                .op = &op,
+                                .pace = pace == Pace::exit ? Pace::guarded_exit : pace});
     }
-    add_step(handler_for(op), op);
+    add_step(handler_for(op), op).pace = pace;
   }
 
  private:
@@ -72,9 +100,9 @@ class Assembler {
     return step;
   }
 
-  void add_branch(Handler handler, const ir::Op& op, std::uint32_t target) {
+  void add_branch(Handler handler, Pace pace, const ir::Op& op, std::uint32_t target) {
     branches_.emplace_back(routine_.steps.size(), target);
-    add_step(handler, op);
+    add_step(handler, op).pace = pace;
   }
 
   void add_terminator(const ir::Block& block, std::uint32_t index) {
@@ -88,9 +116,10 @@ class Assembler {
       std::uint32_t taken = block.successors.front();
       const bool inverted = taken == index + 1;
       if (inverted) std::swap(taken, last);
-      add_branch(handlers::branch_handler(inverted, taken <= index), op, taken);
+      add_branch(handlers::branch_handler(inverted, taken <= index), inverted ? Pace::inverted_branch : Pace::branch,
+                 op, taken);
     }
-    if (last != index + 1) add_branch(last <= index ? handlers::jump_back : handlers::jump, op, last);
+    if (last != index + 1) add_branch(last <= index ? handlers::jump_back : handlers::jump, Pace::jump, op, last);
   }
 
   Executable& executable_;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -35,10 +36,39 @@ class AlignedBytes {
 
 struct Context;
 struct Step;
+struct Warp;
 
-/// Runs one step for `lanes`, which are never empty, and returns the next step or what `Context::pause` returns.
-/// It reads all its sources before it writes a result, since they may share a slot, and leaves other lanes alone.
-using Handler = const Step* (*)(const Step* step, std::byte* frame, LaneMask lanes, Context& context);
+/// Lanes of one warp that run a step. There is at least one.
+struct Member {
+  std::byte* frame;
+  Warp* warp;
+  LaneMask lanes;
+};
+
+/// One, unless the step's `Pace` allows more.
+using Members = std::span<const Member>;
+
+/// Runs one step, and returns the next or what `Context::pause` returns. It reads all its sources before it writes a
+/// result, since they may share a slot, and leaves other lanes alone.
+using Handler = const Step* (*)(const Step* step, Members members, Context& context);
+
+/// What a step means to warps that run in lockstep.
+enum class Pace : std::uint8_t {
+  /// Its handler takes them all at once, and never needs to pause.
+  together,
+  /// The same, when no warp has live lanes elsewhere.
+  whole_warps,
+  jump,
+  branch,
+  /// The branch is taken where its predicate does not hold.
+  inverted_branch,
+  /// A plain wait for the whole block.
+  barrier,
+  exit,
+  guarded_exit,
+  /// Each warp must go on by itself.
+  alone,
+};
 
 struct Step {
   Handler run = nullptr;
@@ -49,6 +79,7 @@ struct Step {
   /// The operation's. For a branch, the distance to its target in steps.
   std::int64_t immediate = 0;
   const ir::Op* op = nullptr;
+  Pace pace = Pace::alone;
 };
 
 struct Routine {

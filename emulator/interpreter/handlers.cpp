@@ -13,6 +13,13 @@ namespace {
 using ir::Code;
 using Reason = Pause::Reason;
 
+template <const Step* (*Function)(const Step*, const Member&, Context&)>
+const Step* for_each_member(const Step* step, Members members, Context& context) {
+  const Step* next = nullptr;
+  for (const Member& member : members) next = Function(step, member, context);
+  return next;
+}
+
 const Step* go_back(const Step* step, Context& context) {
   const Step* target = step + step->immediate;
   context.budget += step->immediate - 1;
@@ -20,8 +27,9 @@ const Step* go_back(const Step* step, Context& context) {
 }
 
 template <bool Inverted, bool Backwards>
-const Step* branch(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-  const LaneMask holds = *context.at<LaneMask>(frame, step->sources[0]);
+const Step* branch(const Step* step, Members members, Context& context) {
+  const LaneMask lanes = members.front().lanes;
+  const LaneMask holds = *context.at<LaneMask>(members.front().frame, step->sources[0]);
   const LaneMask taken = lanes & (Inverted ? ~holds : holds);
   if (taken == 0) return step + 1;
   if (taken != lanes) return context.pause(Reason::split, step, taken);
@@ -29,16 +37,19 @@ const Step* branch(const Step* step, std::byte* frame, LaneMask lanes, Context& 
 }
 
 template <auto Function>
-const Step* on_predicates(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-  const LaneMask a = *context.at<LaneMask>(frame, step->sources[0]);
-  LaneMask value = 0;
-  if constexpr (std::is_invocable_v<decltype(Function), LaneMask>) {
-    value = Function(a);
-  } else {
-    value = Function(a, *context.at<LaneMask>(frame, step->sources[1]));
+const Step* on_predicates(const Step* step, Members members, Context& context) {
+  const Operands operands(*step, context);
+  for (const Member& member : members) {
+    const LaneMask a = *operands.source<LaneMask>(0, member);
+    LaneMask value = 0;
+    if constexpr (std::is_invocable_v<decltype(Function), LaneMask>) {
+      value = Function(a);
+    } else {
+      value = Function(a, *operands.source<LaneMask>(1, member));
+    }
+    LaneMask& result = *operands.result<LaneMask>(member);
+    result = isa::lane::blend(member.lanes, value, result);
   }
-  LaneMask& result = *context.at<LaneMask>(frame, step->result);
-  result = isa::lane::blend(lanes, value, result);
   return step + 1;
 }
 
@@ -64,10 +75,12 @@ bool lacks_members(const std::uint32_t* members, LaneMask lanes, const Warp& war
   return (named & elsewhere) != 0;
 }
 
-const Step* run_effect(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+const Step* run_effect(const Step* step, const Member& member, Context& context) {
+  context.warp = member.warp;
+  const LaneMask lanes = member.lanes;
   const ir::Op& op = *step->op;
   if (op.has_members && (context.warp->live & ~lanes) != 0) return context.pause(Reason::defer, step, lanes);
-  const Registers registers(context, *context.routine, frame);
+  const Registers registers(context, *context.routine, member.frame);
   isa::Row* sources = context.rows.data();
   isa::Row* results = sources + op.sources.size();
   for (std::size_t i = 0; i < op.sources.size(); ++i) registers.read(op.sources[i], sources[i]);
@@ -78,8 +91,8 @@ const Step* run_effect(const Step* step, std::byte* frame, LaneMask lanes, Conte
   return unfinished != 0 ? context.pause(Reason::retry, step, unfinished) : context.after(step);
 }
 
-const Step* notify(const Step* step, std::byte* /*frame*/, LaneMask lanes, Context& context) {
-  context.observer->on_instruction(context.event(*step->op, lanes));
+const Step* notify(const Step* step, Members members, Context& context) {
+  context.observer->on_instruction(context.event(*step->op, members.front().lanes));
   return step + 1;
 }
 
@@ -122,42 +135,46 @@ void run_exchange(std::span<const Party> parties, Context& context) {
 
 namespace handlers {
 
-const Step* guard(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-  lanes &= *context.at<LaneMask>(frame, step->sources[0]) ^ static_cast<LaneMask>(step->immediate);
-  return lanes == 0 ? step + 2 : step[1].run(step + 1, frame, lanes, context);
+const Step* guard(const Step* step, Members members, Context& context) {
+  const Operands operands(*step, context);
+  Member* const first = context.guarded.data();
+  Member* last = first;
+  for (const Member& member : members) {
+    const LaneMask lanes =
+        member.lanes & (*operands.source<LaneMask>(0, member) ^ static_cast<LaneMask>(step->immediate));
+    *last = {member.frame, member.warp, lanes};
+    last += lanes != 0 ? 1 : 0;
+  }
+  return last == first ? step + 2 : step[1].run(step + 1, {first, last}, context);
 }
 
-const Step* clear(const Step* step, std::byte* frame, LaneMask /*lanes*/, Context& /*context*/) {
+const Step* clear(const Step* step, Members members, Context& /*context*/) {
   const auto width = static_cast<ir::Width>(step->immediate);
   const std::size_t bytes = width == ir::Width::predicate ? sizeof(LaneMask)
                             : width == ir::Width::word    ? row_bytes
                                                           : 2 * row_bytes;
-  std::memset(frame + step->result, 0, bytes);
+  for (const Member& member : members) std::memset(member.frame + step->result, 0, bytes);
   return step + 1;
 }
 
-const Step* defer(const Step* step, std::byte* /*frame*/, LaneMask lanes, Context& context) {
-  return context.pause(Reason::defer, step, lanes);
+const Step* defer(const Step* step, Members members, Context& context) {
+  return context.pause(Reason::defer, step, members.front().lanes);
 }
 
-const Step* jump(const Step* step, std::byte* /*frame*/, LaneMask /*lanes*/, Context& /*context*/) {
-  return step + step->immediate;
-}
+const Step* jump(const Step* step, Members /*members*/, Context& /*context*/) { return step + step->immediate; }
 
-const Step* jump_back(const Step* step, std::byte* /*frame*/, LaneMask /*lanes*/, Context& context) {
-  return go_back(step, context);
-}
+const Step* jump_back(const Step* step, Members /*members*/, Context& context) { return go_back(step, context); }
 
 Handler branch_handler(bool inverted, bool backwards) {
   if (inverted) return backwards ? branch<true, true> : branch<true, false>;
   return backwards ? branch<false, true> : branch<false, false>;
 }
 
-const Step* compute(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-  const Party party{step->op, Registers(context, *context.routine, frame), lanes};
+const Step* compute(const Step* step, const Member& member, Context& context) {
+  const Party party{step->op, Registers(context, *context.routine, member.frame), member.lanes};
   if (step->op->has_members &&
-      lacks_members(party.registers.row<std::uint32_t>(step->op->sources.back()), lanes, *context.warp)) {
-    return context.pause(Reason::defer, step, lanes);
+      lacks_members(party.registers.row<std::uint32_t>(step->op->sources.back()), member.lanes, *member.warp)) {
+    return context.pause(Reason::defer, step, member.lanes);
   }
   run_exchange({&party, 1}, context);
   return step + 1;
@@ -166,9 +183,9 @@ const Step* compute(const Step* step, std::byte* frame, LaneMask lanes, Context&
 Handler general_handler(const ir::Op& op) {
   // clang-format off
   switch (op.code) {
-    case Code::compute: case Code::exchange: case Code::shuffle: return compute;
-    case Code::load: case Code::store: case Code::atomic: return access;
-    case Code::effect: return run_effect;
+    case Code::compute: case Code::exchange: case Code::shuffle: return for_each_member<compute>;
+    case Code::load: case Code::store: case Code::atomic: return for_each_member<access>;
+    case Code::effect: return for_each_member<run_effect>;
     case Code::notify: return notify;
     case Code::barrier: case Code::call: case Code::ret: case Code::exit: return defer;
     default: return op.type == isa::Type::pred ? predicate_handler(op.code) : nullptr;

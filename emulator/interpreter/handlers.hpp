@@ -21,18 +21,18 @@ struct CpuKernels {
 namespace handlers {
 
 /// Runs the next step for those lanes whose predicate, xor the immediate, is set.
-const Step* guard(const Step* step, std::byte* frame, LaneMask lanes, Context& context);
+const Step* guard(const Step* step, Members members, Context& context);
 /// Zeroes the result, whose width is the immediate.
-const Step* clear(const Step* step, std::byte* frame, LaneMask lanes, Context& context);
-const Step* defer(const Step* step, std::byte* frame, LaneMask lanes, Context& context);
-const Step* jump(const Step* step, std::byte* frame, LaneMask lanes, Context& context);
-const Step* jump_back(const Step* step, std::byte* frame, LaneMask lanes, Context& context);
+const Step* clear(const Step* step, Members members, Context& context);
+const Step* defer(const Step* step, Members members, Context& context);
+const Step* jump(const Step* step, Members members, Context& context);
+const Step* jump_back(const Step* step, Members members, Context& context);
 [[nodiscard]] Handler branch_handler(bool inverted, bool backwards);
 
 /// Any load, store or atomic, a lane at a time. Hot handlers leave it the lanes that they cannot vouch for.
-const Step* access(const Step* step, std::byte* frame, LaneMask lanes, Context& context);
+const Step* access(const Step* step, const Member& member, Context& context);
 /// Any `compute`, `exchange` or `shuffle`.
-const Step* compute(const Step* step, std::byte* frame, LaneMask lanes, Context& context);
+const Step* compute(const Step* step, const Member& member, Context& context);
 
 /// Null for an operation that has hot handlers alone.
 [[nodiscard]] Handler general_handler(const ir::Op& op);

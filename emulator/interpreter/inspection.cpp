@@ -187,7 +187,7 @@ std::uint64_t fingerprint(const Cluster& cluster) {
     hash = hash_bytes(hash, block.shared.data(), block.shared.size());
     hash = hash_bytes(hash, block.barriers.data(), sizeof block.barriers);
     for (const Warp& warp : block.warps) {
-      if (warp.live != 0 && warp.has_started) hash = hash_warp(hash, warp);
+      if (warp.live != 0) hash = hash_warp(hash, warp);
     }
   }
   return hash;

@@ -91,14 +91,13 @@ struct Poll {
 
 struct Warp {
   std::uint32_t index = 0;
-  /// Lanes that exist and have not exited. Each is in exactly one group.
+  /// Lanes that exist and have not exited. Each is in exactly one group, unless there is none: all are then at the
+  /// kernel's first step.
   LaneMask live = 0;
   std::vector<Group> groups;
   /// The first is the kernel's.
   std::vector<Frame> frames;
   std::vector<std::uint32_t> vacant_frames;
-  /// Whether it has run yet. Until then, and once it has exited, it has no registers and no stacks.
-  bool has_started = false;
   /// Whether all its lanes wait at barriers or for members, so that only another warp's arrival can move it.
   bool is_blocked = false;
   /// For how many steps one group has kept others of the warp from running.
@@ -129,6 +128,7 @@ struct Barrier {
 };
 
 inline constexpr unsigned barriers_per_block = 16;
+inline constexpr unsigned most_warps_per_block = 32;
 
 struct Block {
   BlockFacts facts;
@@ -157,8 +157,7 @@ struct Cluster {
   /// `%tid.x`, `.y` and `.z`, a row each, for each warp of a block of this shape.
   AlignedBytes thread_indices;
   isa::Extent indexed_shape{};
-  /// Left by warps that have exited. Using it again keeps warps that run one after another in the cache.
-  std::vector<AlignedBytes> spare_registers;
+  /// Left by warps that have exited.
   std::vector<AlignedBytes> spare_stacks;
 };
 

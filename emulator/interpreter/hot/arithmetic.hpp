@@ -41,15 +41,15 @@ class Arithmetic {
   using U64 = std::uint64_t;
 
   template <auto Function, class Result, class... Sources, std::size_t... Index>
-  [[gnu::always_inline]] static void apply(const Step* step, std::byte* frame, LaneMask lanes, const Context& context,
-                                           Result (*)(Sources...), std::index_sequence<Index...>) {
-    const std::array<const std::byte*, sizeof...(Sources)> rows{context.at<std::byte>(frame, step->sources[Index])...};
+  [[gnu::always_inline]] static void apply(const Operands& operands, const Member& member, Result (*)(Sources...),
+                                           std::index_sequence<Index...>) {
+    const std::array<const std::byte*, sizeof...(Sources)> rows{operands.source<std::byte>(Index, member)...};
     Lanes<Slot<Result>> values;
     for (unsigned i = 0; i < warp_size; ++i) {
       values.of[i] = R::to_slot(
           Function(R::template from_slot<Sources>(reinterpret_cast<const Slot<Sources>*>(rows[Index])[i])...));
     }
-    R::write(reinterpret_cast<Slot<Result>*>(frame + step->result), values, lanes);
+    R::write(operands.result<Slot<Result>>(member), values, member.lanes);
   }
 
   template <class Result, class... Sources>
@@ -58,87 +58,106 @@ class Arithmetic {
   }
 
   template <auto Function>
-  static const Step* lanewise(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+  static const Step* lanewise(const Step* step, Members members, Context& context) {
     using Signature = decltype(Function);
-    apply<Function>(step, frame, lanes, context, Signature{}, decltype(source_indices(Function)){});
+    const Operands operands(*step, context);
+    for (const Member& member : members)
+      apply<Function>(operands, member, Signature{}, decltype(source_indices(Function)){});
     return step + 1;
   }
 
   template <isa::Compare How, class T>
-  static const Step* compare(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-    const auto* a = context.at<Slot<T>>(frame, step->sources[0]);
-    const auto* b = context.at<Slot<T>>(frame, step->sources[1]);
-    Lanes<Slot<T>> holds;
-    for (unsigned i = 0; i < warp_size; ++i) {
-      holds.of[i] =
-          isa::lane::compare<How>(R::template from_slot<T>(a[i]), R::template from_slot<T>(b[i])) ? ~Slot<T>{0} : 0;
+  static const Step* compare(const Step* step, Members members, Context& context) {
+    const Operands operands(*step, context);
+    const LaneMask inversion = 0 - static_cast<LaneMask>(step->immediate);
+    for (const Member& member : members) {
+      const auto* a = operands.source<Slot<T>>(0, member);
+      const auto* b = operands.source<Slot<T>>(1, member);
+      Lanes<Slot<T>> holds;
+      for (unsigned i = 0; i < warp_size; ++i) {
+        holds.of[i] =
+            isa::lane::compare<How>(R::template from_slot<T>(a[i]), R::template from_slot<T>(b[i])) ? ~Slot<T>{0} : 0;
+      }
+      R::write_predicate(operands.result<std::byte>(member), R::signs(holds) ^ inversion, member.lanes);
     }
-    R::write_predicate(frame + step->result, R::signs(holds) ^ (0 - static_cast<LaneMask>(step->immediate)), lanes);
     return step + 1;
   }
 
   template <class S>
-  static const Step* select(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-    Lanes<S> values;
-    R::merge(values.of, context.at<S>(frame, step->sources[0]), context.at<S>(frame, step->sources[1]),
-             *context.at<LaneMask>(frame, step->sources[2]));
-    R::write(reinterpret_cast<S*>(frame + step->result), values, lanes);
+  static const Step* select(const Step* step, Members members, Context& context) {
+    const Operands operands(*step, context);
+    for (const Member& member : members) {
+      Lanes<S> values;
+      R::merge(values.of, operands.source<S>(0, member), operands.source<S>(1, member),
+               *operands.source<LaneMask>(2, member));
+      R::write(operands.result<S>(member), values, member.lanes);
+    }
     return step + 1;
   }
 
   template <class S>
-  [[gnu::always_inline]] static const Step* fill(const Step* step, std::byte* frame, LaneMask lanes, S first,
-                                                 S stride = 0) {
+  [[gnu::always_inline]] static const Step* fill(const Step* step, Members members, S first, S stride = 0) {
     Lanes<S> values;
     for (unsigned i = 0; i < warp_size; ++i) values.of[i] = first + i * stride;
-    R::write(reinterpret_cast<S*>(frame + step->result), values, lanes);
+    const std::int32_t result = step->result;
+    for (const Member& member : members) R::write(reinterpret_cast<S*>(member.frame + result), values, member.lanes);
     return step + 1;
   }
 
   template <Code From, class T>
-  static const Step* broadcast(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
+  static const Step* broadcast(const Step* step, Members members, Context& context) {
     const void* table = context.launch->arguments.data();
     if constexpr (From == Code::launch_fact) table = &context.launch->facts;
     if constexpr (From == Code::block_fact) table = &context.block->facts;
     T value;
     __builtin_memcpy(&value, static_cast<const std::byte*>(table) + step->immediate, sizeof value);
-    return fill(step, frame, lanes, R::to_slot(value));
+    return fill(step, members, R::to_slot(value));
   }
 
-  static const Step* lane_index(const Step* step, std::byte* frame, LaneMask lanes, Context& /*context*/) {
-    return fill<U32>(step, frame, lanes, 0, 1);
+  static const Step* lane_index(const Step* step, Members members, Context& /*context*/) {
+    return fill<U32>(step, members, 0, 1);
   }
 
-  static const Step* warp_index(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-    return fill<U32>(step, frame, lanes, context.warp->index);
+  static const Step* warp_index(const Step* step, Members members, Context& /*context*/) {
+    for (const Member& member : members) fill<U32>(step, {&member, 1}, member.warp->index);
+    return step + 1;
   }
 
-  static const Step* thread_index(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-    const auto* rows = reinterpret_cast<const Lanes<U32>*>(context.cluster->thread_indices.data());
-    R::write(reinterpret_cast<U32*>(frame + step->result), rows[3 * context.warp->index + step->immediate], lanes);
+  static const Step* thread_index(const Step* step, Members members, Context& context) {
+    const Operands operands(*step, context);
+    const auto* rows = reinterpret_cast<const Lanes<U32>*>(context.cluster->thread_indices.data()) + step->immediate;
+    for (const Member& member : members)
+      R::write(operands.result<U32>(member), rows[3 * member.warp->index], member.lanes);
     return step + 1;
   }
 
   /// With the whole warp here, no member mask can name a lane that is missing.
   template <isa::lane::Shuffle Mode>
-  static const Step* shuffle(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-    if (lanes != context.warp->live) return handlers::compute(step, frame, lanes, context);
-    const U32* a = context.at<U32>(frame, step->sources[0]);
-    const U32* b = context.at<U32>(frame, step->sources[1]);
-    const U32* c = context.at<U32>(frame, step->sources[2]);
-    Lanes<U32> from;
-    Lanes<U32> in_range;
-    Lanes<U32> values;
-    for (unsigned i = 0; i < warp_size; ++i) {
-      const isa::lane::ShuffleSource source = isa::lane::shuffle_source<Mode>(i, b[i], c[i]);
-      from.of[i] = source.lane;
-      in_range.of[i] = source.in_range ? ~U32{0} : 0;
+  static const Step* shuffle(const Step* step, Members members, Context& context) {
+    const Operands operands(*step, context);
+    const std::int32_t flags = context.executable().place_of(*context.routine, step->op->results[1]);
+    const Step* next = step + 1;
+    for (const Member& member : members) {
+      if (member.lanes != member.warp->live) {
+        next = handlers::compute(step, member, context);
+        continue;
+      }
+      const U32* a = operands.source<U32>(0, member);
+      const U32* b = operands.source<U32>(1, member);
+      const U32* c = operands.source<U32>(2, member);
+      Lanes<U32> from;
+      Lanes<U32> in_range;
+      Lanes<U32> values;
+      for (unsigned i = 0; i < warp_size; ++i) {
+        const isa::lane::ShuffleSource source = isa::lane::shuffle_source<Mode>(i, b[i], c[i]);
+        from.of[i] = source.lane;
+        in_range.of[i] = source.in_range ? ~U32{0} : 0;
+      }
+      for (unsigned i = 0; i < warp_size; ++i) values.of[i] = a[from.of[i]];
+      R::write(operands.result<U32>(member), values, member.lanes);
+      R::write_predicate(member.frame + flags, R::signs(in_range), member.lanes);
     }
-    for (unsigned i = 0; i < warp_size; ++i) values.of[i] = a[from.of[i]];
-    R::write(reinterpret_cast<U32*>(frame + step->result), values, lanes);
-    const Registers registers(context, *context.routine, frame);
-    R::write_predicate(registers.row<std::byte>(step->op->results[1]), R::signs(in_range), lanes);
-    return step + 1;
+    return next;
   }
 
   template <class S>

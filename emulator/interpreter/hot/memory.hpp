@@ -1,4 +1,4 @@
-// Hot loads, stores and atomic additions. Each looks its region up once, by the first lane's address, and leaves
+// Hot loads, stores and atomic additions. Each finds a warp's region by its first lane's address, and leaves
 // whatever does not fit that region to the general handler, which finds it elsewhere or reports the fault.
 #pragma once
 
@@ -29,17 +29,18 @@ class Memory {
   static constexpr unsigned half = warp_size / 2;
   static constexpr LaneMask half_mask = lane_bit(half) - 1;
 
-  static Region stack_region(Context& context, LaneMask lanes, U64 start) {
-    Stacks& stacks = context.warp->stacks;
+  static Region stack_region(const Member& member, U64 start) {
+    Stacks& stacks = member.warp->stacks;
     U32 lowest_top = ~U32{0};
-    for (U32 i = 0; i < warp_size; ++i) lowest_top = std::min(lowest_top, stacks.tops[i] | ((lanes >> i & 1) - 1));
+    for (U32 i = 0; i < warp_size; ++i)
+      lowest_top = std::min(lowest_top, stacks.tops[i] | ((member.lanes >> i & 1) - 1));
     return {start, lowest_top, stacks.bytes.data(), stacks.stride};
   }
 
-  static Region window_region(Context& context, LaneMask lanes, U64 address) {
+  static Region window_region(const Context& context, const Member& member, U64 address) {
     const std::array<U64, 3>& windows = context.launch->facts.windows;
     const U64 local = windows[static_cast<std::size_t>(Window::local)];
-    if (address - local < window_bytes) return stack_region(context, lanes, local);
+    if (address - local < window_bytes) return stack_region(member, local);
     return {windows[static_cast<std::size_t>(Window::shared)] + context.shared.start, context.shared.size,
             context.shared.host};
   }
@@ -49,30 +50,44 @@ class Memory {
   struct Target {
     using Address = std::conditional_t<S == Space::generic, U64, U32>;
 
-    [[gnu::always_inline]] Target(const Step* step, std::byte* frame, LaneMask lanes, Context& context, bool writes)
-        : addresses(context.at<Address>(frame, step->sources[0])) {
-      if constexpr (S == Space::shared) region = context.shared;
-      if constexpr (S == Space::local) region = stack_region(context, lanes, 0);
+    [[gnu::always_inline]] Target(const Step& of_step, Context& in_context, bool to_write)
+        : step(of_step), context(in_context), operands(of_step, in_context), writes(to_write) {
+      if constexpr (S == Space::shared) enter(context.shared);
+    }
+
+    /// Turns to a warp. As a rule it goes where the one before went.
+    [[gnu::always_inline]] void aim(const Member& member) {
+      addresses = operands.source<Address>(0, member);
+      if constexpr (S == Space::local) enter(stack_region(member, 0));
       if constexpr (S == Space::generic) {
-        const U64 address = addresses[first_lane(lanes)] + static_cast<U64>(step->immediate);
-        region = global_region(context, address, writes);
-        is_global = region.host != nullptr;
-        if (is_global && writes) context.contacts.wrote_outside = true;
-        if (!is_global && step->op->space == Space::generic) [[unlikely]] {
-          region = window_region(context, lanes, address);
+        const unsigned lane = first_lane(member.lanes);
+        if (index(lane) < elements && lane_stride == 0) return;
+        const U64 address = addresses[lane] + static_cast<U64>(step.immediate);
+        enter(global_region(context, address, writes));
+        if (host != nullptr) [[likely]] {
+          if (writes) context.contacts.wrote_outside = true;
+        } else if (step.op->space == Space::generic) {
+          enter(window_region(context, member, address));
         }
       }
-      bias = static_cast<Address>(static_cast<U64>(step->immediate) - region.start);
-      elements = region.size / Bytes;
+    }
+
+    [[gnu::always_inline]] void enter(const Region& region) {
+      host = region.host;
+      lane_stride = region.lane_stride;
+      bias = static_cast<Address>(static_cast<U64>(step.immediate) - region.start);
+      elements = static_cast<Address>(region.size / Bytes);
     }
 
     /// Rotation carries any misalignment into the top bits, so that one comparison checks it with the range.
-    [[gnu::always_inline]] U64 index(unsigned lane) const {
-      return std::rotr(U64{static_cast<Address>(addresses[lane] + bias)}, std::countr_zero(Bytes));
+    [[gnu::always_inline]] Address index(unsigned lane) const {
+      const Address offset = addresses[lane] + bias;
+      constexpr int shift = std::countr_zero(Bytes);
+      return shift == 0 ? offset : offset >> shift | offset << (8 * sizeof(Address) - shift) % (8 * sizeof(Address));
     }
 
-    [[gnu::always_inline]] std::byte* host(unsigned lane, U64 element) const {
-      return region.host + element * Bytes + (S == Space::shared ? 0 : lane * region.lane_stride);
+    [[gnu::always_inline]] bool is_flat() const {
+      return S == Space::shared || (S == Space::generic && lane_stride == 0);
     }
 
     /// The first of `Count` lanes' elements, if they are all in the region and each is `Stride` elements after the
@@ -80,10 +95,9 @@ class Memory {
     template <unsigned Count, unsigned Stride>
     [[gnu::always_inline]] std::byte* regular(unsigned first) const {
       const Address* row = addresses + first;
-      if (S == Space::local || row[Count - 1] - row[0] != (Count - 1) * Stride * Bytes) return nullptr;
-      const U64 start = index(first);
+      if (!is_flat() || row[Count - 1] - row[0] != (Count - 1) * Stride * Bytes) return nullptr;
+      const Address start = index(first);
       if (start >= elements || (Count - 1) * Stride >= elements - start) return nullptr;
-      if (S == Space::generic && region.lane_stride != 0) return nullptr;
       using Vector [[gnu::vector_size(sizeof(typename R::Words))]] = Address;
       constexpr unsigned width = R::template lanes_per_vector<Address>;
       Vector expected{};
@@ -93,36 +107,80 @@ class Memory {
       for (unsigned i = 0; i < Count; i += width, expected += width * Stride * Bytes) {
         differences |= R::load(row + i) ^ __builtin_bit_cast(typename R::Words, expected);
       }
-      return Cpu::is_zero(differences) ? region.host + start * Bytes : nullptr;
+      if (!Cpu::is_zero(differences)) return nullptr;
+      if (host == nullptr) __builtin_unreachable();
+      return host + start * Bytes;
     }
 
     /// Calls `visit(lane, host)` until a lane does not fit; returns that lane and those after it.
     template <class Visitor>
     [[gnu::always_inline]] LaneMask one_by_one(LaneMask lanes, const Visitor& visit) const {
+      const std::size_t stride = S == Space::shared ? 0 : lane_stride;
+      if (stride == 0 && std::popcount(lanes) > least_checked_together) {
+        Lanes<Address> indices;
+        Lanes<Address> strays;
+        for (unsigned i = 0; i < warp_size; ++i) {
+          indices.of[i] = index(i);
+          strays.of[i] = indices.of[i] >= elements ? ~Address{0} : 0;
+        }
+        if ((R::signs(strays) & lanes) != 0) return lanes;
+        std::byte* const base = host;
+        for (; lanes != 0; lanes &= lanes - 1) {
+          const std::size_t lane = static_cast<std::size_t>(std::countr_zero(U64{lanes}));
+          visit(lane, base + U64{indices.of[lane]} * Bytes);
+        }
+        return 0;
+      }
       for (; lanes != 0; lanes &= lanes - 1) {
         const unsigned lane = first_lane(lanes);
         const U64 element = index(lane);
         if (element >= elements) [[unlikely]]
           break;
-        visit(lane, host(lane, element));
+        visit(lane, host + element * Bytes + lane * stride);
       }
       return lanes;
     }
 
-    const Address* addresses;
-    Region region;
+    [[gnu::always_inline]] void leave_to_general_handler(const Member& member, LaneMask lanes) const {
+      if (lanes != 0) [[unlikely]]
+        handlers::access(&step, {member.frame, member.warp, lanes}, context);
+    }
+
+    static constexpr int least_checked_together = 6;
+
+    const Step& step;
+    Context& context;
+    Operands operands;
+    bool writes;
+    const Address* addresses = nullptr;
+    std::byte* host = nullptr;
+    std::size_t lane_stride = 0;
     Address bias = 0;
-    U64 elements = 0;
-    bool is_global = false;
+    Address elements = 0;
   };
 
+  /// The registers that an access reads or writes, an element each.
   template <class T, unsigned N>
-  [[gnu::always_inline]] static std::array<Slot<T>*, N> rows_of(const ir::Value* values, std::int32_t first_place,
-                                                                std::byte* frame, const Context& context) {
-    std::array<Slot<T>*, N> rows{context.at<Slot<T>>(frame, first_place)};
-    for (unsigned k = 1; k < N; ++k) rows[k] = Registers(context, *context.routine, frame).row<Slot<T>>(values[k]);
-    return rows;
-  }
+  class Data {
+   public:
+    [[gnu::always_inline]] Data(const ir::Value* values, std::int32_t first_place, const Context& context)
+        : invariants_(context.invariants), places_{first_place} {
+      for (unsigned k = 1; k < N; ++k) places_[k] = context.executable().place_of(*context.routine, values[k]);
+    }
+
+    [[gnu::always_inline]] std::array<Slot<T>*, N> rows(const Member& member, bool may_be_invariant) const {
+      std::array<Slot<T>*, N> rows;
+      for (unsigned k = 0; k < N; ++k) {
+        rows[k] =
+            reinterpret_cast<Slot<T>*>((may_be_invariant && places_[k] < 0 ? invariants_ : member.frame) + places_[k]);
+      }
+      return rows;
+    }
+
+   private:
+    std::byte* invariants_;
+    std::array<std::int32_t, N> places_;
+  };
 
   template <class T>
   [[gnu::always_inline]] static T element_at(const std::byte* host, std::size_t index) {
@@ -154,20 +212,28 @@ class Memory {
   }
 
   template <Space S, class T, unsigned N>
-  static const Step* load(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-    const Target<S, N * sizeof(T)> target(step, frame, lanes, context, false);
-    const auto rows = rows_of<T, N>(step->op->results.data(), step->result, frame, context);
-    if (lanes == all_lanes && load_regular<T, N, warp_size, 1>(target, rows, 0)) return step + 1;
-    for (unsigned first = 0; first < warp_size; first += half) {
-      if ((lanes >> first & half_mask) != half_mask) continue;
-      if (load_regular<T, N, half, 0>(target, rows, first) || load_regular<T, N, half, 1>(target, rows, first)) {
-        lanes &= ~(half_mask << first);
+  static const Step* load(const Step* step, Members members, Context& context) {
+    Target<S, N * sizeof(T)> target(*step, context, false);
+    const Data<T, N> data(step->op->results.data(), step->result, context);
+    for (const Member& member : members) {
+      target.aim(member);
+      const auto rows = data.rows(member, false);
+      LaneMask lanes = member.lanes;
+      if (lanes == all_lanes && load_regular<T, N, warp_size, 1>(target, rows, 0)) continue;
+#pragma GCC unroll 2
+      for (unsigned first = 0; first < warp_size; first += half) {
+        if ((lanes >> first & half_mask) != half_mask) continue;
+        if (load_regular<T, N, half, 0>(target, rows, first) || load_regular<T, N, half, 1>(target, rows, first)) {
+          lanes &= ~(half_mask << first);
+        }
       }
+      if (lanes == 0) continue;
+      lanes = target.one_by_one(lanes, [&](std::size_t lane, const std::byte* host) __attribute__((always_inline)) {
+        for (unsigned k = 0; k < N; ++k) rows[k][lane] = R::to_slot(element_at<T>(host, k));
+      });
+      target.leave_to_general_handler(member, lanes);
     }
-    lanes = target.one_by_one(lanes, [&](unsigned lane, const std::byte* host) __attribute__((always_inline)) {
-      for (unsigned k = 0; k < N; ++k) rows[k][lane] = R::to_slot(element_at<T>(host, k));
-    });
-    return lanes == 0 ? step + 1 : handlers::access(step, frame, lanes, context);
+    return step + 1;
   }
 
   template <class T, unsigned N, unsigned Count, class AnyTarget>
@@ -187,45 +253,57 @@ class Memory {
   }
 
   template <Space S, class T, unsigned N>
-  static const Step* store(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-    const Target<S, N * sizeof(T)> target(step, frame, lanes, context, true);
-    const auto rows = rows_of<T, N>(step->op->sources.data() + 1, step->sources[1], frame, context);
-    if (lanes == all_lanes && store_regular<T, N, warp_size>(target, rows, 0)) return step + 1;
-    for (unsigned first = 0; first < warp_size; first += half) {
-      if ((lanes >> first & half_mask) == half_mask && store_regular<T, N, half>(target, rows, first)) {
-        lanes &= ~(half_mask << first);
+  static const Step* store(const Step* step, Members members, Context& context) {
+    Target<S, N * sizeof(T)> target(*step, context, true);
+    const Data<T, N> data(step->op->sources.data() + 1, step->sources[1], context);
+    for (const Member& member : members) {
+      target.aim(member);
+      const auto rows = data.rows(member, true);
+      LaneMask lanes = member.lanes;
+      if (lanes == all_lanes && store_regular<T, N, warp_size>(target, rows, 0)) continue;
+      for (unsigned first = 0; first < warp_size; first += half) {
+        if ((lanes >> first & half_mask) == half_mask && store_regular<T, N, half>(target, rows, first)) {
+          lanes &= ~(half_mask << first);
+        }
       }
+      lanes = target.one_by_one(lanes, [&](std::size_t lane, std::byte* host) __attribute__((always_inline)) {
+        for (unsigned k = 0; k < N; ++k) set_element(host, k, static_cast<T>(rows[k][lane]));
+      });
+      target.leave_to_general_handler(member, lanes);
     }
-    lanes = target.one_by_one(lanes, [&](unsigned lane, std::byte* host) __attribute__((always_inline)) {
-      for (unsigned k = 0; k < N; ++k) set_element(host, k, static_cast<T>(rows[k][lane]));
-    });
-    return lanes == 0 ? step + 1 : handlers::access(step, frame, lanes, context);
+    return step + 1;
   }
 
   /// An integer addition whose old value nobody reads. Neighbouring lanes with one address share one host atomic.
   template <Space S, class T>
-  static const Step* add_to_memory(const Step* step, std::byte* frame, LaneMask lanes, Context& context) {
-    const Target<S, sizeof(T)> target(step, frame, lanes, context, true);
-    const T* addends = context.at<T>(frame, step->sources[1]);
+  static const Step* add_to_memory(const Step* step, Members members, Context& context) {
+    Target<S, sizeof(T)> target(*step, context, true);
     T* cell = nullptr;
     T sum = 0;
     const auto flush = [&]() __attribute__((always_inline)) {
       if (sum != 0) std::atomic_ref(*cell).fetch_add(sum);
     };
-    lanes = target.one_by_one(lanes, [&](unsigned lane, std::byte* host) __attribute__((always_inline)) {
-      if constexpr (S == Space::shared) {
-        *reinterpret_cast<T*>(host) += addends[lane];
-      } else if (reinterpret_cast<T*>(host) == cell) {
-        sum += addends[lane];
-      } else {
-        flush();
-        cell = reinterpret_cast<T*>(host);
-        sum = addends[lane];
-      }
-    });
+    for (const Member& member : members) {
+      target.aim(member);
+      const T* addends = target.operands.template source<T>(1, member);
+      const LaneMask left =
+          target.one_by_one(member.lanes, [&](std::size_t lane, std::byte* host) __attribute__((always_inline)) {
+            if constexpr (S == Space::shared) {
+              *reinterpret_cast<T*>(host) += addends[lane];
+            } else if (reinterpret_cast<T*>(host) == cell) {
+              sum += addends[lane];
+            } else {
+              flush();
+              cell = reinterpret_cast<T*>(host);
+              sum = addends[lane];
+            }
+          });
+      target.leave_to_general_handler(member, left);
+    }
     flush();
-    context.note_release(target.is_global);
-    return lanes == 0 ? context.after(step) : handlers::access(step, frame, lanes, context);
+    context.warp = members.back().warp;
+    context.note_release(false);
+    return context.after(step);
   }
 
   template <Space S, class T, unsigned N>

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "emulator/interpreter/handlers.hpp"
+#include "emulator/interpreter/transfers/landing.hpp"
 #include "emulator/interpreter/warp/groups.hpp"
 #include "emulator/memory/address_map.hpp"
 
@@ -112,14 +113,37 @@ void return_from_function(Context& context, Group& group) {
   group.pc = frame.call_pc + 1;
 }
 
+void end_threads(Context& context, Warp& warp, LaneMask lanes) {
+  warp.live &= ~lanes;
+  if (warp.live != 0) return;
+  context.warp = &warp;
+  if (!warp.transfers.copies.empty() || !warp.transfers.stores.empty()) land_leftovers(context);
+  Cluster& cluster = *context.cluster;
+  if (warp.stacks.stride != 0) cluster.spare_stacks.push_back(std::exchange(warp.stacks, {}).bytes);
+  // A few frames are worth keeping for the next block's calls, but not those of a deep recursion.
+  constexpr std::size_t frames_kept = 16;
+  if (warp.frames.size() > frames_kept) {
+    warp.frames.resize(1);
+    warp.vacant_frames.clear();
+  }
+  Block& block = *context.block;
+  if (--block.live_warps != 0) {
+    if (block.used_barriers != 0) complete_due_barriers(context);
+    return;
+  }
+  --cluster.live_blocks;
+  block.brood.reset();
+  if (context.observer != nullptr) context.observer->on_block_end(*context.launch, block);
+}
+
 void exit_threads(Context& context, Group& group) {
   Warp& warp = *context.warp;
   for (std::uint32_t frame = group.frame; frame != 0; frame = warp.frames[frame].caller) {
     leave_frame(context, frame, group.lanes);
   }
-  warp.live &= ~group.lanes;
-  group = warp.groups.back();
-  warp.groups.pop_back();
+  const LaneMask lanes = group.lanes;
+  warp.groups.erase(warp.groups.begin() + (&group - warp.groups.data()));
+  end_threads(context, warp, lanes);
   if (warp.live == 0) return;
   hold_meetings(context);
   arrive_if_whole(context);

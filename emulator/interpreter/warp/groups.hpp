@@ -37,6 +37,10 @@ void return_from_function(Context& context, Group& group);
 void exit_threads(Context& context, Group& group);
 Group& branch_by_table(Context& context, Group& group);
 
+/// Takes lanes that are in no group out of a warp of `context.block`, and sees to all that follows if they were its
+/// last.
+void end_threads(Context& context, Warp& warp, LaneMask lanes);
+
 /// Lets every exchange happen whose members have all arrived.
 void hold_meetings(Context& context);
 

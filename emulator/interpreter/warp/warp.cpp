@@ -69,6 +69,7 @@ class WarpRunner {
     context_.signs = {};
     context_.budget = slice_.steps;
     context_.withheld = 0;
+    if (warp_.groups.empty()) warp_.groups.push_back({.lanes = warp_.live});
     wake_parked(std::numeric_limits<std::uint8_t>::max());
     for (;;) {
       Choice choice{&warp_.groups.front()};
@@ -105,13 +106,12 @@ class WarpRunner {
     const std::vector<Step>& steps = frame.routine->steps;
     const std::uint64_t cut = std::uint64_t{group.pc} + slice_.reach;
     const Step* const limit = steps.data() + std::min<std::uint64_t>({meeting_pc, cut, steps.size()});
-    std::byte* const registers = frame.registers.data();
-    const LaneMask lanes = group.lanes;
+    const Member member{frame.registers.data(), &warp_, group.lanes};
     Context& context = context_;
     const Step* step = &steps[group.pc];
     try {
       do {
-        step = step->run(step, registers, lanes, context);
+        step = step->run(step, {&member, 1}, context);
       } while (step < limit);
     } catch (...) {
       group.pc = static_cast<std::uint32_t>(step - steps.data());
@@ -186,10 +186,13 @@ class WarpRunner {
 
   bool run_deferred(Group& group, const ir::Op& op) {
     switch (op.code) {
-      case ir::Code::barrier:
+      case ir::Code::barrier: {
+        const std::uint64_t completed = context_.barriers_completed;
         group.wait = Wait::barrier;
         arrive_if_whole(context_);
-        return true;
+        // The last to arrive waits for those that it has released, so that they can go on in lockstep.
+        return context_.barriers_completed == completed || context_.block->live_warps == 1;
+      }
       case ir::Code::exit: exit_threads(context_, group); return true;
       case ir::Code::ret: return_from_function(context_, group); return true;
       case ir::Code::call: return spend_budget(call_function(context_, group));

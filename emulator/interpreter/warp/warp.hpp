@@ -24,7 +24,7 @@ enum class SliceEnd : std::uint8_t {
   busy,
 };
 
-/// Runs `context.warp`, which has started and is not blocked. What is left of the slice stays in `context.budget`.
+/// Runs `context.warp`, which is not blocked. What is left of the slice stays in `context.budget`.
 /// When it throws, the warp's groups say where.
 [[nodiscard]] SliceEnd run_warp(Context& context, const Slice& slice);
 
