@@ -3,10 +3,10 @@ warpemu_layer(warpemu_emulator warpemu_isa)
 target_link_libraries(warpemu_emulator PRIVATE TBB::tbb)
 
 # The hot handlers are plain loops for the compiler to vectorise. g++ would turn a copying loop into narrow moves,
-# which stall the wide loads after them.
+# which stall the wide loads after them, and copy each loop for each kind of operand.
 file(GLOB hot_sources interpreter/hot/*.cpp)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS
-  "$<$<NOT:$<BOOL:${WARPEMU_SANITIZERS}>>:-O3>;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
+  "$<$<NOT:$<BOOL:${WARPEMU_SANITIZERS}>>:-O3>;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns;-fno-unswitch-loops>")
 
 # The thread sanitizer cannot see how TBB hands a task over. All that workers share goes through the scheduler's lock.
 if(WARPEMU_SANITIZERS MATCHES thread)

@@ -134,19 +134,15 @@ struct Context {
 /// A step's first result and sources, found once for all its members.
 class Operands {
  public:
-  [[gnu::always_inline]] Operands(const Step& step, const Context& context) : result_(step.result) {
-#pragma GCC unroll 3
-    for (std::size_t i = 0; i < step.sources.size(); ++i) {
-      const auto place = static_cast<std::uintptr_t>(std::intptr_t{step.sources[i]});
-      frame_masks_[i] = step.sources[i] < 0 ? 0 : ~std::uintptr_t{0};
-      offsets_[i] = place + (reinterpret_cast<std::uintptr_t>(context.invariants) & ~frame_masks_[i]);
-    }
-  }
+  [[gnu::always_inline]] Operands(const Step& step, const Context& context)
+      : invariants_(context.invariants),
+        sources_{step.sources[0], step.sources[1], step.sources[2]},
+        result_(step.result) {}
 
   template <class T>
   [[nodiscard, gnu::always_inline]] const T* source(std::size_t index, const Member& member) const {
-    return reinterpret_cast<const T*>((reinterpret_cast<std::uintptr_t>(member.frame) & frame_masks_[index]) +
-                                      offsets_[index]);
+    const std::byte* frame = member.frame;
+    return reinterpret_cast<const T*>((sources_[index] < 0 ? invariants_ : frame) + sources_[index]);
   }
 
   template <class T>
@@ -155,8 +151,8 @@ class Operands {
   }
 
  private:
-  std::array<std::uintptr_t, 3> frame_masks_;
-  std::array<std::uintptr_t, 3> offsets_;
+  const std::byte* invariants_;
+  std::array<std::ptrdiff_t, 3> sources_;
   std::ptrdiff_t result_;
 };
 
