@@ -45,8 +45,10 @@ struct WorkEvent {
   std::string_view name;
   /// Null unless it is a grid.
   const Launch* launch;
-  /// As `Environment::now` gives it.
+  /// In nanoseconds, and later for each event. Under a schedule seed it only counts them, a microsecond each.
   std::uint64_t time;
+  /// Work that starts after a fault does not run, and work that ends after one was cut short.
+  bool is_after_fault;
 };
 
 class Observer {
@@ -70,7 +72,8 @@ class Observer {
   virtual void on_block_start(const Launch& /*launch*/, const Block& /*block*/) {}
   virtual void on_block_end(const Launch& /*launch*/, const Block& /*block*/) {}
 
-  /// These two come one at a time, under the scheduler's lock. A grid ends with its own blocks, not its children's.
+  /// These three come one at a time, under the scheduler's lock. A grid ends with its own blocks, not its children's.
+  virtual void on_work_submit(const WorkEvent& /*work*/) {}
   virtual void on_work_start(const WorkEvent& /*work*/) {}
   virtual void on_work_end(const WorkEvent& /*work*/) {}
 

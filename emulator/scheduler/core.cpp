@@ -31,7 +31,8 @@ Scheduler::Core::Core(Environment& machine)
       threads_(thread_count(machine.settings())),
       dispatcher(machine, pool, threads_, random_ ? &*random_ : nullptr),
       graph(machine, dispatcher, pool,
-            {[this](Task& task) { run_host_function(task); }, [this] { host_news_.notify_all(); }}),
+            {[this](Task& task) { run_host_function(task); }, [this] { host_news_.notify_all(); },
+             [this] { return signals.is_stopping.load(); }}),
       arena_(threads_) {}
 
 Scheduler::Core::~Core() {

@@ -32,6 +32,7 @@ void TaskGraph::name(Item& item) {
   item.id = ++items_named_;
   if (Grid* grid = grid_of(item)) grid->launch.facts.grid_id = item.id;
   if (takes_place_in_pool(item)) ++pool_.pending;
+  if (!std::holds_alternative<Marker>(item.work)) report(item, &Observer::on_work_submit);
 }
 
 void TaskGraph::add(const Ticket& task, std::span<const Ticket> after) {
@@ -81,11 +82,11 @@ void TaskGraph::begin_item(Task& task) {
 
 void TaskGraph::start(Task& task) {
   if (takes_place_in_pool(task.item)) pool_ = {pool_.pending - 1, false};
-  report(task, &Observer::on_work_start);
+  report(task.item, &Observer::on_work_start);
 }
 
 void TaskGraph::end(Task& task) {
-  report(task, &Observer::on_work_end);
+  report(task.item, &Observer::on_work_end);
   const Grid* grid = grid_of(task.item);
   if (grid == nullptr || grid->open_children == 0) due_.push_back(&task);
   complete_due_tasks();
@@ -143,17 +144,18 @@ void TaskGraph::leave_stream(const Task& task) {
   }
 }
 
-void TaskGraph::report(const Task& task, void (Observer::*event)(const WorkEvent&)) const {
+void TaskGraph::report(const Item& item, void (Observer::*event)(const WorkEvent&)) {
   Observer* observer = environment_.observer();
   if (observer == nullptr) return;
-  const Item& item = task.item;
   const Grid* grid = grid_of(item);
   const auto* transfer = std::get_if<Transfer>(&item.work);
   const std::string_view name = grid != nullptr       ? grid->launch.executable->kernel().name
                                 : transfer != nullptr ? transfer->name
                                                       : std::string_view("host function");
-  (observer->*event)(
-      {item.id, item.requester, item.stream, name, grid != nullptr ? &grid->launch : nullptr, environment_.now()});
+  // Reading a seeded clock advances it, and a run must be the same whether or not it is watched.
+  const std::uint64_t time = environment_.settings().schedule_seed ? ++events_reported_ * 1000 : environment_.now();
+  (observer->*event)({item.id, item.requester, item.stream, name, grid != nullptr ? &grid->launch : nullptr, time,
+                      hooks_.is_stopping()});
 }
 
 Ticket TaskGraph::last_in(StreamId stream) const {

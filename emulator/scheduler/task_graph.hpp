@@ -18,6 +18,7 @@ class TaskGraph {
   struct Hooks {
     std::function<void(Task&)> run_host_function;
     std::function<void()> wake_waiters;
+    std::function<bool()> is_stopping;
   };
 
   TaskGraph(Environment& environment, Dispatcher& dispatcher, LaunchPool& pool, Hooks hooks);
@@ -56,13 +57,14 @@ class TaskGraph {
   void complete_item(Task& task);
   void retire(Task& task);
   void leave_stream(const Task& task);
-  void report(const Task& task, void (Observer::*event)(const WorkEvent&)) const;
+  void report(const Item& item, void (Observer::*event)(const WorkEvent&));
 
   Environment& environment_;
   Dispatcher& dispatcher_;
   LaunchPool& pool_;
   Hooks hooks_;
   std::uint64_t items_named_ = 0;
+  std::uint64_t events_reported_ = 0;
   std::unordered_map<StreamId, HostStream> host_streams_;
   std::unordered_map<StreamId, Ticket> nested_streams_;
   /// The host's grids that the device runs at once, oldest first, and those that wait for a place among them.

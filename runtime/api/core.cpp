@@ -33,11 +33,19 @@ emulator::Settings settings_of(const Options& options) {
           .limits = {options.pending_launches, options.sync_depth, options.heap_bytes}};
 }
 
+/// Bad options must be refused before the tools exist, or an empty trace would replace an older one.
+const Options& checked(const Options& options) {
+  settings_of(options);
+  return options;
+}
+
 void warn_of_hang(const emulator::Fault& hang) { std::fputs((render(hang, "warning") + '\n').c_str(), stderr); }
 
 }  // namespace
 
-Core::Core(const Options& options) : machine(settings_of(options)) { scheduler().on_possible_hang(warn_of_hang); }
+Core::Core(const Options& options) : tools(checked(options)), machine(settings_of(options), tools.observer()) {
+  scheduler().on_possible_hang(warn_of_hang);
+}
 
 LoadedPtx Core::load(const std::vector<PtxText>& texts) {
   if (texts.empty()) refuse("there is no PTX to load");

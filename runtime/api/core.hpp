@@ -9,6 +9,7 @@
 #include <warpemu/options.hpp>
 
 #include "emulator/machine.hpp"
+#include "runtime/api/tools.hpp"
 
 namespace warpemu::internal {
 
@@ -33,6 +34,7 @@ class Core {
   /// Releases an allocation once all work that has been submitted is done.
   void release_after_work(std::uint64_t address);
 
+  Tools tools;
   emulator::Machine machine;
 };
 

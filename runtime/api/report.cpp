@@ -1,12 +1,10 @@
 #include "runtime/api/report.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
+#include "emulator/observers/labels.hpp"
 #include "frontend/frontend.hpp"
 
 namespace warpemu::internal {
@@ -38,10 +36,8 @@ std::string source_of(const isa::Module& module, const Site& site) {
 
 /// With what it stands for in C++, if it is mangled.
 std::string name_of(const isa::Function& function) {
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      function.name.starts_with("_Z") ? abi::__cxa_demangle(function.name.c_str(), nullptr, nullptr, nullptr) : nullptr,
-      std::free);
-  return plain ? fmt::format("'{}' [{}]", function.name, plain.get()) : fmt::format("'{}'", function.name);
+  const std::string plain = emulator::demangle(function.name);
+  return plain != function.name ? fmt::format("'{}' [{}]", function.name, plain) : fmt::format("'{}'", function.name);
 }
 
 std::string show(const isa::Extent& point) { return fmt::format("({},{},{})", point[0], point[1], point[2]); }

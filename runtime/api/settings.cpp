@@ -40,6 +40,10 @@ Choice parse_choice(std::string_view text, const std::array<std::string_view, co
   return static_cast<Choice>(found - names.begin());
 }
 
+bool parse_truth(std::string_view text) {
+  return parse_choice<unsigned>(text, std::to_array<std::string_view>({"false", "true", "0", "1"})) % 2 != 0;
+}
+
 constexpr auto all_settings = std::to_array<Setting>({
     {"device", "WARPEMU_DEVICE", "NAME", "The GPU to stand in for (default h100); see 'warpemu devices'.",
      [](Options& options, std::string_view text) { options.device = device_named(text).name; }},
@@ -64,10 +68,7 @@ constexpr auto all_settings = std::to_array<Setting>({
        options.bounds = parse_choice<Bounds>(text, std::to_array<std::string_view>({"exact", "granule"}));
      }},
     {"fmad", "WARPEMU_FMAD", "BOOL", "Fuse mul and add as the GPU's compiler does: true (default) or false.",
-     [](Options& options, std::string_view text) {
-       options.fmad =
-           parse_choice<unsigned>(text, std::to_array<std::string_view>({"false", "true", "0", "1"})) % 2 != 0;
-     }},
+     [](Options& options, std::string_view text) { options.fmad = parse_truth(text); }},
     {"schedule-seed", "WARPEMU_SCHEDULE_SEED", "N", "Interleave threads in one reproducible order.",
      [](Options& options, std::string_view text) {
        options.schedule_seed =
@@ -79,6 +80,10 @@ constexpr auto all_settings = std::to_array<Setting>({
      [](Options& options, std::string_view text) { options.sync_depth = parse_limit(text); }},
     {"heap-bytes", "WARPEMU_HEAP_BYTES", "N", "The heap of malloc in kernels (default 8388608).",
      [](Options& options, std::string_view text) { options.heap_bytes = parse_limit(text); }},
+    {"trace", "WARPEMU_TRACE", "FILE", "Write a timeline of grids and copies, for ui.perfetto.dev.",
+     [](Options& options, std::string_view text) { options.trace = text; }},
+    {"tree", "WARPEMU_TREE", "", "Print which kernel launched which.",
+     [](Options& options, std::string_view text) { options.tree = parse_truth(text); }},
 });
 
 }  // namespace

@@ -69,7 +69,7 @@ Invocation parse(const Command& command, const po::options_description& descript
     const auto parsed = po::command_line_parser(words).options(description).style(style).allow_unregistered().run();
     for (const po::option& option : parsed.options) {
       if (option.unregistered) refuse_option(command, description, option.original_tokens.at(0));
-      const std::string value = option.value.empty() ? "" : option.value.front();
+      const std::string value = option.value.empty() ? "true" : option.value.front();
       if (!option.string_key.empty() && value.starts_with("--")) refuse("--{} needs a value", option.string_key);
       values[option.string_key].push_back(value);
     }

@@ -218,7 +218,12 @@ Job read_launch_file(const fs::path& path, const Options& options, const fs::pat
   if (job.ptx.empty()) root.at("ptx").origin().fail("name at least one PTX file");
 
   if (const Node* seed = root.find("seed")) job.seed = seed->count();
-  if (const Node* table = root.find("options")) read_options(*table, job.options);
+  const fs::path& results_folder = save_folder.empty() ? folder : save_folder;
+  if (const Node* table = root.find("options")) {
+    read_options(*table, job.options);
+    if (table->find("trace") != nullptr && !job.options.trace.empty())
+      job.options.trace = results_folder / job.options.trace;
+  }
   for (const Node& buffer : entries_of(root, "buffers")) {
     buffer.key_origin().blame([&] { check_buffer_name(buffer.key()); });
     job.buffers.push_back(reader.read_declaration(buffer));
@@ -234,9 +239,8 @@ Job read_launch_file(const fs::path& path, const Options& options, const fs::pat
     for (const Node& item : prints->one_or_more()) job.prints.push_back(read_selection(item));
   }
   for (const Node& save : entries_of(root, "save")) {
-    job.saves.push_back({parse_selection(save.key(), save.key_origin()), save.origin().blame([&] {
-                           return parse_data_file(save.string(), save_folder.empty() ? folder : save_folder);
-                         })});
+    job.saves.push_back({parse_selection(save.key(), save.key_origin()),
+                         save.origin().blame([&] { return parse_data_file(save.string(), results_folder); })});
   }
   for (const Node& entry : entries_of(root, "expect")) job.expectations.push_back(reader.read_expectation(entry));
   if (const Node* output = root.find("expect-output")) job.output = reader.read_expected_output(*output);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "runtime/api/state.hpp"
 #include "runtime/cli/job/plan.hpp"
 #include "runtime/cli/job/verdicts.hpp"
 #include "runtime/cli/job/watch.hpp"
@@ -77,16 +78,19 @@ class Runner {
 
   Status run() {
     const std::optional<KernelFault> fault = launch_all();
-    if (fault && fault->fault().kind == Fault::Kind::interrupted && nobody_listens()) return Status::success;
+    finish_tools();
+    if (fault && fault->fault().kind == Fault::Kind::interrupted && nobody_listens()) return status_;
+    bool has_results = !fault;
     if (job_.fault) {
       const auto difference = judge_fault(*job_.fault, fault);
       if (fault && (difference || !quiet_)) console::report(fault->what());
       judge(difference, "the fault is as expected");
+      has_results |= !difference;
     } else if (fault) {
       console::report(fault->what());
-      status_ = Status::failure;
+      status_ = std::max(status_, Status::failure);
     }
-    if (fault && status_ != Status::success) return status_;
+    if (!has_results) return status_;
 
     for (const Selection& selection : job_.prints) print(selection.text, workspace_.select(selection));
     for (const Save& save : job_.saves) save_one(save);
@@ -111,7 +115,8 @@ class Runner {
 
   /// Whether all that the job could still give is output that cannot be written, as under `| head`.
   [[nodiscard]] bool nobody_listens() const {
-    return console::output_failed() && job_.saves.empty() && job_.expectations.empty() && !job_.output && !job_.fault;
+    return console::output_failed() && job_.saves.empty() && job_.expectations.empty() && !job_.output && !job_.fault &&
+           job_.options.trace.empty();
   }
 
   std::optional<KernelFault> launch_all() {
@@ -119,11 +124,24 @@ class Runner {
     try {
       plan_.submit();
       watch(device_, plan_, [&] { return interrupt.caught() || nobody_listens(); });
-      if (interrupt.caught()) throw Error("interrupted as the last launch ended");
+      if (interrupt.caught()) return KernelFault("warpemu: error: interrupted", {.kind = Fault::Kind::interrupted});
     } catch (const KernelFault& fault) {
       return fault;
     }
     return std::nullopt;
+  }
+
+  void finish_tools() {
+    try {
+      tools_->finish([](std::string_view text) {
+        console::print(text);
+        console::flush();
+      });
+      if (!job_.options.trace.empty()) note(fmt::format("saved the trace to {}", job_.options.trace));
+    } catch (const InputError& error) {
+      console::report_error(error.what());
+      status_ = Status::bad_input;
+    }
   }
 
   /// A file that cannot be written keeps no other from being saved.
@@ -162,6 +180,9 @@ class Runner {
   const Job& job_;
   bool quiet_;
   Device device_;
+  /// A job that is refused leaves an older trace as it is.
+  std::unique_ptr<internal::Tools, void (*)(internal::Tools*)> tools_{&internal::Access::core(device_).tools,
+                                                                      [](internal::Tools* tools) { tools->discard(); }};
   Module module_;
   Workspace workspace_;
   Plan plan_;

@@ -9,7 +9,12 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/api/output_file.hpp"
+
 namespace warpemu::cli {
+
+using internal::OutputFile;
+using internal::write_all;
 
 /// How much of a file or a buffer is held in memory at a time.
 inline constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
@@ -40,31 +45,5 @@ class File {
   std::shared_ptr<const int> descriptor_;
   std::string name_;
 };
-
-/// A file being written. It takes the place of any old one only in `commit`, so a failure loses nothing.
-class OutputFile {
- public:
-  /// Refuses early a path that could not be written.
-  static void check(const std::filesystem::path& path);
-
-  explicit OutputFile(std::filesystem::path path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
-
-  void write(std::span<const std::byte> bytes);
-  void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
-  void commit();
-
- private:
-  std::filesystem::path path_;
-  /// The path with its links followed, and the new file beside it. Both are empty for a device or a pipe.
-  std::filesystem::path target_;
-  std::string draft_;
-  int descriptor_ = -1;
-};
-
-/// Writes everything to a descriptor. Returns 0, or else the `errno` of the failure.
-[[nodiscard]] int write_all(int descriptor, std::span<const std::byte> bytes) noexcept;
 
 }  // namespace warpemu::cli

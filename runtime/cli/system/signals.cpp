@@ -3,18 +3,17 @@
 #include <atomic>
 #include <csignal>
 
-#include <unistd.h>
+#include "runtime/api/output_file.hpp"
 
 namespace warpemu::cli {
 namespace {
 
-std::atomic<const char*> half_written = nullptr;
 std::atomic<bool> catching = false;
 std::atomic<bool> interrupted = false;
 
 void on_signal(int signal) {
   if (signal == SIGINT && catching && !interrupted.exchange(true)) return;
-  if (const char* path = half_written) ::unlink(path);
+  internal::OutputFile::remove_draft();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -29,8 +28,6 @@ void set_up_signals() {
     if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
-
-void remove_if_killed(const char* path) { half_written = path; }
 
 InterruptCatcher::InterruptCatcher() { catching = true; }
 InterruptCatcher::~InterruptCatcher() { catching = false; }

@@ -6,9 +6,6 @@ namespace warpemu::cli {
 /// Turns a closed pipe and a file past its size limit into failed writes, which can be reported.
 void set_up_signals();
 
-/// Names a half-written file to remove should a signal end the program, or none. The text must outlive its use.
-void remove_if_killed(const char* path);
-
 /// While one exists, the first Ctrl-C is only noted. The second ends the program at once.
 class InterruptCatcher {
  public:

@@ -39,6 +39,10 @@ struct WARPEMU_API Options {
   std::uint64_t heap_bytes = std::uint64_t{8} << 20;
   /// Whether a `mul` and an `add` or `sub` without rounding modifiers become one `fma` where they would on a GPU.
   bool fmad = true;
+  /// A file for a timeline of all work, which Perfetto opens. It appears when the device or the process ends.
+  std::string trace;
+  /// Whether standard error then gets the tree of launches.
+  bool tree = false;
 
   /// The defaults, changed by any `WARPEMU_*` variables. Throws `InputError` for a bad value.
   [[nodiscard]] static Options from_environment();

@@ -34,6 +34,8 @@ TEST_CASE("each variable sets its option") {
   CHECK(!options_with("WARPEMU_FMAD", "false").fmad);
   CHECK(!options_with("WARPEMU_FMAD", "0").fmad);
   CHECK(options_with("WARPEMU_FMAD", "true").fmad);
+  CHECK(options_with("WARPEMU_TREE", "1").tree);
+  CHECK(options_with("WARPEMU_TRACE", "t.json").trace == "t.json");
   CHECK(options_with("WARPEMU_SCHEDULE_SEED", "18446744073709551615").schedule_seed == ~std::uint64_t{0});
 }
 
@@ -44,13 +46,15 @@ TEST_CASE("an empty variable counts as unset") {
 
 TEST_CASE("a bad value is refused by its variable's name") {
   for (const internal::Setting& setting : internal::settings()) {
+    if (setting.placeholder == "FILE") continue;
     const std::string variable(setting.variable);
     for (const char* value : {"-1", "nan", "1x", "99999999999999999999999"}) {
       CAPTURE(value);
       CHECK_THROWS_WITH_AS(options_with(variable, value), doctest::Contains(variable.c_str()), InputError);
     }
   }
-  CHECK_THROWS_WITH(options_with("WARPEMU_DEVICE", "H100"), "WARPEMU_DEVICE: unknown device 'H100'; did you mean 'h100'?");
+  CHECK_THROWS_WITH(options_with("WARPEMU_DEVICE", "H100"),
+                    "WARPEMU_DEVICE: unknown device 'H100'; did you mean 'h100'?");
 }
 
 }  // namespace

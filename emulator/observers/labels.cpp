@@ -1,0 +1,35 @@
+#include "emulator/observers/labels.hpp"
+
+#include <cstdlib>
+#include <memory>
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include "emulator/scheduler/scheduler.hpp"
+
+namespace warpemu::emulator {
+
+std::string demangle(const std::string& name) {
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+  return plain ? plain.get() : name;
+}
+
+std::string label_extent(const isa::Extent& extent) {
+  if (extent[2] != 1) return fmt::format("{},{},{}", extent[0], extent[1], extent[2]);
+  return extent[1] != 1 ? fmt::format("{},{}", extent[0], extent[1]) : std::to_string(extent[0]);
+}
+
+std::string label_stream(std::uint64_t stream) {
+  if (stream == Scheduler::tail_stream) return "tail launch";
+  return stream == no_stream ? "no stream" : fmt::format("stream {}", stream);
+}
+
+const std::string& Names::readable(std::string_view name) {
+  auto found = known_.find(name);
+  if (found == known_.end()) found = known_.emplace(name, demangle(std::string(name))).first;
+  return found->second;
+}
+
+}  // namespace warpemu::emulator

@@ -1,0 +1,140 @@
+#include "runtime/api/tools.hpp"
+
+#include <atomic>
+#include <cstdio>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <unistd.h>
+
+#include "emulator/observers/launch_tree.hpp"
+#include "emulator/observers/timeline.hpp"
+#include "runtime/api/output_file.hpp"
+
+namespace warpemu::internal {
+
+using emulator::WorkEvent;
+
+/// It has its own lock, since workers may still be running when the process exits.
+class Tools::Set : public emulator::Observer {
+ public:
+  explicit Set(const Options& options) {
+    if (options.tree) observers_.push_back(&tree_.emplace());
+    if (options.trace.empty()) return;
+    trace_file_.emplace(options.trace);
+    observers_.push_back(&timeline_.emplace([this](std::string_view text) { trace_file_->write(text); }));
+  }
+
+  [[nodiscard]] bool watches_warps() const override { return false; }
+  void on_work_submit(const WorkEvent& work) override { pass_on(&Observer::on_work_submit, work); }
+  void on_work_start(const WorkEvent& work) override { pass_on(&Observer::on_work_start, work); }
+  void on_work_end(const WorkEvent& work) override { pass_on(&Observer::on_work_end, work); }
+
+  /// Says whether it was still watching.
+  bool stop() {
+    const std::scoped_lock lock(mutex_);
+    return !std::exchange(is_stopped_, true);
+  }
+
+  void finish(const std::function<void(std::string_view)>& print) {
+    if (!stop()) return;
+    if (tree_) print(tree_->text());
+    if (failure_) std::rethrow_exception(failure_);
+    if (!timeline_) return;
+    timeline_->finish();
+    trace_file_->commit();
+  }
+
+  void finish_unasked() noexcept {
+    try {
+      finish([](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); });
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "warpemu: error: %s\n", error.what());
+    }
+  }
+
+ private:
+  /// A tool that fails, as on a full disk, drops out. The kernels and the other tools go on.
+  void pass_on(void (Observer::*event)(const WorkEvent&), const WorkEvent& work) {
+    const std::scoped_lock lock(mutex_);
+    if (is_stopped_) return;
+    for (Observer*& observer : observers_) {
+      try {
+        if (observer != nullptr) (observer->*event)(work);
+      } catch (const std::exception&) {
+        failure_ = std::current_exception();
+        observer = nullptr;
+      }
+    }
+  }
+
+  std::mutex mutex_;
+  bool is_stopped_ = false;
+  std::exception_ptr failure_;
+  std::optional<emulator::LaunchTree> tree_;
+  std::optional<OutputFile> trace_file_;
+  std::optional<emulator::Timeline> timeline_;
+  std::vector<Observer*> observers_;
+};
+
+namespace {
+
+/// The sets that exist. It is never destroyed.
+struct Registry {
+  /// A forked child has copies of the sets, whose files and locks are not its own.
+  pid_t process = ::getpid();
+  std::mutex mutex;
+  std::vector<Tools::Set*> sets;
+};
+
+constinit std::atomic<Registry*> latest_registry = nullptr;
+
+/// Null when this process has not made one.
+Registry* own_registry() {
+  Registry* registry = latest_registry;
+  return registry != nullptr && registry->process == ::getpid() ? registry : nullptr;
+}
+
+/// Unlike `atexit`, this runs after the program's static destructors, which may still launch kernels.
+[[gnu::destructor]] void finish_at_exit() {
+  Registry* registry = own_registry();
+  if (registry == nullptr) return;
+  const std::scoped_lock lock(registry->mutex);
+  for (Tools::Set* set : registry->sets) set->finish_unasked();
+}
+
+}  // namespace
+
+Tools::Tools(const Options& options) {
+  if (!options.tree && options.trace.empty()) return;
+  set_ = std::make_unique<Set>(options);
+  if (Registry* inherited = latest_registry; own_registry() == nullptr) {
+    auto* fresh = new Registry;
+    if (!latest_registry.compare_exchange_strong(inherited, fresh)) delete fresh;
+  }
+  Registry& registry = *latest_registry;
+  const std::scoped_lock lock(registry.mutex);
+  registry.sets.push_back(set_.get());
+}
+
+Tools::~Tools() {
+  Registry* registry = set_ ? own_registry() : nullptr;
+  if (registry == nullptr) return;
+  const std::scoped_lock lock(registry->mutex);
+  if (std::erase(registry->sets, set_.get()) != 0) set_->finish_unasked();
+}
+
+emulator::Observer* Tools::observer() const { return set_.get(); }
+
+void Tools::finish(const std::function<void(std::string_view)>& print) {
+  if (set_) set_->finish(print);
+}
+
+void Tools::discard() {
+  if (set_) set_->stop();
+}
+
+}  // namespace warpemu::internal

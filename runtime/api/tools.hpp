@@ -1,0 +1,38 @@
+// The observers that options ask for, and where their reports go.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include <warpemu/options.hpp>
+
+namespace warpemu::emulator {
+class Observer;
+}
+
+namespace warpemu::internal {
+
+/// Unless `finish` or `discard` comes first, it finishes when it is destroyed or else when the process exits. Text and
+/// complaints then go to standard error.
+class Tools {
+ public:
+  /// Throws `InputError` for a file that cannot be written.
+  explicit Tools(const Options& options);
+  ~Tools();
+
+  /// Null when no tool is asked for.
+  [[nodiscard]] emulator::Observer* observer() const;
+
+  /// Prints the reports and completes the files; later work goes unseen. Throws `InputError` if a file was lost.
+  void finish(const std::function<void(std::string_view)>& print);
+  /// Prints nothing, and leaves older files as they are.
+  void discard();
+
+  class Set;
+
+ private:
+  std::unique_ptr<Set> set_;
+};
+
+}  // namespace warpemu::internal
