@@ -9,6 +9,8 @@ file(GLOB launch_files CONFIGURE_DEPENDS RELATIVE ${samples} ${samples}/*/launch
 foreach(file IN LISTS launch_files)
   cmake_path(GET file PARENT_PATH name)
   warpemu_sample(${name} ${samples}/${name})
+  add_test(NAME schedules/${name}
+           COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/check_schedules.py ${warpemu} ${samples}/${name})
 endforeach()
 
 file(GLOB compiled_files CONFIGURE_DEPENDS RELATIVE ${samples} ${samples}/*/*.nvcc.ptx)
