@@ -6,4 +6,5 @@ target_link_libraries(warpemu_api PUBLIC warpemu_frontend warpemu_emulator)
 
 add_subdirectory(package)
 add_subdirectory(cuda)
+add_subdirectory(cudart)
 add_subdirectory(cli)

@@ -17,6 +17,7 @@ LAYERS = {
     "runtime/include": ["runtime/include"],
     "runtime/api": ["isa", "frontend", "emulator", "runtime/include", "runtime/api"],
     "runtime/cuda": ["isa", "runtime/include", "runtime/cuda"],
+    "runtime/cudart": ["isa", "runtime/cuda/api", "runtime/cudart"],
     "runtime": ["isa", "frontend", "emulator", "runtime"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:"(?P<internal>[^"]+)"|<(?P<public>warpemu/[^>]+)>)')

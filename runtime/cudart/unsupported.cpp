@@ -1,0 +1,97 @@
+#include "runtime/cudart/unsupported.hpp"
+
+#include <cstdio>
+
+namespace warpemu::cudart {
+
+Status refuse_as_unsupported(const char* name, std::atomic_flag& was_reported) noexcept {
+  if (!was_reported.test_and_set()) std::fprintf(stderr, "warpemu: error: %s is not supported\n", name);
+  return remember(Status::not_supported);
+}
+
+// Graphics and video.
+UNSUPPORTED(cudaEGLStreamConsumerAcquireFrame)
+UNSUPPORTED(cudaEGLStreamConsumerConnect)
+UNSUPPORTED(cudaEGLStreamConsumerConnectWithFlags)
+UNSUPPORTED(cudaEGLStreamConsumerDisconnect)
+UNSUPPORTED(cudaEGLStreamConsumerReleaseFrame)
+UNSUPPORTED(cudaEGLStreamProducerConnect)
+UNSUPPORTED(cudaEGLStreamProducerDisconnect)
+UNSUPPORTED(cudaEGLStreamProducerPresentFrame)
+UNSUPPORTED(cudaEGLStreamProducerReturnFrame)
+UNSUPPORTED(cudaEventCreateFromEGLSync)
+UNSUPPORTED(cudaGLGetDevices)
+UNSUPPORTED(cudaGLMapBufferObject)
+UNSUPPORTED(cudaGLMapBufferObjectAsync)
+UNSUPPORTED(cudaGLRegisterBufferObject)
+UNSUPPORTED(cudaGLSetBufferObjectMapFlags)
+UNSUPPORTED(cudaGLSetGLDevice)
+UNSUPPORTED(cudaGLUnmapBufferObject)
+UNSUPPORTED(cudaGLUnmapBufferObjectAsync)
+UNSUPPORTED(cudaGLUnregisterBufferObject)
+UNSUPPORTED(cudaGraphicsEGLRegisterImage)
+UNSUPPORTED(cudaGraphicsGLRegisterBuffer)
+UNSUPPORTED(cudaGraphicsGLRegisterImage)
+UNSUPPORTED(cudaGraphicsMapResources)
+UNSUPPORTED(cudaGraphicsResourceGetMappedEglFrame)
+UNSUPPORTED(cudaGraphicsResourceGetMappedMipmappedArray)
+UNSUPPORTED(cudaGraphicsResourceGetMappedPointer)
+UNSUPPORTED(cudaGraphicsResourceSetMapFlags)
+UNSUPPORTED(cudaGraphicsSubResourceGetMappedArray)
+UNSUPPORTED(cudaGraphicsUnmapResources)
+UNSUPPORTED(cudaGraphicsUnregisterResource)
+UNSUPPORTED(cudaGraphicsVDPAURegisterOutputSurface)
+UNSUPPORTED(cudaGraphicsVDPAURegisterVideoSurface)
+UNSUPPORTED(cudaVDPAUGetDevice)
+UNSUPPORTED(cudaVDPAUSetVDPAUDevice)
+
+// Sharing with other APIs and with other hardware.
+UNSUPPORTED(cudaDestroyExternalMemory)
+UNSUPPORTED(cudaDestroyExternalSemaphore)
+UNSUPPORTED(cudaDeviceFlushGPUDirectRDMAWrites)
+UNSUPPORTED(cudaDeviceGetNvSciSyncAttributes)
+UNSUPPORTED(cudaExternalMemoryGetMappedBuffer)
+UNSUPPORTED(cudaExternalMemoryGetMappedMipmappedArray)
+UNSUPPORTED(cudaGraphAddExternalSemaphoresSignalNode)
+UNSUPPORTED(cudaGraphAddExternalSemaphoresWaitNode)
+UNSUPPORTED(cudaGraphExecExternalSemaphoresSignalNodeSetParams)
+UNSUPPORTED(cudaGraphExecExternalSemaphoresWaitNodeSetParams)
+UNSUPPORTED(cudaGraphExternalSemaphoresSignalNodeGetParams)
+UNSUPPORTED(cudaGraphExternalSemaphoresSignalNodeSetParams)
+UNSUPPORTED(cudaGraphExternalSemaphoresWaitNodeGetParams)
+UNSUPPORTED(cudaGraphExternalSemaphoresWaitNodeSetParams)
+UNSUPPORTED(cudaImportExternalMemory)
+UNSUPPORTED(cudaImportExternalSemaphore)
+UNSUPPORTED(cudaSignalExternalSemaphoresAsync)
+UNSUPPORTED(cudaSignalExternalSemaphoresAsync_ptsz)
+UNSUPPORTED(cudaWaitExternalSemaphoresAsync)
+UNSUPPORTED(cudaWaitExternalSemaphoresAsync_ptsz)
+
+// Sharing with other processes.
+UNSUPPORTED(cudaIpcCloseMemHandle)
+UNSUPPORTED(cudaIpcGetEventHandle)
+UNSUPPORTED(cudaIpcGetMemHandle)
+UNSUPPORTED(cudaIpcOpenEventHandle)
+UNSUPPORTED(cudaIpcOpenMemHandle)
+UNSUPPORTED(cudaMemPoolExportPointer)
+UNSUPPORTED(cudaMemPoolExportToShareableHandle)
+UNSUPPORTED(cudaMemPoolImportFromShareableHandle)
+UNSUPPORTED(cudaMemPoolImportPointer)
+
+// Sparse, planar and separately mapped arrays.
+UNSUPPORTED(cudaArrayGetMemoryRequirements)
+UNSUPPORTED(cudaArrayGetPlane)
+UNSUPPORTED(cudaArrayGetSparseProperties)
+UNSUPPORTED(cudaMipmappedArrayGetMemoryRequirements)
+UNSUPPORTED(cudaMipmappedArrayGetSparseProperties)
+
+// The rest.
+UNSUPPORTED(__cudaRegisterHostVar)
+UNSUPPORTED(__cudaRegisterUnifiedTable)
+UNSUPPORTED(cudaDeviceRegisterAsyncNotification)
+UNSUPPORTED(cudaDeviceUnregisterAsyncNotification)
+UNSUPPORTED(cudaGetExportTable)
+UNSUPPORTED(cudaGraphConditionalHandleCreate)
+UNSUPPORTED(cudaLibraryGetUnifiedFunction)
+
+}  // namespace warpemu::cudart
