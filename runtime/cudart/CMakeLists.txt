@@ -14,7 +14,7 @@ foreach(version 12 13)
     OUTPUT_NAME cudart
     SUFFIX .so.${version}
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/warpemu
-    BUILD_RPATH_USE_ORIGIN ON
+    BUILD_WITH_INSTALL_RPATH ON
     INSTALL_RPATH $ORIGIN)
   install(TARGETS ${library} LIBRARY DESTINATION lib/warpemu)
 endforeach()
