@@ -19,8 +19,11 @@ constexpr auto stall_rest = 500us;
 constexpr auto stall_before_warning = 3s;
 constexpr std::size_t most_notes = 12;
 
-unsigned thread_count(const Settings& settings) {
-  return settings.schedule_seed ? 1 : settings.threads != 0 ? settings.threads : available_cores();
+unsigned thread_count(const Environment& environment) {
+  const Settings& settings = environment.settings();
+  const Observer* observer = environment.warp_observer();
+  if (settings.schedule_seed || (observer != nullptr && !observer->takes_blocks_in_parallel())) return 1;
+  return settings.threads != 0 ? settings.threads : available_cores();
 }
 
 }  // namespace
@@ -28,7 +31,7 @@ unsigned thread_count(const Settings& settings) {
 Scheduler::Core::Core(Environment& machine)
     : environment(machine),
       random_(machine.settings().schedule_seed),
-      threads_(thread_count(machine.settings())),
+      threads_(thread_count(machine)),
       dispatcher(machine, pool, threads_, random_ ? &*random_ : nullptr),
       graph(machine, dispatcher, pool,
             {[this](Task& task) { run_host_function(task); }, [this] { host_news_.notify_all(); },
@@ -251,6 +254,11 @@ Fault Scheduler::Core::describe_hang(std::string message) const {
         {.text = fmt::format("{} blocks of '{}' cannot start until others end: the {} holds {} of them at once",
                              grid.fresh.size() * grid.launch.facts.blocks_per_cluster, hang.kernel->name,
                              environment.device().name, grid.capacity * grid.launch.facts.blocks_per_cluster)});
+  }
+  if (graph.queued_grids() != 0) {
+    hang.notes.push_back({.text = fmt::format("{} more cannot start until others end: the {} runs {} grids at once",
+                                              graph.queued_grids(), environment.device().name,
+                                              environment.device().max_concurrent_grids)});
   }
   return hang;
 }

@@ -37,6 +37,8 @@ class TaskGraph {
   /// All that the host has submitted is done when these are.
   [[nodiscard]] std::vector<Ticket> last_of_host() const;
   [[nodiscard]] bool is_idle() const { return host_streams_.empty(); }
+  /// How many of the host's grids could start, were it not for the device's limit.
+  [[nodiscard]] std::size_t queued_grids() const { return queued_grids_.size(); }
   /// The host's oldest task that runs a grid, or null.
   [[nodiscard]] const Grid* oldest_grid() const;
 

@@ -154,7 +154,13 @@ Value Builder::read_scalar(const isa::Operand& operand) {
     case Kind::special: return read_special(*this, operand);
     case Kind::immediate: return constant(width, operand.value);
     case Kind::variable: return address_of(operand.index, operand.value, width);
-    case Kind::function: return constant(width, function_address(program_.module(), operand.index));
+    case Kind::function: {
+      const isa::Function& function = program_.module().functions[operand.index];
+      if (function.is_kernel && !function.is_defined) {
+        throw Refusal("kernel '" + function.name + "' is declared, but no module defines it");
+      }
+      return constant(width, function_address(program_.module(), operand.index));
+    }
     case Kind::absent:
     case Kind::sink: return constant(operand.type == Type::none ? Width::word : width, 0);
     default: throw Refusal("warpemu cannot take this operand as a value");
