@@ -1,7 +1,9 @@
 // What an observer is told.
 #include <bit>
+#include <cstring>
 #include <map>
 
+#include "emulator/interpreter/state.hpp"
 #include "emulator/machine.hpp"
 #include "frontend/frontend.hpp"
 #include "tests/emulator/support.hpp"

@@ -32,9 +32,6 @@ ir::Op access(Builder& builder, Code code, const Instruction& instruction, const
   }
   const bool is_wide = op.space == Space::global || op.space == Space::generic;
   const Width width = is_wide ? Width::doubleword : Width::word;
-  if (is_wide && !is_named && module.header.address_size == 32 && modifiers.space != Space::constant) {
-    throw Refusal("warpemu does not support 32-bit global addresses; declare '.address_size 64'");
-  }
   if (is_named) {
     op.sources = {builder.address_of(base.index, base.value, width)};
   } else {

@@ -104,7 +104,7 @@ TEST_CASE("a kernel sees a flag that the host sets in memory that they share") {
   auto* flags = reinterpret_cast<std::uint32_t*>(shared.host);
   rig.device.launch(rig.module.kernel("k"), {}, {shared.address, 0U});
   CHECK_FALSE(rig.device.synchronize_for(std::chrono::milliseconds(20)));
-  std::atomic_ref(flags[0]) = 5;
+  std::atomic_ref<std::uint32_t>(flags[0]).store(5);
   scheduler_of(rig).promise_no_more_work();
   rig.device.synchronize();
   CHECK(flags[1] == 6);

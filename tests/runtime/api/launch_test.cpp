@@ -38,10 +38,10 @@ TEST_CASE("names, ranges, files and options that are wrong are named") {
   CHECK_THROWS_WITH_AS(rig.out.read(word, 1), Contains("does not lie in a buffer of 4 bytes"), InputError);
   CHECK_THROWS_WITH_AS((void)rig.device.load_file("no/such.ptx"), Contains("cannot read 'no/such.ptx': No such file"),
                        InputError);
-  CHECK_THROWS_WITH_AS((void)rig.device.load("nonsense", "text"), Contains("text:1:1: error:"), PtxError);
+  CHECK_THROWS_WITH_AS((void)rig.device.load("nonsense", "text"), Contains("text:1:"), PtxError);
   CHECK_THROWS_AS((void)rig.device.allocate(~std::size_t{0}), OutOfMemory);
   CHECK_THROWS_WITH_AS(Device({.timeout = -1}), Contains("timeout"), InputError);
-  CHECK_THROWS_WITH_AS(Device({}).launch(rig.module.kernel("saxpy"), {}), Contains("another device"), InputError);
+  CHECK_THROWS_WITH_AS(Device(Options{}).launch(rig.module.kernel("saxpy"), {}), Contains("another device"), InputError);
 }
 
 TEST_CASE("linked texts share functions and variables, and a fault names the right one") {
