@@ -18,6 +18,17 @@ constexpr unsigned seeded_jobs_per_question = 256;
 constexpr auto stall_rest = 500us;
 constexpr auto stall_before_warning = 3s;
 constexpr std::size_t most_notes = 12;
+constexpr unsigned longest_backoff = 128;
+/// Leaving and being recruited again costs more than a short launch, so a worker waits this long for another job.
+constexpr auto lingering_time = 50us;
+
+void relax() {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#else
+  std::this_thread::yield();
+#endif
+}
 
 unsigned thread_count(const Environment& environment) {
   const Settings& settings = environment.settings();
@@ -39,9 +50,17 @@ Scheduler::Core::Core(Environment& machine)
       arena_(threads_) {}
 
 Scheduler::Core::~Core() {
-  Lock lock(mutex);
+  Lock lock = this->lock();
   stop(nullptr);
   host_news_.wait(lock, [&] { return graph.is_idle() && workers_ == 0 && host_functions_ == 0; });
+}
+
+Scheduler::Core::Lock Scheduler::Core::lock() const {
+  for (unsigned pauses = 1; pauses <= longest_backoff; pauses *= 2) {
+    if (mutex_.try_lock()) return {mutex_, std::adopt_lock};
+    for (unsigned i = 0; i < pauses; ++i) relax();
+  }
+  return Lock(mutex_);
 }
 
 bool Scheduler::Core::Waiter::is_satisfied() {
@@ -94,6 +113,7 @@ void Scheduler::Core::recruit() {
     if (dispatcher.has_jobs()) worker_news_.notify_all();
     return;
   }
+  if (has_lingering_worker_ && dispatcher.has_jobs()) is_called_back_.store(true, std::memory_order_relaxed);
   if (workers_ > busy_workers_ || workers_ == threads_) return;
   // With no worker left, somebody must still see to clusters that sleep or are stuck.
   if (!dispatcher.has_jobs() && (workers_ != 0 || graph.is_idle())) return;
@@ -102,7 +122,7 @@ void Scheduler::Core::recruit() {
 }
 
 void Scheduler::Core::work() {
-  Lock lock(mutex);
+  Lock lock = this->lock();
   if (spare_workers_.empty())
     spare_workers_.push_back(std::make_unique<Worker>(environment, signals, random_ ? &*random_ : nullptr));
   std::unique_ptr<Worker> worker = std::move(spare_workers_.back());
@@ -113,7 +133,7 @@ void Scheduler::Core::work() {
     recruit();
     lock.unlock();
     worker->run(job);
-    lock.lock();
+    lock = this->lock();
     --busy_workers_;
     settle(job);
   }
@@ -122,7 +142,7 @@ void Scheduler::Core::work() {
 }
 
 bool Scheduler::Core::find_job(Lock& lock, Job& job) {
-  while (passes_seeded_gate(lock)) {
+  for (bool has_lingered = false; passes_seeded_gate(lock);) {
     if (dispatcher.next(job, busy_workers_ != 0)) return true;
     if (has_resting_worker_) break;
     if (const std::optional<std::uint64_t> alarm = dispatcher.next_alarm()) {
@@ -130,7 +150,7 @@ bool Scheduler::Core::find_job(Lock& lock, Job& job) {
       random_ ? environment.sleep(nanoseconds) : rest(lock, std::chrono::nanoseconds(nanoseconds));
     } else if (busy_workers_ == 0 && dispatcher.has_stuck_clusters()) {
       handle_stall(lock);
-    } else {
+    } else if (std::exchange(has_lingered, true) || !linger(lock)) {
       break;
     }
   }
@@ -189,12 +209,12 @@ void Scheduler::Core::settle(Job& job) {
 void Scheduler::Core::run_host_function(Task& task) {
   ++host_functions_;
   host_thread_.enqueue([this, &task] {
-    Lock lock(mutex);
+    Lock lock = this->lock();
     graph.start(task);
     std::function<void(bool)> function = std::move(std::get<HostFunction>(task.item.work).run);
     lock.unlock();
     std::exchange(function, nullptr)(signals.is_stopping);
-    lock.lock();
+    lock = this->lock();
     --host_functions_;
     graph.end(task);
     stall_.reset();
@@ -209,6 +229,20 @@ void Scheduler::Core::rest(Lock& lock, std::chrono::nanoseconds duration) {
   has_resting_worker_ = true;
   worker_news_.wait_for(lock, duration);
   has_resting_worker_ = false;
+}
+
+bool Scheduler::Core::linger(Lock& lock) {
+  if (has_lingering_worker_ || signals.is_stopping) return false;
+  has_lingering_worker_ = true;
+  is_called_back_.store(false, std::memory_order_relaxed);
+  lock.unlock();
+  const Clock::time_point end = Clock::now() + lingering_time;
+  do {
+    std::this_thread::yield();
+  } while (!is_called_back_.load(std::memory_order_relaxed) && Clock::now() < end);
+  lock = this->lock();
+  has_lingering_worker_ = false;
+  return true;
 }
 
 void Scheduler::Core::handle_stall(Lock& lock) {

@@ -17,13 +17,16 @@
 
 namespace warpemu::emulator {
 
-/// Every function but the constructor and the destructor needs the lock.
+/// Every function but `lock`, the constructor and the destructor needs the lock.
 class Scheduler::Core {
  public:
   using Lock = std::unique_lock<std::mutex>;
 
   explicit Core(Environment& environment);
   ~Core();
+
+  /// It is held only briefly, so trying for a while is much cheaper than sleeping.
+  [[nodiscard]] Lock lock() const;
 
   /// Says that the host has added work or otherwise changed what could run.
   void note_host_call();
@@ -33,7 +36,6 @@ class Scheduler::Core {
   void stop(std::shared_ptr<const Fault> cause);
 
   Environment& environment;
-  mutable std::mutex mutex;
   std::atomic<StreamId> streams_made = 0;
   Signals signals;
   LaunchPool pool;
@@ -69,10 +71,13 @@ class Scheduler::Core {
   void settle(Job& job);
   void run_host_function(Task& task);
   void rest(Lock& lock, std::chrono::nanoseconds duration);
+  /// Lets go of the lock for a moment, unless another worker is doing so. Says whether it did.
+  [[nodiscard]] bool linger(Lock& lock);
   void handle_stall(Lock& lock);
   [[nodiscard]] bool host_is_helpless();
   [[nodiscard]] Fault describe_hang(std::string message) const;
 
+  mutable std::mutex mutex_;
   std::optional<std::mt19937_64> random_;
   unsigned threads_;
 
@@ -88,6 +93,9 @@ class Scheduler::Core {
   unsigned workers_ = 0;
   unsigned busy_workers_ = 0;
   bool has_resting_worker_ = false;
+  /// Set when a lingering worker should look for a job.
+  std::atomic<bool> is_called_back_ = false;
+  bool has_lingering_worker_ = false;
   std::vector<std::unique_ptr<Worker>> spare_workers_;
   unsigned host_functions_ = 0;
   std::optional<Stall> stall_;

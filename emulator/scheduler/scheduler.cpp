@@ -32,7 +32,7 @@ Ticket Scheduler::submit(StreamId stream, Work work, std::span<const Ticket> aft
   auto task = std::make_shared<Task>();
   task->stream = stream != no_stream ? stream : new_stream();
   task->item = make_item(std::move(work), stream, nullptr, *this);
-  Core::Lock lock(core_->mutex);
+  Core::Lock lock = core_->lock();
   core_->graph.add(task, after);
   core_->note_host_call();
   if (const Ticket milestone = core_->graph.pace(task->stream)) core_->wait(lock, {&milestone, 1}, {});
@@ -40,48 +40,48 @@ Ticket Scheduler::submit(StreamId stream, Work work, std::span<const Ticket> aft
 }
 
 Ticket Scheduler::last_in(StreamId stream) const {
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   return core_->graph.last_in(stream);
 }
 
 std::vector<Ticket> Scheduler::last_in_all_streams() const {
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   return core_->graph.last_of_host();
 }
 
 bool Scheduler::wait(std::span<const Ticket> tickets, Patience patience) {
-  Core::Lock lock(core_->mutex);
+  Core::Lock lock = core_->lock();
   return core_->wait(lock, tickets, patience);
 }
 
 std::optional<std::uint64_t> Scheduler::time_of(const Ticket& marker) const {
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   return marker->is_done ? std::optional(marker->end_time) : std::nullopt;
 }
 
 std::shared_ptr<const Fault> Scheduler::fault() const {
   if (!core_->signals.is_stopping) return nullptr;
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   return core_->fault;
 }
 
 std::shared_ptr<const Fault> Scheduler::clear_fault() {
   if (!core_->signals.is_stopping) return nullptr;
-  Core::Lock lock(core_->mutex);
+  Core::Lock lock = core_->lock();
   while (core_->fault && !core_->graph.is_idle()) core_->wait(lock, core_->graph.last_of_host(), {});
   if (core_->fault) core_->signals.is_stopping = false;
   return std::exchange(core_->fault, nullptr);
 }
 
 void Scheduler::interrupt() {
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   if (core_->graph.is_idle()) return;
   core_->signals.is_interrupted = true;
   core_->note_host_call();
 }
 
 GridProgress Scheduler::progress() const {
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   const Grid* grid = core_->graph.oldest_grid();
   if (grid == nullptr) return {};
   const std::uint64_t blocks = grid->launch.facts.blocks_per_cluster;
@@ -89,12 +89,12 @@ GridProgress Scheduler::progress() const {
 }
 
 void Scheduler::promise_no_more_work() {
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   core_->host_is_done = true;
 }
 
 void Scheduler::on_possible_hang(std::function<void(const Fault&)> warn) {
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   core_->warn = std::move(warn);
 }
 
@@ -108,7 +108,7 @@ Scheduler::Admission Scheduler::submit_nested(Context& context, StreamId stream,
   Item item = make_item(std::move(work), stream, &parent, *this);
   const Ticket task = stream == tail_stream ? nullptr : std::make_shared<Task>();
 
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   if (needs_pool && core_->pool.pending >= core_->environment.settings().limits.pending_launches) {
     if (!core_->pool.is_exhausted) return Admission::must_wait;
     if (!may_overflow) return Admission::refused;
@@ -134,7 +134,7 @@ Ticket Scheduler::last_in_nested(const Context& context, StreamId stream) const 
 }
 
 bool Scheduler::has_unfinished_children(const Context& context) const {
-  const Core::Lock lock(core_->mutex);
+  const Core::Lock lock = core_->lock();
   return context.block->brood != nullptr && context.block->brood->unfinished != 0;
 }
 
