@@ -105,9 +105,8 @@ std::optional<EffectChoice> find_bulk_copy_effect(const isa::Instruction& instru
                         .multicasts = modifiers.has("multicast::cluster"),
                         .owner = modifiers.space == Space::shared ? Owner::own_block : Owner::any_block});
   if (mnemonic == "st" || mnemonic == "red") return EffectChoice{for_each_thread<send_registers>, options};
-  if (mnemonic != "cp" || !modifiers.has("bulk")) return std::nullopt;
+  if (mnemonic != "cp" || !modifiers.has("bulk") || modifiers.has("tensor")) return std::nullopt;
   if (modifiers.has("prefetch")) return EffectChoice{};
-  if (modifiers.has("tensor")) return std::nullopt;
   if (modifiers.has("commit_group")) return EffectChoice{commit};
   if (modifiers.has("wait_group")) return EffectChoice{wait_for_groups, instruction.operands[0].value};
   if (modifiers.space == Space::global) return EffectChoice{for_each_thread<copy_to_global>, options};

@@ -66,7 +66,7 @@ void arrive(const AsyncThread& thread, const SharedPlace& place) {
   if (arrival.drops) barrier.drop(count, thread.lane());
   barrier.arrive(count, thread.lane());
   if (arrival.must_not_complete && barrier.parity() != before.parity()) {
-    thread.refuse("an arrival with .noComplete completed the mbarrier's phase");
+    throw Trap(FaultKind::trap, thread.lane(), "an arrival with .noComplete completed the mbarrier's phase");
   }
   barrier.store(place.host());
   thread.call().result(0)[thread.lane()] = before.bits();

@@ -10,7 +10,7 @@
 namespace warpemu::emulator {
 namespace {
 
-// An H100 keeps each count negated, so that it counts up to zero.
+// The layout is opaque to kernels. As on an H100, each count is negated.
 constexpr unsigned expected_shift = 1;
 constexpr unsigned bytes_shift = 21;
 constexpr unsigned pending_shift = 43;
@@ -30,9 +30,8 @@ std::string counted(std::int64_t count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-[[noreturn]] void refuse(unsigned lane, const std::string& message) {
-  throw Trap(FaultKind::illegal_instruction, lane, message);
-}
+/// An H100 reports too many arrivals as it does a trap.
+[[noreturn]] void refuse(unsigned lane, const std::string& message) { throw Trap(FaultKind::trap, lane, message); }
 
 }  // namespace
 
@@ -51,9 +50,7 @@ Mbarrier Mbarrier::at(const std::byte* memory) {
 }
 
 Mbarrier Mbarrier::expecting(std::uint32_t arrivals, unsigned lane) {
-  if (arrivals == 0 || arrivals > most) {
-    refuse(lane, fmt::format("an mbarrier's count must be from 1 to {}, not {}", most, arrivals));
-  }
+  if (arrivals > most) refuse(lane, fmt::format("an mbarrier's count must be at most {}, not {}", most, arrivals));
   Mbarrier barrier(0);
   barrier.expected_ = barrier.pending_ = arrivals;
   return barrier;

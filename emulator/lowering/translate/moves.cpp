@@ -16,8 +16,8 @@ using ir::Width;
 using isa::Type;
 using Kind = isa::Operand::Kind;
 
-/// Where in the reserved part of shared memory the scratch space of cooperative groups begins.
-constexpr std::uint32_t reserved_scratch_offset = 64;
+/// How much of the reserved part of shared memory is in use, as Hopper reports it.
+constexpr std::uint32_t reserved_bytes_in_use = 288;
 
 /// A mask of the lanes below this one, shifted up by `extra`.
 Value lanes_below(Builder& builder, std::uint32_t extra) {
@@ -109,14 +109,14 @@ Value read_special(Builder& builder, const isa::Operand& operand) {
     case dynamic_smem_size: return of_launch(offsetof(LaunchFacts, dynamic_shared_bytes));
     case total_smem_size: return of_launch(offsetof(LaunchFacts, total_shared_bytes));
     case aggr_smem_size:
-      return builder.add_constant(of_launch(offsetof(LaunchFacts, total_shared_bytes)),
-                                  device.reserved_shared_bytes_per_block);
+      return builder.add_constant(of_launch(offsetof(LaunchFacts, dynamic_shared_bytes)),
+                                  builder.program().program().shared.dynamic_begin);
     case envreg:
       return component < LaunchFacts{}.environment.size() ? of_launch(offsetof(LaunchFacts, environment))
                                                           : builder.word(0);
-    case reserved_smem_offset: return builder.word(reserved_scratch_offset);
-    case reserved_smem_offset_end:
+    case reserved_smem_offset_end: return builder.word(reserved_bytes_in_use);
     case reserved_smem_offset_cap: return builder.word(device.reserved_shared_bytes_per_block);
+    case reserved_smem_offset:
     case reserved_smem_offset_begin:
     case pm:
     case pm_64:
