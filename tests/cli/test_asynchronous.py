@@ -7,9 +7,9 @@ from harness import ProgramTest
 HEADER = """.version 8.6
 .target sm_90a
 .address_size 64
-.const .align 64 .b64 constant_map[16] = {{{constant}}};
-.global .align 64 .b64 map[16];
 .global .align 16 .u32 tensor[8] = {{10, 11, 12, 13, 14, 15, 16, 17}};
+.global .align 64 .b64 map[16];
+.const .align 64 .u64 constant_map[16] = {{{constant}}};
 .visible .entry test(.param .u64 x_param, .param .u64 out_param) {{
     .shared .align 128 .b32 tile[64];
     .shared .align 8 .b64 gate;
@@ -52,7 +52,9 @@ class Landing(ProgramTest):
         self.gives(copies + waits, 0, 1, 0, 2)
 
     def test_only_wait_all_covers_an_uncommitted_copy(self) -> None:
-        body = f"cp.async.ca.shared.global [tile], [x], 4; cp.async.wait_group 0; {show(0)} cp.async.wait_all; {show(1)}"
+        body = (
+            f"cp.async.ca.shared.global [tile], [x], 4; cp.async.wait_group 0; {show(0)} cp.async.wait_all; {show(1)}"
+        )
         self.gives(body, 0, 1, 0, 0)
 
     def test_an_mbarrier_covers_only_earlier_copies(self) -> None:
@@ -80,9 +82,14 @@ class Landing(ProgramTest):
         self.gives(f"{body} {WAIT} {ending} {show(1, 4)} {show(2, 8)}", 20000, 1, 19999, 0)
 
     def test_a_map_may_be_in_constant_memory(self) -> None:
-        shown = f"{WAIT} {show(0)} {show(1, 3)}"
-        for setup, name in (("cvta.const.u64 p, constant_map;", "p"), ("", "constant_map")):
-            self.gives(f"{setup} {EXPECT} {TENSOR_LOAD.format(1, 'tile', name + ', {4}')} {shown}", 14, 17, 0, 0)
+        load = TENSOR_LOAD.format(1, "tile", "p, {4}")
+        self.gives(f"cvta.const.u64 p, constant_map; {EXPECT} {load} {WAIT} {show(0)} {show(1, 3)}", 14, 17, 0, 0)
+
+    def test_a_tensor_may_end_with_its_buffer_inside_a_chunk(self) -> None:
+        body = f"""{MAKE_MAP} tensormap.replace.tile.global_address.global.b1024.b64 [p], out;
+            tensormap.replace.tile.global_dim.global.b1024.b32 [p], 0, 3; st.shared.b32 [tile+8], 5;
+            cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [p, {{0}}], [tile];"""
+        self.prints(run(body).replace("out=u32:4", "out=u32:3"), "out = 0 0 5")
 
     def test_multimem_acts_on_the_one_copy(self) -> None:
         body = """multimem.st.global.b32 [out], 7; multimem.red.global.add.u32 [out], 2;

@@ -13,7 +13,6 @@ namespace {
 
 using isa::TensorMap;
 
-constexpr std::uint64_t chunk_bytes = 16;
 constexpr std::uint64_t widest_interleave = 2;
 
 }  // namespace

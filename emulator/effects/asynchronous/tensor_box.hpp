@@ -18,6 +18,8 @@ namespace warpemu::emulator {
 class TensorBox {
  public:
   using Point = std::array<std::int64_t, isa::TensorMap::max_rank>;
+  /// Rows start at a multiple of this, in both memories.
+  static constexpr std::uint64_t chunk_bytes = 16;
 
   /// `offsets` are those of an im2col copy, packed like a corner.
   TensorBox(const isa::TensorMap& map, const Point& start, std::uint32_t offsets);

@@ -29,17 +29,8 @@ struct Options {
   bool reduces;
 };
 
-/// `operand` is `[map, at]`. Where it names a variable, the address is in that variable's space.
-TensorMap read_map(const AsyncThread& thread, std::size_t operand) {
-  const ModuleImage& image = *thread.context().executable().image;
-  const isa::Operand& base = thread.call().instruction().operands[operand].elements[0];
-  Space space = base.kind == isa::Operand::Kind::variable ? image.module().variables[base.index].space : Space::generic;
-  std::uint64_t address = thread.source(operand);
-  if (space == Space::constant) {
-    space = Space::global;
-    address += image.constant_bank();
-  }
-  const Space home = space == Space::generic ? resolve_generic(*thread.context().launch, address).space : space;
+TensorMap read_map(const AsyncThread& thread, std::uint64_t address) {
+  const Space home = resolve_generic(*thread.context().launch, address).space;
   if (home != Space::global && home != Space::param) {
     throw Trap(FaultKind::illegal_address, thread.lane(),
                fmt::format("a tensor map must be in global or constant memory or a __grid_constant__ parameter, not in "
@@ -47,7 +38,8 @@ TensorMap read_map(const AsyncThread& thread, std::size_t operand) {
                            isa::name_of(home)));
   }
   TensorMap map;
-  std::memcpy(&map, thread.access(AccessKind::load, space, address, sizeof map, TensorMap::alignment), sizeof map);
+  std::memcpy(&map, thread.access(AccessKind::load, Space::generic, address, sizeof map, TensorMap::alignment),
+              sizeof map);
 
   const auto options = thread.call().detail<Options>();
   if (map.get(TensorMap::rank) != options.rank) {
@@ -101,7 +93,7 @@ std::vector<std::byte> read_box(const AsyncThread& thread, const TensorMap& map,
 /// The sources are `[to], [map, at], [mbar], offsets, ctamask`.
 void load(const AsyncThread& thread) {
   const auto options = thread.call().detail<Options>();
-  const TensorMap map = read_map(thread, 1);
+  const TensorMap map = read_map(thread, thread.source(1));
   const std::size_t barrier_row = 2 + std::size_t{options.rank};
   std::size_t row = barrier_row + 1;
   std::uint32_t offsets = 0;
@@ -139,7 +131,7 @@ Reduction reduction_in(const AsyncThread& thread, const TensorMap& map) {
 
 /// The sources are `[map, at], [from]`.
 void store(const AsyncThread& thread) {
-  const TensorMap map = read_map(thread, 0);
+  const TensorMap map = read_map(thread, thread.source(0));
   const TensorBox box(map, read_start(thread, 1), 0);
   if (const std::string objection = box.objection(true); !objection.empty()) thread.refuse(objection);
 
@@ -149,7 +141,14 @@ void store(const AsyncThread& thread) {
                  .source = box.rows_at(source.offset),
                  .runs = box.runs(),
                  .reduction = reduction_in(thread, map)};
-  for (const BulkStore::Run& run : bulk.runs) thread.check(AccessKind::store, Space::global, run.address, run.bytes, 1);
+  for (BulkStore::Run& run : bulk.runs) {
+    thread.check(AccessKind::store, Space::global, run.address, run.bytes, 1);
+    // Hopper writes whole chunks, past the end of a row that stops inside one. Beyond the allocation nothing shows
+    // that.
+    const auto widened = static_cast<std::uint32_t>(align_up(run.bytes, TensorBox::chunk_bytes));
+    if (widened != run.bytes && thread.context().memory->host_address(run.address, widened) != nullptr)
+      run.bytes = widened;
+  }
   start_store(thread.context(), std::move(bulk));
 }
 

@@ -1,4 +1,6 @@
-// Whatever the instruction table accepts through sm_90a can be made into code that the interpreter runs.
+// Whatever the instruction table accepts through sm_90a can be made into code that the interpreter runs. Textures and
+// surfaces have tests of their own.
+#include <algorithm>
 #include <memory>
 #include <set>
 #include <string>
@@ -42,7 +44,7 @@ void check_lowering(const std::set<std::string>& statements, std::size_t least) 
 TEST_CASE("every example of the instruction table is lowered") {
   std::set<std::string> examples;
   for (const isa::Family* family : isa::families::all) {
-    if (family == &isa::families::unsupported) continue;
+    if (family == &isa::families::unsupported || family == &isa::families::textures) continue;
     for (const isa::Page& page : family->pages) examples.emplace(page.example);
   }
   check_lowering(examples, examples.size());
@@ -52,6 +54,9 @@ TEST_CASE("every form of the instruction table is lowered, with each of its modi
   testing::Generator generator;
   std::set<std::string> statements;
   testing::for_each_pattern([&](const isa::Pattern& pattern) {
+    if (std::ranges::any_of(isa::families::textures.pages,
+                            [&](const isa::Page& page) { return &page == pattern.page; }))
+      return;
     for (const testing::Statement& statement : generator.statements_of(pattern, 4)) statements.insert(statement.text());
   });
   check_lowering(statements, statements.size() / 2);

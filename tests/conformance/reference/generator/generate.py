@@ -23,6 +23,7 @@ import fusion
 import matrix
 import memory
 import scalar
+import shared_memory
 import tensor_copies
 import tensor_maps
 import warp
@@ -36,7 +37,7 @@ def main() -> int:
     parser.add_argument("--only", default="", metavar="REGEX", help="cases whose name matches")
     options = parser.parse_args()
     builder = Builder(options.seed)
-    for module in (scalar, warp, memory, control, matrix, fusion, tensor_maps, tensor_copies):
+    for module in (scalar, warp, memory, control, matrix, fusion, tensor_maps, tensor_copies, shared_memory):
         for part in module.PARTS:
             part(builder)
     suite, complaints = builder.finish(options.only)

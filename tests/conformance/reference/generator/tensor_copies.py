@@ -54,7 +54,9 @@ def any_copy(rng: random.Random, rank: int, swizzle: int, im2col: bool, stores: 
     kind = rng.randrange(TYPES.index("tf32"))
     chunk = 1 if interleave else 16 // SIZES[kind]
     inner = chunk * rng.choice((1 << swizzle, rng.randint(1, 1 << swizzle) if swizzle else rng.randint(1, 6)))
-    sizes = [rng.randint(inner // 2 + 1, 2 * inner + 3)] + [rng.randint(2, 3 + 24 // rank**2) for _ in range(rank - 1)]
+    sizes = [rng.randint(inner // 2 + 1, 2 * inner + 3)] + [
+        rng.randint(2, 3 + 24 // rank**2) for _ in range(rank - 1)
+    ]
     strides = [-(-sizes[0] * (8 << interleave if interleave else SIZES[kind]) // 32) * 32 + rng.choice((0, 32))]
     for size in sizes[1:]:
         strides.append(strides[-1] * size + rng.choice((0, 32)))
@@ -112,7 +114,15 @@ def add(b: Builder, opcode: str, note: str, copy: Copy, tensor: Column, area: Co
     box = f"[%rd2, {vector('at', rank)}]"
     if "bulk_group" in opcode:
         body += f" fence.proxy.async; {sync} @%p1 {opcode} {box}, [%r1]; cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;"
-        b.add(f"tma/{opcode} [{note}]", body, {}, {}, memory={"tensor": tensor, "image": area}, params=params, block=THREADS)
+        b.add(
+            f"tma/{opcode} [{note}]",
+            body,
+            {},
+            {},
+            memory={"tensor": tensor, "image": area},
+            params=params,
+            block=THREADS,
+        )
         return
     more = f", {vector('by', len(copy.offsets))}" * bool(copy.offsets) + ", %h1" * multicasts
     body += f""" ld.param.b32 %r3, [numbers+4]; mov.b16 %h1, 3; @%p1 mbarrier.init.shared.b64 [gate], 1;
@@ -176,6 +186,9 @@ def elements(b: Builder) -> None:
         for operation in operations.split():
             opcode = f"cp.reduce.async.bulk.tensor.2d.global.shared::cta.{operation}.tile.bulk_group"
             add(b, opcode, name, whole_rows(kind), tensor, area)
+            ragged = whole_rows(kind, rows=30)
+            ragged.fields["sizes"][0] -= 3
+            add(b, opcode, f"{name}, ragged", ragged, tensor, area)
 
 
 PARTS = (shapes, elements)

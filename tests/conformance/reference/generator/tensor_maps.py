@@ -46,10 +46,17 @@ def any_map(rng: random.Random, im2col: bool) -> Map:
     }
     inner = 16 * rng.randint(1, 1 << swizzle if swizzle else 16) // SIZES[kind]
     if not im2col:
-        return fields | {"box": [inner] + [rng.randint(1, 1 << rng.randint(0, 12 // rank + 2)) for _ in range(rank - 1)]}
+        return fields | {
+            "box": [inner] + [rng.randint(1, 1 << rng.randint(0, 12 // rank + 2)) for _ in range(rank - 1)]
+        }
     limit = rng.choice((2, corner_limit(rank)))
     lower, upper = ([rng.randrange(-limit, limit) for _ in range(rank - 2)] for _ in range(2))
-    return fields | {"lower": lower, "upper": upper, "channels": inner, "pixels": rng.randint(1, 1 << rng.randint(1, 10))}
+    return fields | {
+        "lower": lower,
+        "upper": upper,
+        "channels": inner,
+        "pixels": rng.randint(1, 1 << rng.randint(1, 10)),
+    }
 
 
 def limits(base: Map) -> Iterator[Map]:
