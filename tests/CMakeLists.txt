@@ -38,6 +38,7 @@ add_test(NAME cli COMMAND ${python} -B -m unittest discover -s ${CMAKE_CURRENT_S
 set_tests_properties(cli PROPERTIES ENVIRONMENT WARPEMU=${warpemu})
 add_subdirectory(conformance)
 add_subdirectory(samples)
+add_subdirectory(programs)
 
 add_test(NAME package COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_package.py ${PROJECT_BINARY_DIR})
 set_tests_properties(package PROPERTIES LABELS unsanitized)

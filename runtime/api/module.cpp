@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/api/cpp_names.hpp"
 #include "runtime/api/messages.hpp"
 #include "runtime/api/report.hpp"
 #include "runtime/api/state.hpp"
@@ -35,6 +36,27 @@ Kernel make_kernel(const Module& module, std::uint32_t index) {
   if (known.empty())
     internal::refuse("unknown {} {}: {} has none", noun, internal::quote(name), internal::quote(module.name));
   internal::refuse_unknown(noun, name, known);
+}
+
+std::uint32_t kernel_by_cpp_name(const isa::Module& module, std::string_view name) {
+  std::vector<std::string> known;
+  std::vector<std::string> matches;
+  std::uint32_t match = 0;
+  for (std::uint32_t index = 0; index < module.functions.size(); ++index) {
+    if (!is_entry(module.functions[index])) continue;
+    known.push_back(internal::readable_name(module.functions[index].name));
+    const std::string signature = internal::cpp_signature(module.functions[index].name);
+    if (!internal::answers_to(signature, name)) continue;
+    matches.push_back("'" + signature + "'");
+    match = index;
+  }
+  if (matches.empty()) refuse_name(module, "kernel", name, {known.begin(), known.end()});
+  if (matches.size() > 1) {
+    const std::vector<std::string_view> choices(matches.begin(), matches.end());
+    internal::refuse("{} fits {} kernels; choose from {}", internal::quote(name), matches.size(),
+                     internal::list_names(choices));
+  }
+  return match;
 }
 
 }  // namespace
@@ -76,12 +98,10 @@ std::vector<Kernel> Module::kernels() const {
 
 Kernel Module::kernel(std::string_view name) const {
   const isa::Module& module = state_->ptx.module->module();
-  std::vector<std::string_view> known;
   for (std::uint32_t index = 0; index < module.functions.size(); ++index) {
-    if (!is_entry(module.functions[index])) continue;
-    if (known.emplace_back(module.functions[index].name) == name) return make_kernel(*this, index);
+    if (is_entry(module.functions[index]) && module.functions[index].name == name) return make_kernel(*this, index);
   }
-  refuse_name(module, "kernel", name, known);
+  return make_kernel(*this, kernel_by_cpp_name(module, name));
 }
 
 Buffer Module::variable(std::string_view name) const {

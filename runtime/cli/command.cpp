@@ -60,6 +60,26 @@ po::options_description describe(const Command& command) {
          did_you_mean(given, known).value_or(fmt::format("see 'warpemu {} --help'", command.name)));
 }
 
+/// Puts `--` before the first operand, and joins options to their values, which may be another program's options.
+std::vector<std::string> fence_off_command(const po::options_description& description,
+                                           const std::vector<std::string>& words) {
+  std::vector<std::string> fenced;
+  auto word = words.begin();
+  for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+    const auto* option = word->starts_with("--") ? description.find_nothrow(word->substr(2), false) : nullptr;
+    fenced.push_back(*word);
+    if (option == nullptr || option->semantic()->max_tokens() == 0 || word + 1 == words.end()) continue;
+    if ((++word)->empty()) {
+      fenced.emplace_back();
+    } else {
+      fenced.back() += '=' + *word;
+    }
+  }
+  if (word != words.end() && *word != "--") fenced.emplace_back("--");
+  fenced.insert(fenced.end(), word, words.end());
+  return fenced;
+}
+
 Invocation parse(const Command& command, const po::options_description& description,
                  const std::vector<std::string>& words) {
   // An abbreviation that works today would break when a later option starts the same way.
@@ -70,7 +90,7 @@ Invocation parse(const Command& command, const po::options_description& descript
     for (const po::option& option : parsed.options) {
       if (option.unregistered) refuse_option(command, description, option.original_tokens.at(0));
       const std::string value = option.value.empty() ? "true" : option.value.front();
-      if (!option.string_key.empty() && value.starts_with("--")) refuse("--{} needs a value", option.string_key);
+      if (option.original_tokens.size() > 1 && value.starts_with("--")) refuse("--{} needs a value", option.string_key);
       values[option.string_key].push_back(value);
     }
   } catch (const po::error& error) {
@@ -107,7 +127,8 @@ Options Invocation::apply_settings(Options options) const {
 
 Status invoke(const Command& command, const std::vector<std::string>& words) {
   const po::options_description description = describe(command);
-  const Invocation invocation = parse(command, description, words);
+  const Invocation invocation =
+      parse(command, description, command.wraps_a_command ? fence_off_command(description, words) : words);
   if (!invocation.has("help")) return command.run(invocation);
   std::ostringstream help;
   help << command.usage << description << '\n' << command.examples;

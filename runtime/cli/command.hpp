@@ -52,6 +52,8 @@ struct Command {
   std::string_view usage;
   std::string_view examples;
   std::vector<Option> options;
+  /// Its first operand starts another program's command line, which is passed on untouched.
+  bool wraps_a_command = false;
   /// Which of `internal::settings()` it takes.
   bool (*takes_setting)(std::string_view option) = [](std::string_view) { return false; };
   Status (*run)(const Invocation& invocation) = nullptr;
@@ -64,6 +66,8 @@ struct Command {
 [[nodiscard]] Status report_exception();
 
 [[nodiscard]] Command run_command();
+[[nodiscard]] Command exec_command();
+[[nodiscard]] Command env_command();
 [[nodiscard]] Command check_command();
 [[nodiscard]] Command devices_command();
 [[nodiscard]] Command isa_command();

@@ -13,7 +13,7 @@ namespace {
 
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
-      "warpemu runs GPU kernels, written in PTX, on the CPU.\n\n"
+      "warpemu runs GPU kernels and CUDA programs on the CPU.\n\n"
       "Usage: warpemu COMMAND [OPTIONS]\n"
       "       warpemu --version\n\n"
       "Commands:\n";
@@ -23,6 +23,7 @@ Examples:
   warpemu run samples/saxpy
   warpemu run saxpy.ptx --grid 4 --block 256 --buffer x=f32:1000:iota --buffer y=f32:1000 \
               --args 1000,2.5,x,y --print y
+  warpemu exec ./program
   warpemu check saxpy.ptx
 
 'warpemu COMMAND --help' tells more. The exit status is 0 for success, 1 for a kernel fault or a
@@ -31,7 +32,8 @@ mismatch, and 2 for bad input.
 }
 
 Status dispatch(std::vector<std::string> words) {
-  const std::vector commands = {run_command(), check_command(), devices_command(), isa_command()};
+  const std::vector commands = {run_command(),   exec_command(),    env_command(),
+                                check_command(), devices_command(), isa_command()};
   if (words.empty()) {
     console::report(overview(commands));
     return Status::bad_input;

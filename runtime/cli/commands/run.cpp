@@ -16,6 +16,7 @@ Command run_command() {
 
 Runs one kernel as the options describe it, or all the launches of a launch file (in a folder,
 launch.toml), which the options then change. Several PTX files are linked into one module.
+A FILE.cu in place of PTX is compiled first, by nvcc or else by clang.
 )",
       .examples = R"(Values:
   ARRAY     TYPE:COUNT[:FILL], FILE.npy, FILE.png, or TYPE:FILE for text, CSV or raw bytes

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "runtime/api/cpp_names.hpp"
 #include "runtime/api/state.hpp"
 #include "runtime/cli/job/arguments.hpp"
 
@@ -19,8 +20,9 @@ Kernel choose_kernel(const Module& module, const Job& job, const Launch& launch)
   if (kernels.size() == 1) return kernels.front();
   const std::string has = job.ptx.size() == 1 ? fmt::format("'{}' has", job.ptx.front().text) : "the PTX files have";
   if (kernels.empty()) job.ptx.front().origin.fail(fmt::format("{} no kernel: a kernel starts with .entry", has));
-  std::vector<std::string_view> names;
-  for (const Kernel& kernel : kernels) names.push_back(kernel.name());
+  std::vector<std::string> spelled;
+  for (const Kernel& kernel : kernels) spelled.push_back(internal::readable_name(kernel.name()));
+  const std::vector<std::string_view> names(spelled.begin(), spelled.end());
   launch.origin.fail(fmt::format("{} {} kernels, so name one with {}: {}", has, kernels.size(),
                                  launch.origin.is_in_file() ? "the key 'kernel'" : "--kernel", list_names(names)));
 }

@@ -11,18 +11,22 @@
 #include "runtime/cli/job/workspace.hpp"
 #include "runtime/cli/system/console.hpp"
 #include "runtime/cli/system/signals.hpp"
+#include "runtime/cli/toolchain/compilers.hpp"
 
 namespace warpemu::cli {
 namespace {
 
 constexpr unsigned largest_ptx_mib = 1024;
 
-Module load_module(Device& device, const std::vector<Text>& files) {
+Module load_module(Device& device, const isa::DeviceProfile& profile, const std::vector<Text>& files) {
   std::vector<std::string> contents(files.size());
   std::vector<PtxText> texts;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    contents[i] = files[i].origin.blame([&] { return File::open(files[i].text).read_all(largest_ptx_mib); });
-    texts.push_back({contents[i], files[i].text});
+    const std::string& path = files[i].text;
+    contents[i] = files[i].origin.blame([&] {
+      return is_cuda_source(path) ? compile_device_code(path, profile) : File::open(path).read_all(largest_ptx_mib);
+    });
+    texts.push_back({contents[i], is_cuda_source(path) ? path + ".ptx" : path});
   }
   Module module = files.front().origin.blame([&] { return device.link(texts); });
   console::report(module.warnings());
@@ -64,7 +68,7 @@ class Runner {
       : job_(job),
         quiet_(quiet),
         device_(job.options),
-        module_(load_module(device_, job.ptx)),
+        module_(load_module(device_, *isa::find_device(job.options.device), job.ptx)),
         workspace_(job, device_, module_),
         plan_(job, device_, module_, workspace_) {
     prepare_results();

@@ -10,6 +10,8 @@ namespace {
 
 std::atomic<bool> catching = false;
 std::atomic<bool> interrupted = false;
+sighandler_t inherited_pipe_action = SIG_DFL;
+sighandler_t inherited_size_action = SIG_DFL;
 
 void on_signal(int signal) {
   if (signal == SIGINT && catching && !interrupted.exchange(true)) return;
@@ -21,12 +23,17 @@ void on_signal(int signal) {
 }  // namespace
 
 void set_up_signals() {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  inherited_pipe_action = std::signal(SIGPIPE, SIG_IGN);
+  inherited_size_action = std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // What `nohup` or a shell's `&` asked to ignore stays ignored.
     if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
+}
+
+void restore_signals() {
+  std::signal(SIGPIPE, inherited_pipe_action);
+  std::signal(SIGXFSZ, inherited_size_action);
 }
 
 InterruptCatcher::InterruptCatcher() { catching = true; }

@@ -6,6 +6,9 @@ namespace warpemu::cli {
 /// Turns a closed pipe and a file past its size limit into failed writes, which can be reported.
 void set_up_signals();
 
+/// Undoes that, before another program inherits it.
+void restore_signals();
+
 /// While one exists, the first Ctrl-C is only noted. The second ends the program at once.
 class InterruptCatcher {
  public:

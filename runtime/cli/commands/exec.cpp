@@ -1,0 +1,106 @@
+// `warpemu exec`: runs a CUDA program on the emulator.
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "runtime/api/ranks.hpp"
+#include "runtime/api/settings.hpp"
+#include "runtime/cli/command.hpp"
+#include "runtime/cli/error.hpp"
+#include "runtime/cli/exec/environment.hpp"
+#include "runtime/cli/exec/inspection.hpp"
+#include "runtime/cli/system/file.hpp"
+#include "runtime/cli/system/process.hpp"
+#include "runtime/cli/text.hpp"
+#include "runtime/cli/toolchain/compilers.hpp"
+
+namespace warpemu::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path locate(const std::string& name) {
+  const std::string extension = lower_case(fs::path(name).extension().string());
+  if (extension == ".ptx" || extension == ".toml") {
+    refuse("{} is not a program; did you mean 'warpemu run {}'?", quote(name), abridge(name));
+  }
+  std::error_code error;
+  const auto program = find_program(name);
+  if (!program && fs::exists(name, error))
+    refuse("{} is not in PATH; did you mean './{}'?", quote(name), abridge(name));
+  if (!program) refuse("cannot run {}: there is no such program", quote(name));
+  if (fs::is_directory(*program, error)) refuse("cannot run {}: it is a folder", quote(name));
+  return *program;
+}
+
+void prepare(const Invocation& invocation, const fs::path& program, const isa::DeviceProfile& device) {
+  const Inspection inspection = inspect_program(program, invocation.operands().front(), device);
+  for (const Variable& variable : environment_for(invocation, invocation.has("preload") || inspection.needs_preload)) {
+    ::setenv(variable.name.c_str(), variable.value.c_str(), 1);
+  }
+  // Only here, not for an inherited variable: a parent's reports must stay.
+  if (const auto reports = invocation.value("reports"); reports && !reports->empty()) {
+    OutputFile(internal::file_of_this_rank(*reports)).commit();
+  }
+}
+
+/// The program is open, and its folder gone, by the time that it starts.
+int build(const Invocation& invocation, const fs::path& source, const isa::DeviceProfile& device) {
+  const ScratchFolder folder;
+  const fs::path program = folder.path() / "program";
+  std::string flags;
+  for (const std::string& more : invocation.all("nvcc")) flags += more + ' ';
+  build_program(source, program, device, flags);
+  prepare(invocation, program, device);
+  const int descriptor = ::open(program.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) refuse("nvcc made no program of {} with these flags", quote(source.string()));
+  return descriptor;
+}
+
+Status exec(const Invocation& invocation) {
+  Words words(invocation.operands().begin(), invocation.operands().end());
+  if (words.empty()) refuse("name a program or a .cu file; see 'warpemu exec --help'");
+  const isa::DeviceProfile& device =
+      internal::device_named(invocation.apply_settings(Options::from_environment()).device);
+  if (is_cuda_source(words.front())) {
+    const fs::path source = words.front();
+    words.front() = fs::path(source).replace_extension();
+    become(build(invocation, source, device), words);
+  }
+  if (invocation.has("nvcc")) refuse("--nvcc is for building a .cu file, which {} is not", quote(words.front()));
+  const fs::path program = locate(words.front());
+  prepare(invocation, program, device);
+  become(program, words);
+}
+
+}  // namespace
+
+Command exec_command() {
+  std::vector<Option> options = environment_options();
+  options.push_back({"nvcc", "FLAGS", "More flags, and more files, for building a .cu file.", true});
+  return {
+      .name = "exec",
+      .summary = "Run a CUDA program on the emulator",
+      .usage = R"(Usage: warpemu exec [OPTIONS] PROGRAM [ARGS...]
+       warpemu exec [OPTIONS] FILE.cu [ARGS...]
+
+Runs a program, and all that it starts, with warpemu in place of NVIDIA's libraries. The exit status
+is the program's. Link the program with 'nvcc -cudart shared'; a .cu file is built that way first.
+)",
+      .examples = R"(Examples:
+  warpemu exec ./vector_add 1000
+  warpemu exec --nvcc '-rdc=true -DDEPTH=4' quicksort.cu
+  warpemu exec --device a100 --timeout 10 ctest
+  mpirun -n 4 warpemu exec --device-count 4 --reports reports.txt ./program
+)",
+      .options = std::move(options),
+      .wraps_a_command = true,
+      .takes_setting = [](std::string_view) { return true; },
+      .run = exec,
+  };
+}
+
+}  // namespace warpemu::cli

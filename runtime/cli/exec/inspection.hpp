@@ -1,0 +1,20 @@
+// What can be told about a program before it runs. The libraries catch the same mistakes later, in its children too.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "isa/device.hpp"
+
+namespace warpemu::cli {
+
+struct Inspection {
+  /// Its `DT_RPATH`, which beats `LD_LIBRARY_PATH`, could lead to NVIDIA's libraries.
+  bool needs_preload = false;
+};
+
+/// Refuses a program that could run no kernel, and warns of one that may fail. Scripts and unreadable files pass.
+[[nodiscard]] Inspection inspect_program(const std::filesystem::path& path, std::string_view name,
+                                         const isa::DeviceProfile& device);
+
+}  // namespace warpemu::cli
