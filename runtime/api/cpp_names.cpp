@@ -1,6 +1,8 @@
 #include "runtime/api/cpp_names.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 
@@ -32,11 +34,19 @@ std::string_view without_last(std::string_view text, char open, char close) {
   return text;
 }
 
+/// In relocatable code, nvcc starts a static name with `__nv_static_`, a length, `_`, that many characters and `_`.
+std::size_t static_prefix_length(std::string_view name) {
+  constexpr std::string_view mark = "__nv_static_";
+  if (!name.starts_with(mark)) return 0;
+  std::uint32_t length = 0;
+  const char* const end = std::from_chars(name.data() + mark.size(), name.data() + name.size(), length).ptr;
+  return std::min(name.size(), static_cast<std::size_t>(end - name.data()) + length + 2);
+}
+
 }  // namespace
 
 std::string cpp_signature(const std::string& name) {
-  // nvcc puts a prefix before what is static in relocatable code.
-  const std::size_t start = name.starts_with("__nv_static_") ? name.find("__Z") + 1 : 0;
+  const std::size_t start = static_prefix_length(name);
   if (name.compare(start, 2, "_Z") != 0) return "";
   const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(&name[start], nullptr, nullptr, nullptr),
                                                      std::free);

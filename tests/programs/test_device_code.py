@@ -35,7 +35,7 @@ class DeviceCode(ProgramTest):
 
     def test_a_launch_file_names_a_source(self):
         Path("launch.toml").write_text(
-            'ptx = "k.cu"\nprint = ["out"]\n[buffers]\np = "f32:4:3,4,0,0"\nout = "f32:2"\n'
+            'version = 1\nptx = "k.cu"\nprint = ["out"]\n[buffers]\np = "f32:4:3,4,0,0"\nout = "f32:2"\n'
             '[[launch]]\nkernel = "lengths"\nblock = 2\nargs = ["p", "out"]\n'
         )
         self.prints("run .", "out = 5 1")
