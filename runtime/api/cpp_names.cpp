@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
-#include <cstdlib>
-#include <memory>
 
-#include <cxxabi.h>
+#include "emulator/observers/labels.hpp"
 
 namespace warpemu::internal {
 namespace {
@@ -46,11 +44,9 @@ std::size_t static_prefix_length(std::string_view name) {
 }  // namespace
 
 std::string cpp_signature(const std::string& name) {
-  const std::size_t start = static_prefix_length(name);
-  if (name.compare(start, 2, "_Z") != 0) return "";
-  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(&name[start], nullptr, nullptr, nullptr),
-                                                     std::free);
-  return plain ? plain.get() : "";
+  const std::string mangled = name.substr(static_prefix_length(name));
+  const std::string plain = emulator::demangle(mangled);
+  return plain != mangled ? plain : "";
 }
 
 std::string readable_name(const std::string& name) {

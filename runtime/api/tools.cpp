@@ -13,6 +13,7 @@
 #include "emulator/observers/launch_tree.hpp"
 #include "emulator/observers/timeline.hpp"
 #include "runtime/api/output_file.hpp"
+#include "runtime/api/ranks.hpp"
 
 namespace warpemu::internal {
 
@@ -24,7 +25,7 @@ class Tools::Set : public emulator::Observer {
   explicit Set(const Options& options) {
     if (options.tree) observers_.push_back(&tree_.emplace());
     if (options.trace.empty()) return;
-    trace_file_.emplace(options.trace);
+    trace_file_.emplace(file_of_this_rank(options.trace));
     observers_.push_back(&timeline_.emplace([this](std::string_view text) { trace_file_->write(text); }));
   }
 

@@ -94,7 +94,7 @@ is the program's. Link the program with 'nvcc -cudart shared'; a .cu file is bui
   warpemu exec ./vector_add 1000
   warpemu exec --nvcc '-rdc=true -DDEPTH=4' quicksort.cu
   warpemu exec --device a100 --timeout 10 ctest
-  mpirun -n 4 warpemu exec --device-count 4 --reports reports.txt ./program
+  mpirun -n 4 warpemu exec --reports reports.txt ./program
 )",
       .options = std::move(options),
       .wraps_a_command = true,

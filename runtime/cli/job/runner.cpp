@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "runtime/api/ranks.hpp"
 #include "runtime/api/state.hpp"
 #include "runtime/cli/job/plan.hpp"
 #include "runtime/cli/job/verdicts.hpp"
@@ -141,7 +142,8 @@ class Runner {
         console::print(text);
         console::flush();
       });
-      if (!job_.options.trace.empty()) note(fmt::format("saved the trace to {}", job_.options.trace));
+      const std::string trace = internal::file_of_this_rank(job_.options.trace);
+      if (!trace.empty()) note(fmt::format("saved the trace to {}", trace));
     } catch (const InputError& error) {
       console::report_error(error.what());
       status_ = Status::bad_input;
