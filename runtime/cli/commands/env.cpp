@@ -47,8 +47,8 @@ Command env_command() {
 Prints the variables that 'warpemu exec' would set, as commands for a POSIX shell.
 )",
       .examples = R"x(Examples:
-  eval "$(warpemu env --threads 2)"
   warpemu env --plain >> "$GITHUB_ENV"
+  eval "$(warpemu env --threads 2)"
 )x",
       .options = std::move(options),
       .takes_setting = [](std::string_view) { return true; },
