@@ -30,13 +30,13 @@ class Failure(Exception):
 
 
 def build(source: Path, nvcc: Path, cache: Path) -> Path:
-    """Compiles only when the source, a header beside it, the flags or nvcc changed. Several checks may share `cache`."""
+    """Compiles only when the source, a header, the flags or nvcc changed. Several checks may share `cache`."""
     header = re.match(r"// nvcc:(.*)", source.read_text())
     if not header:
         raise Failure("the first line must be '// nvcc: FLAGS'")
     command = [str(nvcc), source.name, *BASE_FLAGS, *shlex.split(header[1])]
     inputs = [source, *(source.parent / word for word in command[2:] if word.endswith(".cu"))]
-    inputs += sorted(path for path in source.parent.iterdir() if path.suffix in (".cuh", ".h", ".hpp"))
+    inputs += sorted([*source.parent.glob("*.cuh"), *source.parents[1].glob("*.cuh")])
     facts = (command, nvcc.stat().st_mtime, [path.read_bytes() for path in inputs])
     folder = cache / hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
     folder.mkdir(parents=True, exist_ok=True)
