@@ -79,7 +79,7 @@ def any_copy(rng: random.Random, rank: int, swizzle: int, im2col: bool, stores: 
     if im2col:
         spatial = sizes[:-2] if interleave else sizes[1:-1]
         lower = [rng.randint(2 * least, 1 if size > 2 else 0) for size in spatial]
-        upper = [rng.randint(-1, -2 * least) for _ in spatial]
+        upper = [rng.randint(-1 if size > 1 else 0, -2 * least) for size in spatial]
         fields |= {"lower": lower, "upper": upper, "channels": inner, "pixels": rng.randint(1, 48)}
         start = [rng.randrange(low, size + high) for low, high, size in zip(lower, upper, spatial)]
         copy.at = (start + [0] if interleave else copy.at + start) + [rng.randrange(sizes[-1])]
