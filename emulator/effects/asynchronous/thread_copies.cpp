@@ -1,5 +1,8 @@
 // `cp.async`, which copies up to 16 bytes a thread, and the ways to wait for it.
+#include <array>
+#include <bit>
 #include <cstring>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -16,42 +19,60 @@ using isa::Space;
 /// What the operand after the size is.
 enum class Limit : std::uint8_t { none, length, skip };
 
-std::uint32_t bytes_to_read(const AsyncThread& thread, Limit limit, std::uint32_t size) {
-  if (limit == Limit::none) return size;
-  if (limit == Limit::skip) return thread.word(3) != 0 ? 0 : size;
-  if (thread.word(3) > size) thread.refuse(fmt::format("a copy of {} bytes cannot read {}", size, thread.word(3)));
+template <std::uint32_t Size, Limit Kind>
+std::uint32_t bytes_to_read(const AsyncThread& thread) {
+  if (Kind == Limit::none) return Size;
+  if (Kind == Limit::skip) return thread.word(3) != 0 ? 0 : Size;
+  if (thread.word(3) > Size) thread.refuse(fmt::format("a copy of {} bytes cannot read {}", Size, thread.word(3)));
   return thread.word(3);
 }
 
-template <std::uint32_t Size>
+template <std::uint32_t Size, Limit Kind>
+void announce_loads(Invocation& call) {
+  std::array<LaneMask, Size + 1> readers{};
+  for (const unsigned lane : call.each_lane()) readers[bytes_to_read<Size, Kind>({call, lane})] |= lane_bit(lane);
+  for (unsigned bytes = 1; bytes <= Size; ++bytes) {
+    if (readers[bytes] != 0) call.announce({AccessKind::load, Space::global, call.source(1), bytes}, readers[bytes]);
+  }
+}
+
+/// Pipelines spend much of their time here, so lanes that stay in the memory of the lane before are checked inline.
+template <std::uint32_t Size, Limit Kind>
 void copy(Invocation& call) {
   Context& context = call.context();
-  const auto limit = call.detail<Limit>();
-  ThreadCopies copies{.issuer = AsyncThread(call, 0).issuer(), .bytes = Size};
+  if (context.observer != nullptr) announce_loads<Size, Kind>(call);
+  ThreadCopies& copies = start_copies(context);
+  copies.issuer = AsyncThread(call, 0).issuer();
   copies.issuer.lanes = call.lanes();
-  if (context.observer != nullptr) {
-    std::array<LaneMask, Size + 1> readers{};
-    for (const unsigned lane : call.each_lane()) readers[bytes_to_read({call, lane}, limit, Size)] |= lane_bit(lane);
-    for (unsigned bytes = 1; bytes <= Size; ++bytes) {
-      if (readers[bytes] != 0) call.announce({AccessKind::load, Space::global, call.source(1), bytes}, readers[bytes]);
-    }
-  }
+  copies.bytes = Size;
+
+  const Region shared = context.shared;
+  const std::uint32_t origin = context.block->facts.shared_origin;
+  const isa::Row& targets = call.source(0);
+  const isa::Row& sources = call.source(1);
+  Region global;
   for (const unsigned lane : call.each_lane()) {
-    const AsyncThread thread(call, lane);
-    const std::uint32_t target = thread.word(0);
-    const bool is_plain = target % Size == 0 && context.shared.holds(target - context.shared.start, Size);
-    copies.targets[lane] = is_plain ? target - context.block->facts.shared_origin
-                                    : thread.shared(AccessKind::store, target, Size, Size, Owner::own_block).offset;
-    const std::uint32_t length = bytes_to_read(thread, limit, Size);
-    if (length == 0) continue;
-    const std::byte* source = call.access({AccessKind::load, Space::global, thread.source(1), length, Size, lane});
-    if (length == Size) {
-      std::memcpy(copies.data[lane].data(), source, Size);
-    } else {
-      std::memcpy(copies.data[lane].data(), source, length);
+    const auto target = static_cast<std::uint32_t>(targets[lane]);
+    if (target % Size != 0 || !shared.holds(target - shared.start, Size)) [[unlikely]] {
+      static_cast<void>(AsyncThread(call, lane).shared(AccessKind::store, target, Size, Size, Owner::own_block));
+    }
+    copies.targets[lane] = target - origin;
+
+    const std::uint64_t source = sources[lane];
+    const std::uint32_t length = bytes_to_read<Size, Kind>({call, lane});
+    std::byte* const data = copies.data[lane].data();
+    if (length == Size && source % Size == 0 && global.holds(source - global.start, Size)) [[likely]] {
+      std::memcpy(data, global.host + (source - global.start), Size);
+    } else if (length != 0) {
+      std::memcpy(data, call.access({AccessKind::load, Space::global, source, length, Size, lane}), length);
+      global = global_region(context, source, false);
     }
   }
-  start_copies(context, copies);
+}
+
+template <Limit Kind>
+Effect copy_of_size(std::uint64_t size) {
+  return size == 4 ? copy<4, Kind> : size == 8 ? copy<8, Kind> : copy<16, Kind>;
 }
 
 void commit(Invocation& call) { ++call.context().warp->transfers.groups; }
@@ -102,10 +123,9 @@ std::optional<EffectChoice> find_thread_copy_effect(const isa::Instruction& inst
   }
   const std::uint64_t size = instruction.operands[2].value;
   const isa::Operand& fourth = instruction.operands[3];
-  const Limit limit = fourth.kind == isa::Operand::Kind::absent ? Limit::none
-                      : fourth.type == isa::Type::pred          ? Limit::skip
-                                                                : Limit::length;
-  return EffectChoice{size == 4 ? copy<4> : size == 8 ? copy<8> : copy<16>, as_detail(limit)};
+  if (fourth.kind == isa::Operand::Kind::absent) return EffectChoice{copy_of_size<Limit::none>(size)};
+  return EffectChoice{fourth.type == isa::Type::pred ? copy_of_size<Limit::skip>(size)
+                                                     : copy_of_size<Limit::length>(size)};
 }
 
 }  // namespace warpemu::emulator

@@ -137,14 +137,15 @@ void land(Context& context, Block& block, const Delivery& delivery) {
 
 }  // namespace
 
-void start_copies(Context& context, const ThreadCopies& copies) {
+ThreadCopies& start_copies(Context& context) {
   WarpTransfers& transfers = context.warp->transfers;
   if (transfers.copies.size() == most_copies) {
     land_oldest_copies(context, *context.block, transfers.copies, most_copies / 2);
   }
-  transfers.copies.push_back(copies);
-  transfers.copies.back().group = transfers.groups;
   ++transfers.copies_started;
+  ThreadCopies& copies = transfers.copies.emplace_back();
+  copies.group = transfers.groups;
+  return copies;
 }
 
 void start_store(Context& context, BulkStore store) {

@@ -12,7 +12,8 @@
 namespace warpemu::emulator {
 
 /// These three make room by landing what is oldest, so that a kernel which never waits needs bounded memory.
-void start_copies(Context& context, const ThreadCopies& copies);
+/// The caller fills in the copies, whose data is zero.
+[[nodiscard]] ThreadCopies& start_copies(Context& context);
 void start_store(Context& context, BulkStore store);
 void start_delivery(Context& context, Block& block, Delivery delivery);
 
