@@ -1,4 +1,4 @@
-"""What the recorded suites cannot show of asynchronous copies: when they land, their faults, and where maps may live."""
+"""What the recorded suites cannot show of asynchronous copies: when they land, their faults, and constant maps."""
 
 from pathlib import Path
 
@@ -137,7 +137,8 @@ class Faults(ProgramTest):
             ("cvta.shared.u64 p, tile;" + TENSOR_LOAD.format(1, "tile", "p, {0}"), "not in shared memory"),
             (f"cp.{store}.bulk_group [p, {{-4}}], [tile];", "coordinate 0 of a store is negative"),
             (
-                f"tensormap.replace.tile.elemtype.b1024.b32 [p], 7; cp.reduce.{store}.min.bulk_group [p, {{0}}], [tile];",
+                "tensormap.replace.tile.elemtype.b1024.b32 [p], 7;"
+                f"cp.reduce.{store}.min.bulk_group [p, {{0}}], [tile];",
                 "does not apply to a tensor of f32",
             ),
         ):

@@ -13,20 +13,20 @@ elseif(WARPEMU_SANITIZERS MATCHES thread)
   set(sanitizer_environment "LD_PRELOAD=libtsan.so.2:libstdc++.so.6")
 endif()
 
-# warpemu_replay(NAME SUITE SELECTION [PREFIX...]) replays the cases whose names match, behind a command prefix.
-function(warpemu_replay name suite selection)
+# warpemu_replay(NAME SUITE [PREFIX...]) replays a suite behind a command prefix. Only whole kernels keep their
+# tolerances: their results depend on the GPU's optimiser and on the order of its atomics.
+function(warpemu_replay name suite)
   add_test(NAME reference/${name}
     COMMAND ${ARGN} ${python} replay.py check ${suite}.tar.xz
-            --driver $<TARGET_FILE:warpemu_cuda> --only ${selection}
+            --driver $<TARGET_FILE:warpemu_cuda> $<$<NOT:$<STREQUAL:${suite},kernels>>:--strict>
+    COMMAND_EXPAND_LISTS
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/reference)
   set_tests_properties(reference/${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${sanitizer_environment}")
 endfunction()
 
-set(groups "integer|bits|compare|float|approx|warp|special|control|cvt|memory|atomic|half|video|matrix|quirks")
-set(instructions "^(${groups})/(?!.*(b128|cluster))|wgmma")
 foreach(level avx512 avx2 baseline)
-  warpemu_replay(instructions/${level} instructions ${instructions} ${CMAKE_CURRENT_SOURCE_DIR}/with_cpu ${level})
-  warpemu_replay(corners/${level} corners . ${CMAKE_CURRENT_SOURCE_DIR}/with_cpu ${level})
+  warpemu_replay(instructions/${level} instructions ${CMAKE_CURRENT_SOURCE_DIR}/with_cpu ${level})
+  warpemu_replay(corners/${level} corners ${CMAKE_CURRENT_SOURCE_DIR}/with_cpu ${level})
 endforeach()
-warpemu_replay(instructions/63-registers instructions ${instructions} env WARPEMU_MAX_REGS=63)
-warpemu_replay(kernels kernels "^(nvcc|clang|numba|fusion)/")
+warpemu_replay(instructions/63-registers instructions env WARPEMU_MAX_REGS=63)
+warpemu_replay(kernels kernels)
