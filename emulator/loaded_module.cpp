@@ -4,9 +4,11 @@
 
 namespace warpemu::emulator {
 
-LoadedModule::LoadedModule(std::shared_ptr<const isa::Module> module, Environment& environment)
+LoadedModule::LoadedModule(std::shared_ptr<const isa::Module> module, Environment& environment,
+                           const LoadedModule* sibling)
     : environment_(environment),
-      image_(std::make_shared<ModuleImage>(std::move(module), environment.memory())),
+      image_(std::make_shared<ModuleImage>(std::move(module), environment.memory(),
+                                           sibling != nullptr ? sibling->image_ : nullptr)),
       executables_(image_->module().functions.size()) {}
 
 const Executable& LoadedModule::executable(std::uint32_t kernel) {

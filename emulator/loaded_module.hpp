@@ -15,8 +15,9 @@ namespace warpemu::emulator {
 /// Any thread may use it. It must not outlive the environment.
 class LoadedModule {
  public:
-  /// Throws `std::bad_alloc`.
-  LoadedModule(std::shared_ptr<const isa::Module> module, Environment& environment);
+  /// Throws `std::bad_alloc`. It has its managed variables in common with `sibling`, a load of the same module.
+  LoadedModule(std::shared_ptr<const isa::Module> module, Environment& environment,
+               const LoadedModule* sibling = nullptr);
 
   [[nodiscard]] Environment& environment() const { return environment_; }
   [[nodiscard]] const ModuleImage& image() const { return *image_; }

@@ -15,8 +15,9 @@ bool is_defined_in(const isa::Variable& variable, isa::Space space) {
 
 }  // namespace
 
-ModuleImage::ModuleImage(std::shared_ptr<const isa::Module> module, GlobalMemory& memory)
-    : module_(std::move(module)), memory_(memory), addresses_(module_->variables.size()) {
+ModuleImage::ModuleImage(std::shared_ptr<const isa::Module> module, GlobalMemory& memory,
+                         std::shared_ptr<const ModuleImage> sibling)
+    : module_(std::move(module)), memory_(memory), sibling_(std::move(sibling)), addresses_(module_->variables.size()) {
   try {
     place_variables();
   } catch (...) {
@@ -39,7 +40,9 @@ void ModuleImage::place_variables() {
   const std::vector<isa::Variable>& variables = module_->variables;
   std::vector<std::size_t> constants;
   for (std::size_t i = 0; i < variables.size(); ++i) {
-    if (is_defined_in(variables[i], isa::Space::global)) {
+    if (variables[i].managed && sibling_) {
+      addresses_[i] = sibling_->addresses_[i];
+    } else if (is_defined_in(variables[i], isa::Space::global)) {
       const Allocation::Kind kind = variables[i].managed ? Allocation::Kind::host : Allocation::Kind::variable;
       addresses_[i] = allocate(variables[i].size, kind, variables[i].name);
     } else if (is_defined_in(variables[i], isa::Space::constant)) {
@@ -55,7 +58,7 @@ void ModuleImage::place_variables() {
 
 void ModuleImage::initialise(std::uint32_t variable) const {
   const isa::Variable& declared = module_->variables[variable];
-  if (declared.size == 0) return;
+  if (declared.size == 0 || (declared.managed && sibling_)) return;
   std::byte* bytes = memory_.host_address(addresses_[variable], declared.size);
   std::ranges::copy(declared.initial_bytes, reinterpret_cast<std::uint8_t*>(bytes));
   for (const isa::Relocation& relocation : declared.relocations) {

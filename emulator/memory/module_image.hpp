@@ -15,7 +15,9 @@ namespace warpemu::emulator {
 class ModuleImage {
  public:
   /// Throws `std::bad_alloc`, and then leaves nothing allocated.
-  ModuleImage(std::shared_ptr<const isa::Module> module, GlobalMemory& memory);
+  /// With `sibling`, an image of the same module, it uses that one's managed variables.
+  ModuleImage(std::shared_ptr<const isa::Module> module, GlobalMemory& memory,
+              std::shared_ptr<const ModuleImage> sibling = nullptr);
   ModuleImage(const ModuleImage&) = delete;
   ModuleImage& operator=(const ModuleImage&) = delete;
   ~ModuleImage() { release(); }
@@ -37,6 +39,7 @@ class ModuleImage {
 
   std::shared_ptr<const isa::Module> module_;
   GlobalMemory& memory_;
+  std::shared_ptr<const ModuleImage> sibling_;
   std::vector<std::uint64_t> addresses_;
   std::vector<std::uint64_t> allocations_;
   std::uint64_t bank_address_ = 0;

@@ -28,14 +28,18 @@ Scheduler::~Scheduler() = default;
 
 StreamId Scheduler::new_stream() { return ++core_->streams_made; }
 
-Ticket Scheduler::submit(StreamId stream, Work work, std::span<const Ticket> after) {
+Ticket Scheduler::submit(StreamId stream, Work work, std::span<const Ticket> after, Ticket* milestone) {
   auto task = std::make_shared<Task>();
   task->stream = stream != no_stream ? stream : new_stream();
   task->item = make_item(std::move(work), stream, nullptr, *this);
   Core::Lock lock = core_->lock();
   core_->graph.add(task, after);
   core_->note_host_call();
-  if (const Ticket milestone = core_->graph.pace(task->stream)) core_->wait(lock, {&milestone, 1}, {});
+  if (Ticket far_behind = core_->graph.pace(task->stream); far_behind && milestone != nullptr) {
+    *milestone = std::move(far_behind);
+  } else if (far_behind) {
+    core_->wait(lock, {&far_behind, 1}, {});
+  }
   return task;
 }
 

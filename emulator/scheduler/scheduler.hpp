@@ -39,7 +39,8 @@ class Scheduler {
 
   /// Queues work behind the stream's and behind `after`. It blocks only when the stream is thousands ahead of the
   /// device. Throws `std::bad_alloc`, and a `Fault` for a kernel that needs something unsupported.
-  Ticket submit(StreamId stream, Work work, std::span<const Ticket> after = {});
+  /// A caller that must not block gives `milestone`, and waits later for any ticket that is stored there.
+  Ticket submit(StreamId stream, Work work, std::span<const Ticket> after = {}, Ticket* milestone = nullptr);
   /// Null when the stream is idle.
   [[nodiscard]] Ticket last_in(StreamId stream) const;
   /// All that the host has submitted so far is done when these are.

@@ -23,6 +23,7 @@ emulator::CpuLevel cpu_level(Cpu cpu) {
 emulator::Settings settings_of(const Options& options) {
   check_ranges(options);
   return {.device = &device_named(options.device),
+          .device_count = options.device_count,
           .threads = options.threads,
           .cpu = cpu_level(options.cpu),
           .max_registers = options.max_registers,
@@ -47,7 +48,7 @@ Core::Core(const Options& options) : tools(checked(options)), machine(settings_o
   scheduler().on_possible_hang(warn_of_hang);
 }
 
-LoadedPtx Core::load(const std::vector<PtxText>& texts) {
+ParsedPtx Core::parse(const std::vector<PtxText>& texts) {
   if (texts.empty()) refuse("there is no PTX to load");
   std::string messages;
   std::vector<isa::Module> units;
@@ -60,8 +61,13 @@ LoadedPtx Core::load(const std::vector<PtxText>& texts) {
   if (all_loaded) take(frontend::link_modules(std::exchange(units, {}), profile()));
   if (messages.ends_with('\n')) messages.pop_back();
   if (!all_loaded || units.empty()) throw PtxError(messages);
+  return {std::make_shared<isa::Module>(std::move(units.front())), std::move(messages)};
+}
+
+LoadedPtx Core::load(const std::vector<PtxText>& texts) {
+  ParsedPtx parsed = parse(texts);
   try {
-    return {machine.load(std::make_shared<isa::Module>(std::move(units.front()))), std::move(messages)};
+    return {machine.load(std::move(parsed.module)), std::move(parsed.warnings)};
   } catch (const std::bad_alloc&) {
     throw OutOfMemory(fmt::format("there is no room for the variables of {}", quote(texts.front().name)));
   }

@@ -13,6 +13,11 @@
 
 namespace warpemu::internal {
 
+struct ParsedPtx {
+  std::shared_ptr<const isa::Module> module;
+  std::string warnings;
+};
+
 struct LoadedPtx {
   std::shared_ptr<emulator::LoadedModule> module;
   std::string warnings;
@@ -26,6 +31,8 @@ class Core {
   [[nodiscard]] const isa::DeviceProfile& profile() { return machine.environment().device(); }
   [[nodiscard]] emulator::Scheduler& scheduler() { return machine.scheduler(); }
 
+  /// Parses and links. Throws `PtxError`.
+  [[nodiscard]] ParsedPtx parse(const std::vector<PtxText>& texts);
   /// Parses, links and loads. Throws `PtxError` and `OutOfMemory`.
   [[nodiscard]] LoadedPtx load(const std::vector<PtxText>& texts);
 

@@ -13,6 +13,7 @@
 namespace warpemu::internal {
 namespace {
 
+constexpr unsigned most_devices = 64;
 constexpr unsigned most_threads = 1024;
 constexpr unsigned most_registers = 255;
 /// Some thirty years, which any clock's arithmetic survives.
@@ -47,6 +48,12 @@ bool parse_truth(std::string_view text) {
 constexpr auto all_settings = std::to_array<Setting>({
     {"device", "WARPEMU_DEVICE", "NAME", "The GPU to stand in for (default h100); see 'warpemu devices'.",
      [](Options& options, std::string_view text) { options.device = device_named(text).name; }},
+    {"device-count", "WARPEMU_DEVICE_COUNT", "N", "The devices that a CUDA program finds (default 1).",
+     [](Options& options, std::string_view text) {
+       constexpr std::string_view expected = "a number of devices from 1 to 64";
+       options.device_count = parse_number(text, most_devices, expected);
+       if (options.device_count == 0) refuse("expected {}, not {}", expected, quote(text));
+     }},
     {"threads", "WARPEMU_THREADS", "N", "Host threads (default: all that the affinity mask allows).",
      [](Options& options, std::string_view text) {
        options.threads = parse_number(text, most_threads, "a number of threads up to 1024");
@@ -91,6 +98,9 @@ constexpr auto all_settings = std::to_array<Setting>({
 std::span<const Setting> settings() { return all_settings; }
 
 void check_ranges(const Options& options) {
+  if (options.device_count == 0 || options.device_count > most_devices) {
+    refuse("device_count is {}, but must be from 1 to {}", options.device_count, most_devices);
+  }
   if (options.threads > most_threads) refuse("threads is {}, but can be at most {}", options.threads, most_threads);
   if (options.max_registers > most_registers) {
     refuse("max_registers is {}, but can be at most {}", options.max_registers, most_registers);

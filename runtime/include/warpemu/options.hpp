@@ -43,6 +43,8 @@ struct WARPEMU_API Options {
   std::string trace;
   /// Whether standard error then gets the tree of launches.
   bool tree = false;
+  /// The devices that a CUDA program finds. They are all alike.
+  unsigned device_count = 1;
 
   /// The defaults, changed by any `WARPEMU_*` variables. Throws `InputError` for a bad value.
   [[nodiscard]] static Options from_environment();

@@ -25,6 +25,7 @@ Options options_with(std::string_view variable, const char* value) {
 
 TEST_CASE("each variable sets its option") {
   CHECK(options_with("WARPEMU_DEVICE", "k20").device == "k20");
+  CHECK(options_with("WARPEMU_DEVICE_COUNT", "4").device_count == 4);
   CHECK(options_with("WARPEMU_THREADS", "3").threads == 3);
   CHECK(options_with("WARPEMU_CPU", "avx2").cpu == Cpu::avx2);
   CHECK(options_with("WARPEMU_CPU", "baseline").cpu == Cpu::baseline);
