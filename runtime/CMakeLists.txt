@@ -1,4 +1,4 @@
-# The C++ API. The command line links it statically; every other front shares libwarpemu.so, and with it one state.
+# The C++ API. The command line, libwarpemu.so and libcuda.so.1 each link it statically.
 file(GLOB_RECURSE api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(warpemu_api OBJECT ${api_sources})
 target_include_directories(warpemu_api PUBLIC include)

@@ -1,94 +1,117 @@
-// The tables of a context.
 #include "runtime/cuda/context.hpp"
 
 #include <atomic>
-#include <iterator>
+#include <utility>
 
-#include "runtime/cuda/status.hpp"
+#include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/guest/immortal.hpp"
+#include "runtime/cuda/memory/regions.hpp"
+#include "runtime/cuda/streams/capture.hpp"
+#include "runtime/cuda/table.hpp"
 
 namespace warpemu::cuda {
 namespace {
 
-/// Unique in the process, so that a handle from before a reset never names something new.
-template <class Handle>
-Handle new_handle() {
-  static std::atomic<std::uintptr_t> last = 0;
-  return Handle{++last};
-}
+/// Without a destructor, since static destructors run after the main thread's have.
+struct StackEntry {
+  ContextHandle context = ContextHandle::none;
+  StackEntry* below = nullptr;
+};
 
-/// Programs probe for names, so a missing one is a status and no more.
-template <class Lookup>
-auto or_not_found(Lookup lookup) {
-  try {
-    return lookup();
-  } catch (const InputError&) {
-    throw Refusal(Status::not_found);
-  }
-}
+thread_local StackEntry stack_top;
 
 }  // namespace
 
-DeviceAddress Context::allocate(std::size_t bytes) {
-  const Buffer buffer = device_.allocate(bytes, "cuMemAlloc #" + std::to_string(++allocations_made_));
-  regions_.emplace(buffer.address(), Region{.buffer = buffer, .is_variable = false});
-  return buffer.address();
+void BusyStreams::forget_if_idle(StreamId stream) {
+  if (last_in(stream) == nullptr) streams_.erase(stream);
 }
 
-void Context::free(DeviceAddress address) {
-  const auto region = regions_.find(address);
-  require(region != regions_.end() && !region->second.is_variable);
-  regions_.erase(region);
+void BusyStreams::clear() {
+  // Clearing even an empty set visits every bucket.
+  if (!streams_.empty()) streams_ = {};
 }
 
-Place Context::locate(DeviceAddress address, std::size_t bytes) const {
-  const auto next = regions_.upper_bound(address);
-  require(next != regions_.begin());
-  const Buffer& buffer = std::prev(next)->second.buffer;
-  const std::size_t offset = address - buffer.address();
-  require(offset <= buffer.size() && bytes <= buffer.size() - offset);
-  return {buffer, offset};
+std::vector<Ticket> BusyStreams::tickets() {
+  std::vector<Ticket> tickets;
+  std::erase_if(streams_, [&](StreamId stream) {
+    Ticket last = last_in(stream);
+    if (last == nullptr) return true;
+    tickets.push_back(std::move(last));
+    return false;
+  });
+  return tickets;
 }
 
-ModuleHandle Context::add(Module module) {
-  const auto handle = new_handle<ModuleHandle>();
-  modules_.emplace(handle, LoadedModule{.module = std::move(module)});
-  return handle;
+void Context::activate() {
+  if (is_active) return;
+  recover_from_fault();
+  // Another thread may have come first meanwhile.
+  if (!std::exchange(is_active, true)) id = ++driver().activations;
 }
 
-void Context::unload(ModuleHandle module) {
-  const LoadedModule& owner = loaded(module);
-  for (const auto& [name, handle] : owner.functions) functions_.erase(handle);
-  for (const DeviceAddress address : owner.variables) regions_.erase(address);
-  modules_.erase(module);
+void Context::destroy() {
+  if (!is_active) return;
+  wait_for(busy.tickets());
+  abandon_captures(*this);
+  table::erase_all_of(handle);
+  release_regions_of(handle);
+  static_cast<ContextState&>(*this) = {};
+  for (Context* other : driver().contexts) other->peers.erase(handle);
+  if (!is_primary) std::erase(driver().contexts, this);
+  driver().restore_limits_if_unused();
 }
 
-FunctionHandle Context::find_function(ModuleHandle module, const std::string& name) {
-  LoadedModule& owner = loaded(module);
-  if (const auto known = owner.functions.find(name); known != owner.functions.end()) return known->second;
-  const auto handle = new_handle<FunctionHandle>();
-  functions_.emplace(handle, Function{.kernel = or_not_found([&] { return owner.module.kernel(name); })});
-  owner.functions.emplace(name, handle);
-  return handle;
+void Context::require_usable() const {
+  require(is_active, Status::context_is_destroyed);
+  check(fault);
 }
 
-Buffer Context::find_variable(ModuleHandle module, const std::string& name) {
-  LoadedModule& owner = loaded(module);
-  Buffer buffer = or_not_found([&] { return owner.module.variable(name); });
-  const bool is_new = regions_.emplace(buffer.address(), Region{.buffer = buffer, .is_variable = true}).second;
-  if (is_new) owner.variables.push_back(buffer.address());
-  return buffer;
+void Context::wait(std::span<const Ticket> tickets) const {
+  wait_for(tickets);
+  require_usable();
 }
 
-Function& Context::function(FunctionHandle handle) {
-  const auto found = functions_.find(handle);
-  require(found != functions_.end(), Status::invalid_handle);
-  return found->second;
+void Context::query(std::span<const Ticket> tickets) const {
+  const bool is_ready = is_done(tickets);
+  require_usable();
+  require(is_ready, Status::not_ready);
 }
 
-Context::LoadedModule& Context::loaded(ModuleHandle handle) {
-  const auto found = modules_.find(handle);
-  require(found != modules_.end(), Status::invalid_handle);
-  return found->second;
+void Context::synchronize() {
+  refuse_if_capturing(*this);
+  wait(busy.tickets());
+}
+
+void Context::keep_for_work(std::shared_ptr<const void> kept) {
+  const std::vector<Ticket> work = busy.tickets();
+  if (!work.empty()) keep_until({no_stream, work}, std::move(kept));
+}
+
+Context& new_context(int device) {
+  Context& context = publish(Context{.device = device});
+  driver().contexts.push_back(&context);
+  return context;
+}
+
+Context& context_of(ContextHandle handle) {
+  return get<Context>(handle != ContextHandle::none ? handle : stack_top.context, Status::invalid_context);
+}
+
+ContextHandle current_context() { return stack_top.context; }
+
+void push_context(ContextHandle context) {
+  stack_top = {context, stack_top.context != ContextHandle::none ? new StackEntry(stack_top) : nullptr};
+}
+
+void pop_context() {
+  const std::unique_ptr<StackEntry> below(stack_top.below);
+  stack_top = below ? *below : StackEntry{};
+}
+
+std::uint64_t thread_number() {
+  static constinit std::atomic<std::uint64_t> threads = 0;
+  thread_local const std::uint64_t number = ++threads;
+  return number;
 }
 
 }  // namespace warpemu::cuda

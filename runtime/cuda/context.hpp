@@ -1,74 +1,86 @@
-// What a CUDA context owns, and the ways to find it by a handle or an address.
+// A context, and each thread's stack of them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
 #include <unordered_map>
-#include <utility>
+#include <unordered_set>
 #include <vector>
 
-#include <warpemu/warpemu.hpp>
-
-#include "runtime/cuda/driver_api.hpp"
+#include "runtime/cuda/api/devices.hpp"
+#include "runtime/cuda/queue.hpp"
 
 namespace warpemu::cuda {
 
-/// The shared memory that a block may use, static and dynamic together, unless its function opts in to more.
-inline constexpr std::size_t default_shared_limit = std::size_t{48} * 1024;
+struct Stream;
 
-struct Function {
-  Kernel kernel;
-  /// From `cuFuncSetAttribute`.
-  std::optional<std::size_t> max_dynamic_shared_bytes;
-};
+inline constexpr int least_priority = 0;
+inline constexpr int greatest_priority = -5;
 
-/// Where a device address points.
-struct Place {
-  Buffer buffer;
-  std::size_t offset;
-};
-
-/// Not thread-safe: `Driver` locks around it. A bad handle, name or address throws `Refusal`.
-class Context {
+/// The streams that may have unfinished work.
+class BusyStreams {
  public:
-  explicit Context(Device device) : device_(std::move(device)) {}
-
-  [[nodiscard]] Device& device() { return device_; }
-
-  [[nodiscard]] DeviceAddress allocate(std::size_t bytes);
-  void free(DeviceAddress address);
-  /// The range must lie within one allocation or variable.
-  [[nodiscard]] Place locate(DeviceAddress address, std::size_t bytes) const;
-
-  [[nodiscard]] ModuleHandle add(Module module);
-  /// Takes its functions and variables with it.
-  void unload(ModuleHandle module);
-  [[nodiscard]] FunctionHandle find_function(ModuleHandle module, const std::string& name);
-  [[nodiscard]] Buffer find_variable(ModuleHandle module, const std::string& name);
-  [[nodiscard]] Function& function(FunctionHandle handle);
+  void add(StreamId stream) { streams_.insert(stream); }
+  void forget_if_idle(StreamId stream);
+  void clear();
+  /// All their work is done when these are.
+  [[nodiscard]] std::vector<Ticket> tickets();
 
  private:
-  struct Region {
-    Buffer buffer;
-    bool is_variable;
-  };
-
-  struct LoadedModule {
-    Module module;
-    std::unordered_map<std::string, FunctionHandle> functions;
-    std::vector<DeviceAddress> variables;
-  };
-
-  LoadedModule& loaded(ModuleHandle handle);
-
-  Device device_;
-  std::map<DeviceAddress, Region> regions_;
-  std::unordered_map<ModuleHandle, LoadedModule> modules_;
-  std::unordered_map<FunctionHandle, Function> functions_;
-  std::uint64_t allocations_made_ = 0;
+  std::unordered_set<StreamId> streams_;
 };
+
+/// What a context forgets when it is destroyed.
+struct ContextState {
+  bool is_active = false;
+  std::uint64_t id = 0;
+  /// After a fault, every call that needs the device returns this.
+  Status fault = Status::success;
+  int cache_preference = 0;
+  std::map<Limit, std::size_t> limits;
+  std::unordered_set<ContextHandle> peers;
+
+  Stream* legacy_stream = nullptr;
+  std::unordered_map<std::uint64_t, Stream*> thread_streams;
+  BusyStreams busy;
+  /// The blocking streams that the legacy stream's next work must wait for.
+  BusyStreams ahead_of_legacy;
+  /// What all later work waits for, after `cuCtxWaitEvent`.
+  Ticket gate;
+};
+
+/// The object stays when the context is destroyed, so a call may keep it while it waits.
+struct Context : ContextState {
+  ContextHandle handle{};
+  int device = 0;
+  bool is_primary = false;
+  unsigned flags = 0;
+  unsigned references = 0;
+
+  void activate();
+  /// Waits for its work, and then releases all that it owns.
+  void destroy();
+  /// Refuses the call if the context has been destroyed or has failed.
+  void require_usable() const;
+  /// Waits, and then does the same.
+  void wait(std::span<const Ticket> tickets) const;
+  /// The same, but refuses with `not_ready` instead of waiting.
+  void query(std::span<const Ticket> tickets) const;
+  void synchronize();
+  /// Keeps something alive until the work that has been submitted is done.
+  void keep_for_work(std::shared_ptr<const void> kept);
+};
+
+[[nodiscard]] Context& new_context(int device);
+/// Refuses with `invalid_context`. No handle means the current one.
+[[nodiscard]] Context& context_of(ContextHandle handle = ContextHandle::none);
+
+[[nodiscard]] ContextHandle current_context();
+void push_context(ContextHandle context);
+void pop_context();
+
+/// Unlike a thread's id, this is never used again.
+[[nodiscard]] std::uint64_t thread_number();
 
 }  // namespace warpemu::cuda

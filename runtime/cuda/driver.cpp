@@ -1,68 +1,143 @@
-// The life of the driver and of its primary context.
 #include "runtime/cuda/driver.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <charconv>
+#include <chrono>
+#include <cstdlib>
+#include <mutex>
+#include <numeric>
+#include <string_view>
 
 #include <pthread.h>
+
+#include "runtime/api/core.hpp"
+#include "runtime/api/report.hpp"
+#include "runtime/cuda/guest/reports.hpp"
 
 namespace warpemu::cuda {
 namespace {
 
+using namespace std::chrono_literals;
+
 // Nothing here has a destructor and the driver is never deleted, since programs call from their static destructors.
-std::atomic<Driver*> the_driver = nullptr;
-std::atomic<bool> forked = false;
-thread_local ContextHandle current_context = ContextHandle::none;
+constinit std::mutex the_lock;
+constinit std::atomic<Driver*> the_driver = nullptr;
+constinit std::atomic<bool> is_forked = false;
+thread_local bool holds_lock = false;
+
+/// As in CUDA, the list ends at the first entry that names no device.
+std::vector<int> visible_slots(int count) {
+  std::vector<int> slots;
+  const char* const variable = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (variable == nullptr) {
+    slots.resize(count);
+    std::iota(slots.begin(), slots.end(), 0);
+    return slots;
+  }
+  for (std::string_view rest = variable; !rest.empty();) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
+    int slot = -1;
+    std::from_chars(rest.begin(), rest.end(), slot);
+    if (slot < 0 || slot >= count || std::ranges::count(slots, slot) != 0) break;
+    slots.push_back(slot);
+    rest.remove_prefix(std::min(rest.find(','), rest.size() - 1) + 1);
+  }
+  if (slots.empty())
+    refuse_loudly(Status::no_device, "CUDA_VISIBLE_DEVICES hides every device; unset it, or raise --device-count");
+  return slots;
+}
+
+/// Runs after the program's own destructors. A GPU drops unfinished work without a word; here short work may still end,
+/// so that the user hears of a fault or of lost output.
+[[gnu::destructor]] void finish() noexcept {
+  constexpr auto grace = 250ms;
+  if (the_driver == nullptr || is_forked) return;
+  std::ignore = guarded([&] {
+    emulator::Scheduler& scheduler = driver().machine().scheduler();
+    if (!scheduler.wait_for_all_streams(grace)) {
+      scheduler.interrupt();
+      scheduler.wait_for_all_streams(grace);
+    }
+    const std::scoped_lock lock(the_lock);
+    const auto fault = scheduler.fault();
+    if (fault && fault != driver().reported_fault && fault->kind != emulator::FaultKind::interrupted) {
+      report(internal::render(*fault, "error"));
+    }
+    if (!driver().output.is_empty()) {
+      report(
+          "warpemu: warning: the program ended without waiting for its kernels, so what they printed is lost, as on a "
+          "GPU\n"
+          "note: call cudaDeviceSynchronize() or cuCtxSynchronize() before the end");
+    }
+  });
+}
 
 }  // namespace
 
 void Driver::initialize() {
   // Before anything that locks: a child may have inherited a lock whose holder stayed behind.
-  require(!forked, Status::not_initialized);
-  [[maybe_unused]] static const int fork_handler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
-  static auto* const driver = new Driver(Options::from_environment());
-  the_driver = driver;
-}
-
-Driver& Driver::instance() {
-  Driver* driver = the_driver;
-  require(driver != nullptr && !forked, Status::not_initialized);
-  return *driver;
-}
-
-Driver::Driver(const Options& options) : device_(options), profile_(isa::find_device(options.device)) {}
-
-void Driver::retain_context() {
-  const std::scoped_lock lock(mutex_);
-  if (!context_) context_.emplace(device_);
-  ++retain_count_;
-}
-
-void Driver::release_context() {
-  const std::scoped_lock lock(mutex_);
-  require(retain_count_ > 0, Status::invalid_context);
-  if (--retain_count_ == 0) destroy_context();
-}
-
-void Driver::reset_context() {
-  const std::scoped_lock lock(mutex_);
-  destroy_context();
-}
-
-void Driver::destroy_context() {
-  try {
-    device_.synchronize();
-  } catch (const KernelFault& error) {
-    report(error.what());
+  require(!is_forked, Status::not_initialized);
+  if (the_driver != nullptr) return;
+  const std::scoped_lock lock(the_lock);
+  if (the_driver != nullptr) return;
+  the_driver = new Driver();
+  pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
+  for (int ordinal = 0; Device & device : driver().devices) {
+    device.primary = &new_context(ordinal++);
+    device.primary->is_primary = true;
   }
-  context_.reset();
-  fault_ = Status::success;
 }
 
-void Driver::set_current(ContextHandle context) {
-  require(context == ContextHandle::none || context == ContextHandle::primary, Status::invalid_context);
-  current_context = context;
+Driver::Driver() {
+  const Options options = Options::from_environment();
+  for (const int slot : visible_slots(static_cast<int>(options.device_count))) devices.push_back({.slot = slot});
+  core_ = std::make_unique<internal::Core>(options);
+  first_limits_ = std::make_unique<emulator::Limits>(machine().environment().settings().limits);
+  machine().environment().redirect_output([this](std::string_view text) { output.add(text); });
+  machine().scheduler().on_possible_hang([this](const emulator::Fault& hang) {
+    output.flush();
+    report(internal::render(hang, "warning"));
+  });
 }
 
-ContextHandle Driver::current() { return current_context; }
+emulator::Machine& Driver::machine() const { return core_->machine; }
+emulator::GlobalMemory& Driver::memory() const { return core_->machine.memory(); }
+const isa::DeviceProfile& Driver::profile() const { return core_->profile(); }
+
+Device& Driver::device(int ordinal) {
+  require(ordinal >= 0 && ordinal < std::ssize(devices), Status::invalid_device);
+  return devices[ordinal];
+}
+
+void Driver::restore_limits_if_unused() {
+  if (std::ranges::none_of(contexts, &Context::is_active)) machine().environment().set_limits(*first_limits_);
+}
+
+Driver& driver() { return *the_driver.load(std::memory_order_acquire); }
+
+Unlocked::Unlocked() {
+  holds_lock = false;
+  the_lock.unlock();
+}
+
+Unlocked::~Unlocked() {
+  the_lock.lock();
+  holds_lock = true;
+}
+
+Status run_locked(void (*run)(const void* body), const void* body) noexcept {
+  if (the_driver == nullptr || is_forked) return Status::not_initialized;
+  if (holds_lock) return guarded([&] { run(body); });
+  const std::scoped_lock lock(the_lock);
+  holds_lock = true;
+  const Status status = guarded([&] {
+    run(body);
+    wait_for_pace();
+  });
+  driver().milestone = nullptr;
+  holds_lock = false;
+  return status;
+}
 
 }  // namespace warpemu::cuda

@@ -1,81 +1,105 @@
-// The library's one state: a device, its primary context, and the lock that every host thread takes to use it.
+// The process's CUDA state, and the ways in which a call enters it.
+//
+// One lock guards all of it. A call holds that lock, except while it waits for the device: one thread must be able to
+// release a kernel that another waits for. Calls may call each other.
 #pragma once
 
-#include <mutex>
-#include <optional>
-
-#include <warpemu/warpemu.hpp>
+#include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "isa/device.hpp"
 #include "runtime/cuda/context.hpp"
+#include "runtime/cuda/guest/output.hpp"
 #include "runtime/cuda/status.hpp"
+
+namespace warpemu::emulator {
+class GlobalMemory;
+class Machine;
+struct Limits;
+}  // namespace warpemu::emulator
+
+namespace warpemu::internal {
+class Core;
+}
 
 namespace warpemu::cuda {
 
-class Driver {
- public:
-  /// Reads the `WARPEMU_*` variables the first time that it succeeds.
-  static void initialize();
-  /// Refuses before `initialize`, and in a process forked after it, which lacks the device's threads.
-  [[nodiscard]] static Driver& instance();
+inline constexpr int driver_version = 13000;
 
-  [[nodiscard]] const isa::DeviceProfile& profile() const { return *profile_; }
-
-  void retain_context();
-  /// The last release resets the context.
-  void release_context();
-  /// Frees everything in the context and forgets its fault. It must be retained before it is used again.
-  void reset_context();
-
-  /// Of the calling thread.
-  static void set_current(ContextHandle context);
-  [[nodiscard]] static ContextHandle current();
-
-  /// Calls `body` with the thread's context. Once a kernel has faulted, every call fails with that fault's status.
-  ///
-  /// The device tells only one waiter of a fault. Waiting under the lock means that no other thread can take the
-  /// launches that were dropped for finished before the fault is noted here.
-  template <class Body>
-  void use_context(Body body) {
-    require(current() != ContextHandle::none, Status::invalid_context);
-    const std::scoped_lock lock(mutex_);
-    if (!context_) throw Refusal(Status::context_is_destroyed);
-    require(fault_ == Status::success, fault_);
-    try {
-      body(*context_);
-    } catch (const KernelFault& error) {
-      // What is unsupported fails the kernel that needs it, and no other.
-      if (error.fault().kind != Fault::Kind::unsupported) fault_ = status_of(error.fault().kind);
-      throw;
-    }
-  }
-
- private:
-  explicit Driver(const Options& options);
-  void destroy_context();
-
-  Device device_;
-  const isa::DeviceProfile* profile_;
-  std::mutex mutex_;
-  std::optional<Context> context_;
-  unsigned retain_count_ = 0;
-  Status fault_ = Status::success;
+struct Device {
+  /// Its number before `CUDA_VISIBLE_DEVICES` is applied.
+  int slot = 0;
+  Context* primary = nullptr;
 };
 
-/// The frame of a call that names a device. There is one, number 0.
+class Driver {
+ public:
+  /// Makes the one driver, from the environment's settings, unless it is there.
+  static void initialize();
+
+  [[nodiscard]] internal::Core& core() const { return *core_; }
+  [[nodiscard]] emulator::Machine& machine() const;
+  [[nodiscard]] emulator::GlobalMemory& memory() const;
+  [[nodiscard]] const isa::DeviceProfile& profile() const;
+  /// Refuses with `invalid_device`.
+  [[nodiscard]] Device& device(int ordinal);
+  /// The limits of the device runtime are the machine's, so they last for as long as any context does.
+  void restore_limits_if_unused();
+
+  std::vector<Device> devices;
+  /// The primary contexts, and the others until they are destroyed.
+  std::vector<Context*> contexts;
+  KernelOutput output;
+  std::shared_ptr<const emulator::Fault> reported_fault;
+  /// What the present call waits for at its end.
+  Ticket milestone;
+  std::uint64_t activations = 0;
+  std::uint64_t synchronizations = 0;
+
+ private:
+  std::unique_ptr<internal::Core> core_;
+  std::unique_ptr<const emulator::Limits> first_limits_;
+
+  Driver();
+};
+
+/// Only once there is one.
+[[nodiscard]] Driver& driver();
+
+/// Lets go of the lock for its lifetime.
+struct Unlocked {
+  Unlocked();
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked();
+};
+
+Status run_locked(void (*run)(const void* body), const void* body) noexcept;
+
 template <class Body>
-Status with_device(int device, Body body) noexcept {
-  return guarded([&] {
-    Driver& driver = Driver::instance();
-    require(device == 0, Status::invalid_device);
-    body(driver);
+Status with_driver(const Body& body) noexcept {
+  return run_locked([](const void* erased) { (*static_cast<const Body*>(erased))(); }, &body);
+}
+
+template <class Body>
+Status with_device(int ordinal, const Body& body) noexcept {
+  return with_driver([&] { body(driver().device(ordinal)); });
+}
+
+/// The context must be usable. No handle means the current one.
+template <class Body>
+Status with_context(ContextHandle handle, const Body& body) noexcept {
+  return with_driver([&] {
+    Context& context = context_of(handle);
+    context.require_usable();
+    body(context);
   });
 }
 
-/// The frame of a call that works in the current context.
 template <class Body>
-Status with_context(Body body) noexcept {
-  return guarded([&] { Driver::instance().use_context(body); });
+Status with_context(const Body& body) noexcept {
+  return with_context(ContextHandle::none, body);
 }
 
 }  // namespace warpemu::cuda

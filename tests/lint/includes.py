@@ -16,8 +16,8 @@ LAYERS = {
     "emulator": ["isa", "emulator"],
     "runtime/include": ["runtime/include"],
     "runtime/api": ["isa", "frontend", "emulator", "runtime/include", "runtime/api"],
-    "runtime/cuda": ["isa", "runtime/include", "runtime/cuda"],
     "runtime/cudart": ["isa", "runtime/cuda/api", "runtime/cudart"],
+    "runtime/cuda": ["isa", "frontend", "emulator", "runtime/include", "runtime/api", "runtime/cuda"],
     "runtime": ["isa", "frontend", "emulator", "runtime"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:"(?P<internal>[^"]+)"|<(?P<public>warpemu/[^>]+)>)')

@@ -15,6 +15,7 @@ enum class Limit : int {
   persisting_l2_bytes = 6,
   shared_bytes = 7,
   graphics_mode = 8,
+  graphics_fallback = 9,
 };
 
 using Uuid = std::array<std::uint8_t, 16>;

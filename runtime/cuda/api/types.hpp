@@ -24,6 +24,7 @@ enum class Status : int {
   invalid_ptx = 218,
   unsupported_ptx_version = 222,
   file_not_found = 301,
+  operating_system = 304,
   invalid_handle = 400,
   illegal_state = 401,
   lossy_query = 402,

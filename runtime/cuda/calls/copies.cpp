@@ -1,0 +1,213 @@
+// The calls that copy and fill, and the rules for when they return.
+#include <optional>
+
+#include "runtime/cuda/streams/stream.hpp"
+
+namespace warpemu::cuda {
+namespace {
+
+/// None for the calls without `Async` in their names.
+using Queue = std::optional<StreamHandle>;
+
+/// A GPU's driver takes this much pageable memory along, and waits for the stream if there is more.
+constexpr std::size_t most_staged_bytes = std::size_t{64} << 10;
+
+bool host_must_wait(const Copy& copy, bool is_async) {
+  const auto involves = [&](Residence residence) {
+    return copy.from.residence == residence || copy.to.residence == residence;
+  };
+  if (copy.to.residence == Residence::pageable) return true;
+  if (copy.from.residence == Residence::pageable)
+    return !is_async || copy.to.residence != Residence::device || copy.from.span > most_staged_bytes;
+  return !is_async && involves(Residence::shared);
+}
+
+Status copy_3d(const Copy3D* request, Queue queue) noexcept {
+  return with_stream(queue.value_or(StreamHandle::implicit), [&](Stream& stream) {
+    Copy copy(at(request));
+    if (copy.is_empty()) return;
+    if (!queue) stream.refuse_if_captured();
+    const bool waits = !stream.capture && host_must_wait(copy, queue.has_value());
+    if (!waits && !stream.capture && copy.from.residence == Residence::pageable) copy.stage_source();
+    const Ticket ticket = stream.enqueue(std::move(copy));
+    if (waits) stream.context->wait({&ticket, 1});
+  });
+}
+
+Side3D on_host(const void* pointer) { return {.type = MemoryType::host, .host = pointer}; }
+Side3D on_device(DeviceAddress address) { return {.type = MemoryType::device, .device = address}; }
+Side3D anywhere(DeviceAddress address) { return {.type = MemoryType::unified, .device = address}; }
+
+Status copy_1d(const Side3D& to, const Side3D& from, std::size_t bytes, Queue queue = {}) noexcept {
+  const Copy3D copy{from, to, bytes, 1, 1};
+  return copy_3d(&copy, queue);
+}
+
+Status copy_2d(const Copy2D* request, Queue queue = {}) noexcept {
+  if (request == nullptr) return Status::invalid_value;
+  const auto widen = [](const Side2D& side) {
+    return Side3D{.x_bytes = side.x_bytes,
+                  .y = side.y,
+                  .type = side.type,
+                  .host = side.host,
+                  .device = side.device,
+                  .array = side.array,
+                  .pitch = side.pitch};
+  };
+  const Copy3D copy{widen(request->from), widen(request->to), request->width_bytes, request->height, 1};
+  return copy_3d(&copy, queue);
+}
+
+template <class Element>
+Status fill(DeviceAddress to, std::size_t pitch, Element value, std::size_t width, std::size_t height,
+            Queue queue = {}) noexcept {
+  return with_stream(queue.value_or(StreamHandle::implicit), [&](Stream& stream) {
+    const CheckedFill checked({to, pitch, value, sizeof value, width, height});
+    if (checked.span == 0) return;
+    if (!queue) stream.refuse_if_captured();
+    const Ticket ticket = stream.enqueue(checked);
+    if (!queue && checked.residence == Residence::shared) stream.context->wait({&ticket, 1});
+  });
+}
+
+}  // namespace
+
+Status cuMemcpy(DeviceAddress to, DeviceAddress from, std::size_t bytes) noexcept {
+  return copy_1d(anywhere(to), anywhere(from), bytes);
+}
+
+Status cuMemcpyAsync(DeviceAddress to, DeviceAddress from, std::size_t bytes, StreamHandle stream) noexcept {
+  return copy_1d(anywhere(to), anywhere(from), bytes, stream);
+}
+
+Status cuMemcpyHtoD_v2(DeviceAddress to, const void* from, std::size_t bytes) noexcept {
+  return copy_1d(on_device(to), on_host(from), bytes);
+}
+
+Status cuMemcpyHtoDAsync_v2(DeviceAddress to, const void* from, std::size_t bytes, StreamHandle stream) noexcept {
+  return copy_1d(on_device(to), on_host(from), bytes, stream);
+}
+
+Status cuMemcpyDtoH_v2(void* to, DeviceAddress from, std::size_t bytes) noexcept {
+  return copy_1d(on_host(to), on_device(from), bytes);
+}
+
+Status cuMemcpyDtoHAsync_v2(void* to, DeviceAddress from, std::size_t bytes, StreamHandle stream) noexcept {
+  return copy_1d(on_host(to), on_device(from), bytes, stream);
+}
+
+Status cuMemcpyDtoD_v2(DeviceAddress to, DeviceAddress from, std::size_t bytes) noexcept {
+  return copy_1d(on_device(to), on_device(from), bytes);
+}
+
+Status cuMemcpyDtoDAsync_v2(DeviceAddress to, DeviceAddress from, std::size_t bytes, StreamHandle stream) noexcept {
+  return copy_1d(on_device(to), on_device(from), bytes, stream);
+}
+
+Status cuMemcpyPeer(DeviceAddress to, ContextHandle to_context, DeviceAddress from, ContextHandle from_context,
+                    std::size_t bytes) noexcept {
+  return with_driver([&] {
+    // It is ordered with all work of both contexts, before and after.
+    const std::array contexts{&context_of(to_context), &context_of(from_context)};
+    for (Context* context : contexts) context->synchronize();
+    check(cuMemcpyDtoD_v2(to, from, bytes));
+    check(cuStreamSynchronize(StreamHandle::implicit));
+  });
+}
+
+Status cuMemcpyPeerAsync(DeviceAddress to, ContextHandle /*to_context*/, DeviceAddress from,
+                         ContextHandle /*from_context*/, std::size_t bytes, StreamHandle stream) noexcept {
+  return cuMemcpyDtoDAsync_v2(to, from, bytes, stream);
+}
+
+Status cuMemcpy2D_v2(const Copy2D* copy) noexcept { return copy_2d(copy); }
+Status cuMemcpy2DUnaligned_v2(const Copy2D* copy) noexcept { return copy_2d(copy); }
+Status cuMemcpy2DAsync_v2(const Copy2D* copy, StreamHandle stream) noexcept { return copy_2d(copy, stream); }
+Status cuMemcpy3D_v2(const Copy3D* copy) noexcept { return copy_3d(copy, {}); }
+Status cuMemcpy3DAsync_v2(const Copy3D* copy, StreamHandle stream) noexcept { return copy_3d(copy, stream); }
+
+Status cuMemcpy3DPeer(const Copy3D* copy) noexcept {
+  return with_driver([&] {
+    for (const Side3D& side : {at(copy).to, copy->from}) context_of(side.context).synchronize();
+    check(cuMemcpy3D_v2(copy));
+    check(cuStreamSynchronize(StreamHandle::implicit));
+  });
+}
+
+Status cuMemcpy3DPeerAsync(const Copy3D* copy, StreamHandle stream) noexcept { return copy_3d(copy, stream); }
+
+Status cuMemcpyBatchAsync(const DeviceAddress* to, const DeviceAddress* from, const std::size_t* bytes,
+                          std::size_t count, const void* /*hints*/, const std::size_t* /*hint_starts*/,
+                          std::size_t /*hint_count*/, std::size_t* failed, StreamHandle stream) noexcept {
+  return with_stream(stream, [&](Stream& found) {
+    offer(failed, SIZE_MAX);
+    require(to != nullptr && from != nullptr && bytes != nullptr && !found.is_legacy());
+    for (std::size_t i = 0; i < count; ++i) {
+      const Status status = cuMemcpyAsync(to[i], from[i], bytes[i], stream);
+      if (status != Status::success) offer(failed, i);
+      check(status);
+    }
+  });
+}
+
+Status cuMemcpyBatchAsync_v2(const DeviceAddress* to, const DeviceAddress* from, const std::size_t* bytes,
+                             std::size_t count, const void* hints, const std::size_t* hint_starts,
+                             std::size_t hint_count, StreamHandle stream) noexcept {
+  return cuMemcpyBatchAsync(to, from, bytes, count, hints, hint_starts, hint_count, nullptr, stream);
+}
+
+Status cuMemsetD8_v2(DeviceAddress to, std::uint8_t value, std::size_t count) noexcept {
+  return fill(to, 0, value, count, 1);
+}
+
+Status cuMemsetD8Async(DeviceAddress to, std::uint8_t value, std::size_t count, StreamHandle stream) noexcept {
+  return fill(to, 0, value, count, 1, stream);
+}
+
+Status cuMemsetD2D8_v2(DeviceAddress to, std::size_t pitch, std::uint8_t value, std::size_t width,
+                       std::size_t height) noexcept {
+  return fill(to, pitch, value, width, height);
+}
+
+Status cuMemsetD2D8Async(DeviceAddress to, std::size_t pitch, std::uint8_t value, std::size_t width, std::size_t height,
+                         StreamHandle stream) noexcept {
+  return fill(to, pitch, value, width, height, stream);
+}
+
+Status cuMemsetD16_v2(DeviceAddress to, std::uint16_t value, std::size_t count) noexcept {
+  return fill(to, 0, value, count, 1);
+}
+
+Status cuMemsetD16Async(DeviceAddress to, std::uint16_t value, std::size_t count, StreamHandle stream) noexcept {
+  return fill(to, 0, value, count, 1, stream);
+}
+
+Status cuMemsetD2D16_v2(DeviceAddress to, std::size_t pitch, std::uint16_t value, std::size_t width,
+                        std::size_t height) noexcept {
+  return fill(to, pitch, value, width, height);
+}
+
+Status cuMemsetD2D16Async(DeviceAddress to, std::size_t pitch, std::uint16_t value, std::size_t width,
+                          std::size_t height, StreamHandle stream) noexcept {
+  return fill(to, pitch, value, width, height, stream);
+}
+
+Status cuMemsetD32_v2(DeviceAddress to, std::uint32_t value, std::size_t count) noexcept {
+  return fill(to, 0, value, count, 1);
+}
+
+Status cuMemsetD32Async(DeviceAddress to, std::uint32_t value, std::size_t count, StreamHandle stream) noexcept {
+  return fill(to, 0, value, count, 1, stream);
+}
+
+Status cuMemsetD2D32_v2(DeviceAddress to, std::size_t pitch, std::uint32_t value, std::size_t width,
+                        std::size_t height) noexcept {
+  return fill(to, pitch, value, width, height);
+}
+
+Status cuMemsetD2D32Async(DeviceAddress to, std::size_t pitch, std::uint32_t value, std::size_t width,
+                          std::size_t height, StreamHandle stream) noexcept {
+  return fill(to, pitch, value, width, height, stream);
+}
+
+}  // namespace warpemu::cuda

@@ -1,0 +1,224 @@
+// The calls that load code, link it and look into it.
+#include "runtime/cuda/code/modules.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/table.hpp"
+
+namespace warpemu::cuda {
+namespace {
+
+struct Link {
+  LinkHandle handle{};
+  JitLogs logs;
+  Units units;
+  std::string image;
+};
+
+template <class Read>
+Status load(ModuleHandle* module, unsigned option_count, const JitOption* options, void** values, Read read) noexcept {
+  return with_context([&](Context& context) {
+    require(module != nullptr);
+    const JitLogs logs(option_count, options, values);
+    *module = load_module(std::make_shared<Code>(read(), logs), context).handle;
+  });
+}
+
+template <class Body>
+Status with_module(ModuleHandle handle, const Body& body) noexcept {
+  return with_driver([&] {
+    auto& module = get<Module>(handle);
+    module.context->require_usable();
+    body(module);
+  });
+}
+
+template <class Body>
+Status with_library(LibraryHandle handle, const Body& body) noexcept {
+  return with_driver([&] {
+    auto& library = get<Library>(handle);
+    library.read();
+    body(library);
+  });
+}
+
+template <class HandleOfKernel>
+void enumerate(const Code& code, FunctionHandle* handles, unsigned capacity, HandleOfKernel handle_of) {
+  require(handles != nullptr);
+  for (const auto& [name, index] : code.kernels) {
+    if (capacity-- == 0) return;
+    *handles++ = handle_of(index);
+  }
+}
+
+bool is_preserved(const LibraryOption* options, void** values, unsigned count) {
+  require(count == 0 || values != nullptr);
+  const auto given = at(options, count);
+  const auto found = std::ranges::find(given, LibraryOption::binary_is_preserved);
+  return found != given.end() && values[found - given.begin()] != nullptr;
+}
+
+template <class Read>
+Status add_to_link(LinkHandle handle, InputType type, Read read) noexcept {
+  return with_driver([&] {
+    auto& link = get<Link>(handle);
+    if (type == InputType::nvvm)
+      refuse_loudly(Status::not_supported, "linking LTO IR is not supported; link PTX instead");
+    require(type >= InputType::cubin && type <= InputType::library);
+    std::ranges::move(read(), std::back_inserter(link.units));
+  });
+}
+
+}  // namespace
+
+Status cuModuleLoad(ModuleHandle* module, const char* path) noexcept {
+  return load(module, 0, nullptr, nullptr, [&] { return units_in_file(path); });
+}
+
+Status cuModuleLoadDataEx(ModuleHandle* module, const void* image, unsigned option_count, const JitOption* options,
+                          void** values) noexcept {
+  return load(module, option_count, options, values, [&] { return units_at(image); });
+}
+
+Status cuModuleLoadData(ModuleHandle* module, const void* image) noexcept {
+  return cuModuleLoadDataEx(module, image, 0, nullptr, nullptr);
+}
+Status cuModuleLoadFatBinary(ModuleHandle* module, const void* image) noexcept {
+  return cuModuleLoadData(module, image);
+}
+
+Status cuModuleUnload(ModuleHandle module) noexcept {
+  return with_module(module, [](Module& found) {
+    require(found.library == nullptr, Status::not_permitted);
+    Context& context = *found.context;
+    unload(found);
+    context.wait(context.busy.tickets());
+  });
+}
+
+Status cuModuleGetLoadingMode(int* mode) noexcept {
+  constexpr int lazy = 2;
+  return with_driver([&] { at(mode) = lazy; });
+}
+
+Status cuModuleGetFunction(FunctionHandle* function, ModuleHandle module, const char* name) noexcept {
+  return with_module(module,
+                     [&](Module& found) { at(function) = found.function(found.code->kernel_named(name)).handle; });
+}
+
+Status cuModuleGetFunctionCount(unsigned* count, ModuleHandle module) noexcept {
+  return with_module(module, [&](Module& found) { at(count) = static_cast<unsigned>(found.code->kernels.size()); });
+}
+
+Status cuModuleEnumerateFunctions(FunctionHandle* functions, unsigned capacity, ModuleHandle module) noexcept {
+  return with_module(module, [&](Module& found) {
+    enumerate(*found.code, functions, capacity, [&](std::uint32_t index) { return found.function(index).handle; });
+  });
+}
+
+Status cuModuleGetGlobal_v2(DeviceAddress* address, std::size_t* bytes, ModuleHandle module,
+                            const char* name) noexcept {
+  return with_module(module, [&](Module& found) { found.find_variable(name, address, bytes); });
+}
+
+Status cuLibraryLoadData(LibraryHandle* library, const void* image, const JitOption* jit_options, void** jit_values,
+                         unsigned jit_option_count, const LibraryOption* options, void** values,
+                         unsigned option_count) noexcept {
+  return with_driver([&] {
+    require(library != nullptr && image != nullptr);
+    const JitLogs logs(jit_option_count, jit_options, jit_values);
+    Library loaded{.unread_image = image};
+    if (!is_preserved(options, values, option_count)) loaded.read(logs);
+    *library = publish(std::move(loaded)).handle;
+  });
+}
+
+Status cuLibraryLoadFromFile(LibraryHandle* library, const char* path, const JitOption* jit_options, void** jit_values,
+                             unsigned jit_option_count, const LibraryOption* /*options*/, void** /*values*/,
+                             unsigned /*option_count*/) noexcept {
+  return with_driver([&] {
+    require(library != nullptr);
+    const JitLogs logs(jit_option_count, jit_options, jit_values);
+    *library = publish(Library{.code = std::make_shared<Code>(units_in_file(path), logs)}).handle;
+  });
+}
+
+Status cuLibraryUnload(LibraryHandle library) noexcept {
+  return with_driver([&] { unload(get<Library>(library)); });
+}
+
+Status cuLibraryGetKernel(FunctionHandle* kernel, LibraryHandle library, const char* name) noexcept {
+  return with_library(library,
+                      [&](Library& found) { at(kernel) = found.kernel(found.code->kernel_named(name)).handle; });
+}
+
+Status cuLibraryGetKernelCount(unsigned* count, LibraryHandle library) noexcept {
+  return with_library(library, [&](Library& found) { at(count) = static_cast<unsigned>(found.code->kernels.size()); });
+}
+
+Status cuLibraryEnumerateKernels(FunctionHandle* kernels, unsigned capacity, LibraryHandle library) noexcept {
+  return with_library(library, [&](Library& found) {
+    enumerate(*found.code, kernels, capacity, [&](std::uint32_t index) { return found.kernel(index).handle; });
+  });
+}
+
+Status cuLibraryGetModule(ModuleHandle* module, LibraryHandle library) noexcept {
+  return with_context([&](Context& context) { at(module) = get<Library>(library).module_in(context).handle; });
+}
+
+Status cuLibraryGetGlobal(DeviceAddress* address, std::size_t* bytes, LibraryHandle library,
+                          const char* name) noexcept {
+  return with_context(
+      [&](Context& context) { get<Library>(library).module_in(context).find_variable(name, address, bytes); });
+}
+
+Status cuLibraryGetManaged(DeviceAddress* address, std::size_t* bytes, LibraryHandle library,
+                           const char* name) noexcept {
+  return with_library(library, [&](Library& found) {
+    require(found.code->is_managed(found.code->variable_named(name)), Status::not_found);
+    // It is the same in every context, so any will do.
+    found.module_in(*driver().device(0).primary).find_variable(name, address, bytes);
+  });
+}
+
+Status cuLinkCreate_v2(unsigned option_count, const JitOption* options, void** values, LinkHandle* link) noexcept {
+  return with_context([&](Context&) {
+    require(link != nullptr);
+    *link = publish(Link{.logs = {option_count, options, values}}).handle;
+  });
+}
+
+Status cuLinkAddData_v2(LinkHandle link, InputType type, const void* data, std::size_t bytes, const char* name,
+                        unsigned /*option_count*/, const JitOption* /*options*/, void** /*values*/) noexcept {
+  return add_to_link(link, type, [&] {
+    std::string_view input(&at(static_cast<const char*>(data)), bytes);
+    // Text ends at its NUL, and callers who rely on that often give no size.
+    if (type == InputType::ptx) input = bytes == 0 ? input.data() : input.substr(0, input.find('\0'));
+    return units_in(std::string(input), name != nullptr ? name : "");
+  });
+}
+
+Status cuLinkAddFile_v2(LinkHandle link, InputType type, const char* path, unsigned /*option_count*/,
+                        const JitOption* /*options*/, void** /*values*/) noexcept {
+  return add_to_link(link, type, [&] { return units_in_file(path); });
+}
+
+Status cuLinkComplete(LinkHandle link, void** image, std::size_t* bytes) noexcept {
+  return with_driver([&] {
+    auto& found = get<Link>(link);
+    const Code checked(found.units, found.logs);
+    found.image = linked_image(found.units);
+    at(image) = found.image.data();
+    offer(bytes, found.image.size());
+  });
+}
+
+Status cuLinkDestroy(LinkHandle link) noexcept {
+  return with_driver([&] { revoke(get<Link>(link)); });
+}
+
+}  // namespace warpemu::cuda

@@ -1,0 +1,110 @@
+// The calls that say how many blocks fit. Registers never limit that, since ours are only an estimate.
+#include <algorithm>
+
+#include "emulator/facts.hpp"
+#include "emulator/launch.hpp"
+#include "runtime/cuda/code/kernel_launch.hpp"
+#include "runtime/cuda/driver.hpp"
+
+namespace warpemu::cuda {
+namespace {
+
+constexpr int threads_per_warp = 32;
+
+int resident_blocks(const Function& function, std::uint64_t threads, std::size_t shared_bytes) {
+  const auto allows = [&](FunctionAttribute limit, std::uint64_t value) {
+    return value <= static_cast<std::uint64_t>(function.attribute(limit));
+  };
+  if (!allows(FunctionAttribute::max_threads_per_block, threads) ||
+      !allows(FunctionAttribute::max_dynamic_shared_bytes, shared_bytes))
+    return 0;
+  const emulator::Shape shape{.block = {static_cast<std::uint32_t>(threads), 1, 1},
+                              .dynamic_shared_bytes = shared_bytes};
+  return static_cast<int>(blocks_per_multiprocessor(function.executable(), shape, driver().profile()));
+}
+
+}  // namespace
+
+Status cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, FunctionHandle function, int threads,
+                                                            std::size_t shared_bytes, unsigned flags) noexcept {
+  return with_context([&](Context&) {
+    const Function& found = function_of(function);
+    require(threads > 0 && flags <= 1);
+    at(blocks) = resident_blocks(found, threads, shared_bytes);
+  });
+}
+
+Status cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, FunctionHandle function, int threads,
+                                                   std::size_t shared_bytes) noexcept {
+  return cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared_bytes, 0);
+}
+
+Status cuOccupancyMaxPotentialBlockSizeWithFlags(int* blocks, int* threads, FunctionHandle function,
+                                                 SharedBytesOfBlock shared_bytes_of, std::size_t shared_bytes,
+                                                 int most_threads, unsigned flags) noexcept {
+  return with_context([&](Context&) {
+    const Function& found = function_of(function);
+    require(blocks != nullptr && threads != nullptr && most_threads >= 0 && flags <= 1);
+    const int allowed = found.attribute(FunctionAttribute::max_threads_per_block);
+    int best_size = 0;
+    int best_count = 0;
+    // The largest block wins a tie. After the limit itself, only whole warps are tried.
+    for (int size = most_threads != 0 ? std::min(most_threads, allowed) : allowed; size > 0;
+         size = (size - 1) / threads_per_warp * threads_per_warp) {
+      const int count = resident_blocks(found, size, shared_bytes_of != nullptr ? shared_bytes_of(size) : shared_bytes);
+      if (size * count <= best_size * best_count) continue;
+      best_size = size;
+      best_count = count;
+    }
+    *threads = best_size;
+    *blocks = best_count * static_cast<int>(driver().profile().multiprocessors);
+  });
+}
+
+Status cuOccupancyMaxPotentialBlockSize(int* blocks, int* threads, FunctionHandle function,
+                                        SharedBytesOfBlock shared_bytes_of, std::size_t shared_bytes,
+                                        int most_threads) noexcept {
+  return cuOccupancyMaxPotentialBlockSizeWithFlags(blocks, threads, function, shared_bytes_of, shared_bytes,
+                                                   most_threads, 0);
+}
+
+Status cuOccupancyAvailableDynamicSMemPerBlock(std::size_t* shared_bytes, FunctionHandle function, int blocks,
+                                               int threads) noexcept {
+  return with_context([&](Context&) {
+    const Function& found = function_of(function);
+    require(blocks > 0 && threads > 0 && resident_blocks(found, threads, 0) >= blocks);
+    std::size_t fits = 0;
+    for (std::size_t bit = std::bit_floor(driver().profile().max_shared_bytes_per_block); bit != 0; bit /= 2) {
+      if (resident_blocks(found, threads, fits + bit) >= blocks) fits += bit;
+    }
+    at(shared_bytes) = fits;
+  });
+}
+
+Status cuOccupancyMaxPotentialClusterSize(int* blocks, FunctionHandle function, const LaunchConfig* config) noexcept {
+  return with_context([&](Context&) {
+    const Function& found = function_of(function);
+    const isa::Tuning& tuning = found.executable().kernel().tuning;
+    const std::uint32_t allowed = found.attribute(FunctionAttribute::allows_large_clusters) != 0 ? 16 : 8;
+    const bool fits = driver().profile().architecture >= 90 &&
+                      resident_blocks(found, emulator::volume(at(config).block), config->shared_bytes) != 0;
+    const std::uint64_t largest = tuning.required_cluster
+                                      ? emulator::volume(*tuning.required_cluster)
+                                      : std::min(allowed, tuning.max_cluster_rank.value_or(allowed));
+    at(blocks) = fits ? static_cast<int>(largest) : 0;
+  });
+}
+
+Status cuOccupancyMaxActiveClusters(int* clusters, FunctionHandle function, const LaunchConfig* config) noexcept {
+  return with_context([&](Context&) {
+    const Function& found = function_of(function);
+    const emulator::Shape shape = LaunchGeometry(found, at(config)).shape();
+    const std::uint64_t size = emulator::volume(
+        shape.cluster.value_or(found.executable().kernel().tuning.required_cluster.value_or(isa::Extent{})));
+    require(size != 0, Status::invalid_cluster_size);
+    const int blocks = resident_blocks(found, emulator::volume(shape.block), shape.dynamic_shared_bytes);
+    at(clusters) = blocks * static_cast<int>(driver().profile().multiprocessors / size);
+  });
+}
+
+}  // namespace warpemu::cuda

@@ -1,0 +1,84 @@
+// The allocations that a program has made, with what CUDA remembers of each.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <utility>
+
+#include "runtime/cuda/api/memory.hpp"
+#include "runtime/cuda/context.hpp"
+
+namespace warpemu::cuda {
+
+struct Pool;
+
+/// What a program has said about some managed memory. It changes no result.
+struct Hints {
+  bool is_read_mostly = false;
+  Location preferred{};
+  Location last_prefetch{};
+  /// Devices, and -1 for the host.
+  std::set<int> accessed_by;
+};
+
+struct Region {
+  enum class Kind : std::uint8_t { device, managed, pinned, registered, pooled, graph };
+
+  Kind kind = Kind::device;
+  DeviceAddress address = 0;
+  std::size_t bytes = 0;
+  bool is_on_device = true;
+  int device = 0;
+  /// None for what outlives every context.
+  ContextHandle context{};
+  /// Those that it was made with.
+  unsigned flags = 0;
+  std::uint64_t id = 0;
+  bool has_synchronous_copies = false;
+  std::shared_ptr<Pool> pool;
+  /// By the offset from which they hold.
+  std::map<std::size_t, Hints> hints;
+};
+
+/// Gives memory to a region that is otherwise filled in. The memory is released with the last pointer to the region,
+/// which any thread may drop. `call` names it in reports.
+[[nodiscard]] std::shared_ptr<Region> back(Region region, std::string_view call);
+
+// The program has a region from when it is admitted until it is withdrawn, even if work in streams needs it for longer.
+Region& admit(std::shared_ptr<Region> region);
+[[nodiscard]] std::shared_ptr<Region> withdraw(const Region& region);
+void release_regions_of(ContextHandle context);
+
+/// The region that holds the address, or null.
+[[nodiscard]] Region* region_at(DeviceAddress address);
+/// The same, but also for variables and other memory that has no region of its own.
+[[nodiscard]] std::optional<Region> describe(DeviceAddress address);
+
+[[nodiscard]] std::size_t bytes_in_use(int device);
+
+/// Where a copy finds its bytes.
+enum class Residence : std::uint8_t {
+  pageable,  ///< The program's own memory, unknown to the device.
+  shared,    ///< Pinned, registered or managed.
+  device,
+};
+
+/// Refuses a range that starts in an allocation but does not end there, or where the host can have nothing.
+[[nodiscard]] Residence residence_of(DeviceAddress address, std::size_t bytes);
+
+/// For running work. Throws a `Fault` if the memory has been freed.
+[[nodiscard]] std::byte* host_address(DeviceAddress address, std::size_t bytes, Residence residence);
+
+[[nodiscard]] inline DeviceAddress address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+[[nodiscard]] inline std::byte* pointer_to(DeviceAddress address) { return std::bit_cast<std::byte*>(address); }
+
+/// Refuses a location that is none, and gives the device's number or -1 for the host.
+[[nodiscard]] int device_at(Location location);
+
+}  // namespace warpemu::cuda

@@ -1,0 +1,59 @@
+#include "runtime/cuda/streams/stream.hpp"
+
+#include "runtime/cuda/streams/capture.hpp"
+#include "runtime/cuda/streams/default_stream.hpp"
+#include "runtime/cuda/table.hpp"
+
+namespace warpemu::cuda {
+
+std::vector<Ticket> Stream::predecessors() const {
+  std::vector<Ticket> after;
+  if (is_legacy()) {
+    after = context->ahead_of_legacy.tickets();
+  } else if (is_blocking() && context->legacy_stream != nullptr && context->legacy_stream->last) {
+    after.push_back(context->legacy_stream->last);
+  }
+  if (context->gate) after.push_back(context->gate);
+  return after;
+}
+
+void Stream::note(Ticket ticket) {
+  last = std::move(ticket);
+  context->busy.add(id);
+  if (is_legacy()) {
+    context->ahead_of_legacy.clear();
+  } else if (is_blocking()) {
+    context->ahead_of_legacy.add(id);
+  }
+}
+
+std::vector<Ticket> Stream::work() {
+  refuse_if_captured();
+  std::vector<Ticket> tickets = is_legacy() ? predecessors() : std::vector<Ticket>();
+  tickets.push_back(last);
+  return tickets;
+}
+
+void Stream::refuse_if_captured() const {
+  if (capture) capture->spoil(Status::capture_unsupported);
+  if (is_legacy()) refuse_if_legacy_is_captured(*context);
+}
+
+void Stream::add_to_capture(Operation operation) { frontier = {capture->add(std::move(operation), frontier)}; }
+
+Stream& new_stream(Context& context, unsigned flags) {
+  return publish(Stream{.context = &context, .id = new_stream_id(), .flags = flags}, context.handle);
+}
+
+Stream& stream_of(StreamHandle handle) {
+  if (handle > StreamHandle::per_thread) return get<Stream>(handle);
+  Context& context = context_of();
+  require(context.is_active, Status::context_is_destroyed);
+  const bool is_per_thread =
+      handle == StreamHandle::per_thread || (handle == StreamHandle::implicit && PerThreadDefault::is_in_force);
+  Stream*& stream = is_per_thread ? context.thread_streams[thread_number()] : context.legacy_stream;
+  if (stream == nullptr) stream = &new_stream(context, 0);
+  return *stream;
+}
+
+}  // namespace warpemu::cuda
