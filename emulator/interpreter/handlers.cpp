@@ -120,7 +120,7 @@ void run_exchange(std::span<const Party> parties, Context& context) {
       }
     }
   };
-  if (!op.has_members || (parties.size() == 1 && op.sources.back().is_invariant)) return compute_for(active);
+  if (!op.has_members) return compute_for(active);
 
   // Lanes with different member masks make separate exchanges.
   const isa::Row& members = sources[op.sources.size() - 1];

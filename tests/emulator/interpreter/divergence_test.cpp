@@ -86,6 +86,16 @@ TEST_CASE("shuffles in different branches and calls make one exchange") {
   for (const Options& options : schedules()) CHECK(Rig(ptx, 64, options).run({{1}, {64}}) == counting(64));
 }
 
+TEST_CASE("tiles whose masks depend only on the lane vote and reduce apart") {
+  const std::string ptx = entry("k", R"(
+    mov.u32 %r0, %laneid; and.b32 %r1, %r0, 28; shl.b32 %r2, 15, %r1; setp.ne.u32 %p0, %r0, %r1;
+    vote.sync.ballot.b32 %r3, %p0, %r2; redux.sync.add.u32 %r4, %t, %r2;
+    shr.u32 %r3, %r3, %r1; mad.lo.u32 %r3, %r4, 16, %r3; st.global.u32 [%mine], %r3;)");
+  Words expected = counting(64);
+  for (std::uint32_t& word : expected) word = (4 * (word & ~3U) + 6) * 16 + 0b1110;
+  for (const Options& options : schedules()) CHECK(Rig(ptx, 64, options).run({{1}, {64}}) == expected);
+}
+
 TEST_CASE("a producer and a consumer hand values over through named barriers") {
   const std::string ptx = entry("k", R"(
     .shared .u32 slot; mov.u32 %r0, 0; mov.u32 %r2, 0; setp.lt.u32 %p0, %t, 32;
