@@ -30,6 +30,9 @@ warpemu_unit_tests(api runtime/api warpemu_api)
 add_subdirectory(conformance/approximations)
 
 warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)
+add_test(NAME cudart COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/runtime/cudart/test_libraries.py
+                             $<TARGET_FILE_DIR:warpemu_cuda>)
+set_tests_properties(cudart PROPERTIES LABELS unsanitized)
 
 warpemu_unit_tests(cli runtime/cli warpemu_cli warpemu_api)
 
