@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <utility>
 
 namespace warpemu::emulator {
@@ -23,6 +24,17 @@ Environment::Environment(const Settings& settings, Observer* observer)
       memory_(settings.device->memory_bytes * settings.device_count, settings.granule_bounds, observer),
       heap_(memory_, settings_.limits) {
   if (!settings.schedule_seed) epoch_ = in_nanoseconds(std::chrono::system_clock::now().time_since_epoch());
+}
+
+std::uint64_t Environment::address_of_text(std::string_view text) {
+  const std::scoped_lock lock(texts_mutex_);
+  std::uint64_t& address = texts_[text];
+  if (address == 0) {
+    const Allocation& copy = memory_.allocate(text.size() + 1, Allocation::Kind::constants, "CUDA's text");
+    std::memcpy(copy.host, text.data(), text.size());
+    address = copy.address;
+  }
+  return address;
 }
 
 void Environment::redirect_output(Sink sink) {

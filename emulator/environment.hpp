@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <string_view>
 
@@ -34,6 +35,9 @@ class Environment {
   [[nodiscard]] Heap& heap() { return heap_; }
   [[nodiscard]] ParameterBuffers& parameter_buffers() { return parameter_buffers_; }
 
+  /// A read-only copy in device memory, made once. `text` must live for ever. Throws `std::bad_alloc`.
+  [[nodiscard]] std::uint64_t address_of_text(std::string_view text);
+
   /// What kernels print goes to standard output, unless a sink is set.
   void redirect_output(Sink sink);
   void print(std::string_view text);
@@ -52,6 +56,8 @@ class Environment {
   GlobalMemory memory_;
   Heap heap_;
   ParameterBuffers parameter_buffers_{memory_};
+  std::mutex texts_mutex_;
+  std::map<std::string_view, std::uint64_t> texts_;
   std::mutex output_mutex_;
   Sink sink_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

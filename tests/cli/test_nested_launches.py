@@ -68,6 +68,18 @@ class Common(RuntimeTest):
     def test_misuse_is_an_error_code(self) -> None:
         self.gives("misuse", [INVALID_VALUE] * 6 + [INVALID_RESOURCE_HANDLE])
 
+    def test_queries(self) -> None:
+        # An H100 has 132 multiprocessors, each for 2048 threads and 228 KiB, of which a block takes 1 KiB more.
+        device = [0, 1, 13000, 132, 9, 77, 1 << 23, 0]
+        kernels = [40000, 256, 75, 2048 // 512, 228 * 1024 // (40000 + 5000 + 1024), 0]
+        errors = [INVALID_DEVICE, INVALID_VALUE, UNSUPPORTED_LIMIT, INVALID_DEVICE_FUNCTION]
+        self.gives("queries", device + kernels + errors, "--args out --pending-launches 77")
+
+    def test_error_texts(self) -> None:
+        texts = "run r.ptx --kernel error_texts --args"
+        self.prints(f"{texts} 9", "cudaErrorInvalidConfiguration: invalid configuration argument")
+        self.prints(f"{texts} -5", "unrecognized error code: unrecognized error code")
+
     def test_a_child_cannot_use_its_parents_own_memory(self) -> None:
         for is_shared, space in enumerate(("local", "shared")):
             run = f"run r.ptx --kernel pass_own_memory --buffer place=u64:1 --args place,{is_shared}"

@@ -150,7 +150,7 @@ KERNEL queries(int* out) {
   out[9] = function.maxThreadsPerBlock;
   out[10] = function.ptxVersion;
   cudaOccupancyMaxActiveBlocksPerMultiprocessor(out + 11, (const void*)count, 512, 0);
-  cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(out + 12, (const void*)with_shared_memory, 32, 30000, 0);
+  cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(out + 12, (const void*)with_shared_memory, 32, 5000, 0);
   out[13] = cudaGetLastError();
   out[14] = cudaDeviceGetAttribute(out, cudaDevAttrWarpSize, 5);
   out[15] = cudaDeviceGetAttribute(out, static_cast<cudaDeviceAttr>(9999), 0);
