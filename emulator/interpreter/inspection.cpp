@@ -4,6 +4,7 @@
 #include <bit>
 #include <functional>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -117,6 +118,16 @@ std::vector<Crowd> find_crowds(const Launch& launch, const Block& block) {
   return crowds;
 }
 
+/// Those that the warp runs first. Lanes further on are only waiting for them to catch up.
+LaneMask running_lanes(const Warp& warp) {
+  if (warp.groups.empty()) return warp.live;
+  const auto is_held = [](const Group& group) { return group.wait == Wait::barrier || group.wait == Wait::members; };
+  const Group& first = *std::ranges::min_element(warp.groups, {}, [&](const Group& group) {
+    return std::tuple(is_held(group), ~warp.frames[group.frame].depth, group.pc);
+  });
+  return is_held(first) ? 0 : first.lanes;
+}
+
 std::uint64_t hash_bytes(std::uint64_t hash, const void* bytes, std::size_t count) {
   return mix_hash(hash, std::hash<std::string_view>()({static_cast<const char*>(bytes), count}));
 }
@@ -146,12 +157,10 @@ Fault fault_of_thread(const Cluster& cluster, const Block& block, const Warp& wa
 }
 
 Fault fault_in(const Cluster& cluster, FaultKind kind, std::string message) {
-  const auto is_held = [](const Group& group) { return group.wait == Wait::barrier || group.wait == Wait::members; };
   for (const bool takes_any : {false, true}) {
     for (const Block& block : cluster.blocks) {
       for (const Warp& warp : block.warps) {
-        LaneMask lanes = warp.live;
-        for (const Group& group : warp.groups) lanes &= takes_any || !is_held(group) ? all_lanes : ~group.lanes;
+        const LaneMask lanes = takes_any ? warp.live : running_lanes(warp);
         if (lanes != 0) return fault_of_thread(cluster, block, warp, {kind, first_lane(lanes), std::move(message)});
       }
     }
