@@ -45,6 +45,14 @@ bool parse_truth(std::string_view text) {
   return parse_choice<unsigned>(text, std::to_array<std::string_view>({"false", "true", "0", "1"})) % 2 != 0;
 }
 
+/// Someone who takes the option for a flag must not lose the source file that follows it.
+std::string_view parse_file_to_write(std::string_view text) {
+  for (const std::string_view extension : {".ptx", ".cu", ".toml"}) {
+    if (text.ends_with(extension)) refuse("expected a file to write, such as trace.json, not {}", quote(text));
+  }
+  return text;
+}
+
 constexpr auto all_settings = std::to_array<Setting>({
     {"device", "WARPEMU_DEVICE", "NAME", "The GPU to stand in for (default h100); see 'warpemu devices'.",
      [](Options& options, std::string_view text) { options.device = device_named(text).name; }},
@@ -88,7 +96,7 @@ constexpr auto all_settings = std::to_array<Setting>({
     {"heap-bytes", "WARPEMU_HEAP_BYTES", "N", "The heap of malloc in kernels (default 8388608).",
      [](Options& options, std::string_view text) { options.heap_bytes = parse_limit(text); }},
     {"trace", "WARPEMU_TRACE", "FILE", "Write a timeline of grids and copies, for ui.perfetto.dev.",
-     [](Options& options, std::string_view text) { options.trace = text; }},
+     [](Options& options, std::string_view text) { options.trace = parse_file_to_write(text); }},
     {"tree", "WARPEMU_TREE", "", "Print which kernel launched which.",
      [](Options& options, std::string_view text) { options.tree = parse_truth(text); }},
 });

@@ -55,6 +55,8 @@ struct [[gnu::visibility("hidden")]] Kernel::State {
 struct [[gnu::visibility("hidden")]] Stream::State {
   std::shared_ptr<internal::Core> core;
   emulator::StreamId id;
+  /// Whether a call blocks when the host is thousands of launches ahead.
+  bool is_paced = true;
 };
 
 struct [[gnu::visibility("hidden")]] Event::State {

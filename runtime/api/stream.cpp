@@ -49,7 +49,9 @@ std::vector<std::byte> pack(const Kernel& kernel, const std::vector<Argument>& a
 }
 
 emulator::Ticket submit(const Stream& stream, emulator::Work work, std::span<const emulator::Ticket> after = {}) {
-  return Access::core(stream).scheduler().submit(Access::state(stream).id, std::move(work), after);
+  const auto& state = Access::state(stream);
+  emulator::Ticket ignored;
+  return state.core->scheduler().submit(state.id, std::move(work), after, state.is_paced ? nullptr : &ignored);
 }
 
 }  // namespace

@@ -87,6 +87,10 @@ class Streams(ProgramTest):
         self.job(HANDSHAKE.replace('"b"', '"a"'))
         self.fails("run .", "deadlock", status=1)
 
+    def test_all_is_queued_before_anything_is_awaited(self) -> None:
+        self.job(HANDSHAKE.replace('"a" },', '"a" },' + '{ kernel = "idle", stream = "a" },\n' * 10000))
+        self.warpemu("run .")
+
     def test_events_order_streams(self) -> None:
         def results() -> set[str]:
             return {self.warpemu(f"run . --schedule-seed {seed}").stdout for seed in range(12)}

@@ -101,6 +101,7 @@ class Reports(ProgramTest):
         Path("t.json").write_text("precious")
         files = sorted(os.listdir())
         self.fails("run k.ptx --kernel talk --args 0 --trace nowhere/t.json", "cannot write 'nowhere/t.json'")
+        self.fails("run --trace tree.ptx k.ptx --kernel idle", "--trace: expected a file to write")
         self.fails(f"{AXPY} --args 1 --trace t.json --tree", "takes 3 arguments")
         full = self.warpemu(
             f"{NODES} 9 --trace t.json --buffer x=u8:1 --print x",

@@ -41,6 +41,11 @@ std::function<void(Stream&)> bind_copy(const Copy& copy, const Workspace& worksp
   };
 }
 
+/// A job is in memory already, and a host that blocks could neither show progress nor notice Ctrl-C.
+Stream unpaced(const Stream& stream) {
+  return Access::make<Stream>(Access::state(stream).core, Access::state(stream).id, false);
+}
+
 void check_events(const std::vector<Launch>& launches) {
   std::set<std::string_view> recorded;
   for (const Launch& launch : launches) {
@@ -58,10 +63,12 @@ void check_events(const std::vector<Launch>& launches) {
 
 Plan::Plan(const Job& job, Device& device, const Module& module, const Workspace& workspace) {
   check_events(job.launches);
-  // The first is the device's own, so that traces number the streams from 1 in the order of the file.
-  std::map<std::string_view, Stream> streams{{job.launches.front().order.stream, Access::state(device).stream}};
+  std::map<std::string_view, Stream> streams;
   for (const Launch& launch : job.launches) {
-    if (!streams.contains(launch.order.stream)) streams.emplace(launch.order.stream, device.create_stream());
+    // The first is the device's own, so that traces number the streams from 1 in the order of the file.
+    if (!streams.contains(launch.order.stream))
+      streams.emplace(launch.order.stream,
+                      unpaced(streams.empty() ? Access::state(device).stream : device.create_stream()));
     Step step{.launch = launch, .stream = streams.at(launch.order.stream)};
     if (launch.copy) {
       step.queue = bind_copy(*launch.copy, workspace);
