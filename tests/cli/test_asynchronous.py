@@ -71,6 +71,11 @@ class Landing(ProgramTest):
         self.gives(f"{start} cp.async.bulk.wait_group.read 0; st.shared.b32 [tile], 6;", 5, 0, 0, 0)
         self.gives(f"{start} st.shared.b32 [tile], 6;", 6, 0, 0, 0)
 
+    def test_every_warp_lands_its_stores_when_it_exits(self) -> None:
+        body = """st.shared.b32 [tile], 1; bar.sync 0;
+            cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [out], [tile], 16;"""
+        self.prints(run(body).replace("--block 1", "--grid 3 --block 128"), "out = 384 0 0 0")
+
     def test_copies_that_nobody_waits_for_are_not_lost(self) -> None:
         body = """st.shared.b32 [tile], 1; mov.b32 r1, 0;
             AGAIN: cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [out], [tile], 16;
