@@ -100,6 +100,10 @@ class Landing(ProgramTest):
         body = """multimem.st.global.b32 [out], 7; multimem.red.global.add.u32 [out], 2;
             multimem.ld_reduce.global.max.u32 r0, [out]; st.global.b32 [out+4], r0;"""
         self.gives(body, 9, 9, 0, 0)
+        halves = """mov.b32 r0, 0x3c004000; multimem.st.global.v2.f16x2 [out], {r0, r0};
+            multimem.red.global.add.v2.f16x2 [out], {r0, r0};
+            multimem.ld_reduce.global.add.acc::f32.v2.f16x2 {r1, r2}, [out]; st.global.b32 [out+8], r2;"""
+        self.gives(halves, 0x40004400, 0x40004400, 0x40004400, 0)
 
 
 class Faults(ProgramTest):
