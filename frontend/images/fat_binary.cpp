@@ -137,7 +137,7 @@ std::vector<FatEntry> entries_of(std::string_view fat_binary) {
   }
   // Of one architecture, `a` has the most instructions, then `f`.
   const auto rank = [](const FatEntry& e) { return std::pair(e.architecture, e.variant == 'a' ? 'z' : e.variant); };
-  std::ranges::stable_sort(entries, std::greater(), rank);
+  std::ranges::sort(entries, std::greater(), rank);
   return entries;
 }
 

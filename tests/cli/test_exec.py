@@ -23,7 +23,7 @@ class Exec(ProgramTest):
         self.assertEqual(self.warpemu("exec cat", input="typed").stdout, "typed")
 
     def test_children_get_the_libraries_and_the_settings(self):
-        line = """exec --device=a100 --max-regs 63 sh -c 'sh -c "printenv WARPEMU_DEVICE WARPEMU_MAX_REGS LD_LIBRARY_PATH"'"""
+        line = "exec --device=a100 --max-regs 63 sh -c 'printenv WARPEMU_DEVICE WARPEMU_MAX_REGS LD_LIBRARY_PATH; :'"
         result = self.warpemu(line, env={**os.environ, "LD_LIBRARY_PATH": f"/a:{LIBRARIES}", "WARPEMU_DEVICE": "t4"})
         self.assertEqual(result.stdout.split(), ["a100", "63", f"{LIBRARIES}:/a"])
 
@@ -41,6 +41,12 @@ class Exec(ProgramTest):
         self.fails("exec --reports absent/r.txt echo", "absent/r.txt")
         Path("tool").chmod(0o755)
         self.fails("exec ./tool", "interpreter")
+
+    def test_another_version_of_the_runtime_is_named(self):
+        Path("a.cpp").write_text("int main() {}")
+        subprocess.run("c++ -shared -fPIC a.cpp -o libcudart.so.11.0".split(), check=True)
+        subprocess.run("c++ a.cpp -Wl,--no-as-needed -L. -l:libcudart.so.11.0 -o old".split(), check=True)
+        self.fails("exec ./old", "needs libcudart.so.11.0", "CUDA 12 and 13")
 
     def test_each_rank_starts_a_file_of_reports(self):
         Path("r.3.txt").write_text("from the last run")

@@ -54,6 +54,14 @@ bool needs(const ElfFile& program, std::string_view prefix) {
   return std::ranges::any_of(program.dynamic_strings(DT_NEEDED), [&](auto name) { return name.starts_with(prefix); });
 }
 
+void check_library(std::string_view library, std::string_view program) {
+  if (library.starts_with("libcudart.so.") && library != "libcudart.so.12" && library != "libcudart.so.13") {
+    refuse("{} needs {}, but warpemu has the runtimes of CUDA 12 and 13: rebuild it with one of those", quote(program),
+           abridge(library));
+  }
+  if (const auto advice = internal::closed_library_advice(library)) console::report("warpemu: warning: " + *advice);
+}
+
 /// nvcc links the runtime into programs that use only the Driver API too, and they work.
 bool depends_on_static_runtime(const ElfFile& program) {
   return !program.section(".nvFatBinSegment").empty() && !needs(program, "libcudart.so") &&
@@ -86,9 +94,7 @@ Inspection inspect_program(const fs::path& path, std::string_view name, const is
     const ElfFile program(file.bytes());
     if (depends_on_static_runtime(program)) refuse("{}", internal::static_runtime_advice(quote(name)));
     if (const auto reason = lack_of_ptx(program, device)) refuse("{}: {}", abridge(name), reason->what());
-    for (const std::string_view library : program.dynamic_strings(DT_NEEDED)) {
-      if (const auto advice = internal::closed_library_advice(library)) console::report("warpemu: warning: " + *advice);
-    }
+    for (const std::string_view library : program.dynamic_strings(DT_NEEDED)) check_library(library, name);
     return {.needs_preload = !program.dynamic_strings(DT_RPATH).empty() &&
                              (needs(program, "libcudart.so") || needs(program, "libcuda.so"))};
   } catch (const ImageError&) {

@@ -25,6 +25,13 @@ Status with_live_context(ContextHandle handle, const Body& body) noexcept {
   });
 }
 
+/// Numba takes any `_v2` that it finds for the call that it knows, and so leaves junk where CUDA 13 added a context.
+ContextHandle unless_junk(ContextHandle handle) {
+  ContextHandle meant = ContextHandle::none;
+  (void)with_driver([&] { meant = find<Context>(handle) != nullptr ? handle : meant; });
+  return meant;
+}
+
 Context& created_context(ContextHandle handle) {
   require(handle != ContextHandle::none);
   Context& context = context_of(handle);
@@ -150,7 +157,7 @@ Status cuCtxGetCurrent(ContextHandle* context) noexcept {
 Status cuCtxGetDevice(int* device) noexcept { return cuCtxGetDevice_v2(device, {}); }
 
 Status cuCtxGetDevice_v2(int* device, ContextHandle context) noexcept {
-  return with_live_context(context, [&](Context& found) { at(device) = found.device; });
+  return with_live_context(unless_junk(context), [&](Context& found) { at(device) = found.device; });
 }
 
 Status cuCtxGetFlags(unsigned* flags) noexcept {
@@ -173,7 +180,7 @@ Status cuCtxGetApiVersion(ContextHandle context, unsigned* version) noexcept {
 Status cuCtxSynchronize() noexcept { return cuCtxSynchronize_v2({}); }
 
 Status cuCtxSynchronize_v2(ContextHandle context) noexcept {
-  return with_context(context, [](Context& found) { found.synchronize(); });
+  return with_context(unless_junk(context), [](Context& found) { found.synchronize(); });
 }
 
 Status cuCtxGetCacheConfig(int* preference) noexcept {

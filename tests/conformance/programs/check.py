@@ -94,7 +94,7 @@ def check(source: Path, args: argparse.Namespace) -> None:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--root", type=Path, default=Path(__file__).parent, help="folder of GROUP/NAME.cu")
-    parser.add_argument("--only", type=re.compile, default="", help="regex searched in GROUP/NAME")
+    parser.add_argument("--only", default="", help="regex searched in GROUP/NAME")
     parser.add_argument("--nvcc", default="nvcc", help="the compiler")
     parser.add_argument("--record", action="store_true", help="write the .expected files")
     parser.add_argument("--jobs", type=int, default=1, help="programs built and run at once")
@@ -119,7 +119,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     cases = {f"{path.parent.name}/{path.stem}": path for path in sorted(args.root.glob("*/*.cu"))}
-    names = [name for name in cases if args.only.search(name)]
+    names = [name for name in cases if re.search(args.only, name)]
 
     def passes(name: str) -> bool:
         try:
