@@ -20,8 +20,9 @@ class Locator {
       : context_(context), request_(request), space_(request.space), address_(request.address) {}
 
   Location locate() {
-    if (space_ == Space::generic) {
-      const SpaceAddress resolved = resolve_generic(*context_.launch, address_);
+    // A kernel's parameters are a window within the global space.
+    const SpaceAddress resolved = resolve_generic(*context_.launch, address_);
+    if (space_ == Space::generic || (space_ == Space::global && resolved.space == Space::param)) {
       space_ = resolved.space;
       address_ = resolved.address;
     }
@@ -47,8 +48,9 @@ class Locator {
 
   /// A word that starts inside `size` bytes passes where it may be a compiler's way to reach a narrower atomic.
   [[nodiscard]] bool fits(std::uint64_t offset, std::uint64_t size) const {
-    const bool may_be_widened = request_.kind == AccessKind::atomic || request_.is_ordered ||
-                                (request_.kind == AccessKind::load && context_.executable().program.may_widen_atomics);
+    const bool may_be_widened =
+        request_.kind == AccessKind::atomic ||
+        (request_.kind == AccessKind::load && (request_.is_ordered || context_.executable().program.may_widen_atomics));
     if (may_be_widened && request_.bytes == word_bytes && offset % word_bytes == 0) return offset < size;
     return Region{.size = size}.holds(offset, request_.bytes);
   }

@@ -1,4 +1,5 @@
 // Finds live ranges one register at a time, so that the work follows their total length and not registers × blocks.
+// Where even that is too much, the longest are taken to span the function, which keeps the work linear.
 #include <algorithm>
 
 #include "emulator/lowering/passes.hpp"
@@ -7,6 +8,10 @@ namespace warpemu::emulator {
 namespace {
 
 using BlockId = std::uint32_t;
+
+/// How many edges the walks may follow: at first, and further for each register.
+constexpr std::int64_t first_allowance = 1 << 22;
+constexpr std::int64_t allowance_per_register = 64;
 
 void extend(LiveRange& range, std::uint32_t point) {
   range.first = std::min(range.first, point);
@@ -93,11 +98,15 @@ class Liveness {
     for (const BlockId block : mentions_[reg].overwritten_in) blocks_[block].overwrites = reg;
     for (const BlockId block : mentions_[reg].changed_in) blocks_[block].changes = reg;
     std::vector<BlockId>& work = mentions_[reg].exposed_in;
+    const bool is_exposed_on_entry = !work.empty() && work.front() == 0;
+    allowance_ += allowance_per_register;
     while (!work.empty()) {
       const BlockId id = work.back();
       work.pop_back();
       BlockState& block = blocks_[id];
       if (block.has_live_in == reg) continue;
+      if (std::ssize(block.predecessors) > allowance_) return span_function(reg, is_exposed_on_entry);
+      allowance_ -= std::ssize(block.predecessors);
       block.has_live_in = reg;
       extend(range, block.first_point);
       range.is_live_on_entry |= id == 0;
@@ -112,6 +121,16 @@ class Liveness {
     }
   }
 
+  void span_function(std::uint32_t reg, bool is_exposed_on_entry) {
+    extend(ranges_[reg], 0);
+    extend(ranges_[reg], blocks_.back().last_point);
+    ranges_[reg].is_live_on_entry = is_exposed_on_entry || blocks_.front().overwrites != reg;
+    if (live_outs_.empty()) return;
+    for (const BlockId block : mentions_[reg].overwritten_in) live_outs_[block].push_back(reg);
+    for (const BlockId block : mentions_[reg].changed_in) live_outs_[block].push_back(reg);
+  }
+
+  std::int64_t allowance_ = first_allowance;
   std::vector<LiveRange> ranges_;
   std::vector<Mentions> mentions_;
   std::vector<BlockState> blocks_;

@@ -15,8 +15,8 @@ namespace warpemu::emulator {
 inline constexpr std::uint64_t device_memory_begin = 0x2000'0000'0000;
 inline constexpr std::uint64_t device_memory_end = 0x5000'0000'0000;
 
-/// A function's address is `code_begin + code_stride * its index in the module`.
-inline constexpr std::uint64_t code_begin = 0x1e00'0000'0000;
+/// A function's address is `code_begin + code_stride * its index in the module`. PTX may keep one in 32 bits.
+inline constexpr std::uint64_t code_begin = 0x4000'0000;
 inline constexpr std::uint64_t code_stride = 16;
 
 /// The parts of the generic address space that stand for a block's or a thread's own memory.

@@ -62,7 +62,10 @@ void hold_meetings(Context& context) {
     while (warp.groups[i].wait == Wait::members && (warp.groups[i].lanes & ~tried) != 0) {
       const Group group = warp.groups[i];
       const ir::Op& op = *step_of(warp, group).op;
-      if (op.code == ir::Code::effect) return gather_for_effect(warp, group);
+      if (op.code == ir::Code::effect) {
+        gather_for_effect(warp, group);
+        break;
+      }
       const std::uint64_t mask = registers_of(context, group).get(op.sources.back(), first_lane(group.lanes & ~tried));
       tried |= try_to_meet(context, op, static_cast<LaneMask>(mask));
     }

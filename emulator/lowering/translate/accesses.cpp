@@ -26,10 +26,6 @@ ir::Op access(Builder& builder, Code code, const Instruction& instruction, const
   ir::Op op{.code = code, .type = modifiers.type(), .space = modifiers.space, .immediate = address.value};
   if (is_named && op.space == Space::generic) op.space = module.variables[base.index].space;
   if (op.space == Space::shared_cluster) op.space = Space::shared;
-  if (op.space == Space::constant) {
-    op.space = Space::global;
-    op.immediate += builder.program().image().constant_bank();
-  }
   const bool is_wide = op.space == Space::global || op.space == Space::generic;
   const Width width = is_wide ? Width::doubleword : Width::word;
   if (is_named) {
@@ -40,6 +36,11 @@ ir::Op access(Builder& builder, Code code, const Instruction& instruction, const
         value, base.type == Type::none ? ir::plain_type(value.width) : integer_type(isa::bits_of(base.type), false),
         width)};
   }
+  if (op.space == Space::constant) {
+    op.sources[0] = builder.resize(builder.add_constant(op.sources[0], op.immediate), Type::u32, Width::doubleword);
+    op.space = Space::global;
+    op.immediate = builder.program().image().constant_bank();
+  }
   op.is_ordered = code == Code::atomic || modifiers.has("volatile") || modifiers.has("relaxed") ||
                   modifiers.has("acquire") || modifiers.has("release") || modifiers.has("cv");
   if (op.type == Type::b128 && !op.is_ordered) op.type = Type::b64;
@@ -49,7 +50,7 @@ ir::Op access(Builder& builder, Code code, const Instruction& instruction, const
 /// The registers of the `.param` variable that an address names, if it lives in registers.
 Values* words_at(Builder& builder, const Operand& address) {
   const Operand& base = address.elements[0];
-  if (base.kind != Operand::Kind::variable) return nullptr;
+  if (base.kind != Operand::Kind::variable || base.index == builder.frame().unsized) return nullptr;
   const auto found = builder.frame().words.find(base.index);
   return found == builder.frame().words.end() ? nullptr : &found->second;
 }
@@ -70,23 +71,33 @@ std::optional<std::uint64_t> argument_offset(Builder& builder, const Operand& ad
 }
 
 Value load_from_words(Builder& builder, const Values& words, std::uint64_t offset, unsigned bytes) {
-  const Value* first = &words[offset / 4];
-  if (bytes == 8) return builder.join_words(Width::doubleword, first);
-  return offset % 4 == 0 ? *first : builder.compute(Code::shr, Type::u32, {*first, builder.word(offset % 4 * 8)});
+  if (bytes == 8) {
+    const Values halves = {load_from_words(builder, words, offset, 4), load_from_words(builder, words, offset + 4, 4)};
+    return builder.join_words(Width::doubleword, halves.data());
+  }
+  const Value first = words[offset / 4];
+  const Value last = words[(offset + bytes - 1) / 4];
+  if (offset % 4 == 0) return first;
+  return builder.compute(Code::funnel_right, Type::u32, {first, last, builder.word(offset % 4 * 8)});
 }
 
 void store_to_words(Builder& builder, const Values& words, std::uint64_t offset, unsigned bytes, Value value) {
-  const Value target = words[offset / 4];
   if (bytes == 8) {
-    builder.assign(target, builder.resize(value, Type::u64, Width::word));
-    builder.assign(words[offset / 4 + 1], builder.compute(Code::high_half, Type::u32, {value}));
+    store_to_words(builder, words, offset, 4, builder.resize(value, Type::u64, Width::word));
+    store_to_words(builder, words, offset + 4, 4, builder.compute(Code::high_half, Type::u32, {value}));
     return;
   }
+  if (const auto room = static_cast<unsigned>(4 - offset % 4); bytes > room) {
+    const Value rest = builder.compute(Code::shr, Type::u32, {value, builder.word(std::uint64_t{8} * room)});
+    store_to_words(builder, words, offset + room, bytes - room, rest);
+    bytes = room;
+  }
+  const Value target = words[offset / 4];
   if (bytes < 4) {
     const std::uint64_t shift = offset % 4 * 8;
     const std::uint64_t field = ((1U << (8 * bytes)) - 1) << shift;
-    const Value narrow = builder.resize(value, integer_type(8 * bytes, false), Width::word);
-    const Value placed = builder.compute(Code::shl, Type::u32, {narrow, builder.word(shift)});
+    const Value shifted = builder.compute(Code::shl, Type::u32, {value, builder.word(shift)});
+    const Value placed = builder.compute(Code::bit_and, Type::u32, {shifted, builder.word(field)});
     const Value others = builder.compute(Code::bit_and, Type::u32, {target, builder.word(~field)});
     value = builder.compute(Code::bit_or, Type::u32, {others, placed});
   }

@@ -192,6 +192,7 @@ Value Builder::read_address(const isa::Operand& address) {
 
 Value Builder::address_of(std::uint32_t variable, std::uint64_t offset, Width width) {
   const isa::Variable& declared = program_.module().variables[variable];
+  if (variable == frame_.unsized) return add_constant(resize(frame_.words.at(variable)[0], Type::u32, width), offset);
   if (const auto in_frame = frame_.offsets.find(variable); in_frame != frame_.offsets.end()) {
     return add_constant(resize(frame_.base, Type::u32, width), in_frame->second + offset);
   }

@@ -27,6 +27,8 @@ struct FrameVariables {
   ir::Value base;
   /// A `.param` variable whose address is never needed is a row of word registers.
   std::map<std::uint32_t, Values> words;
+  /// A parameter without a length stays in the caller's frame, and its local address is the one word in `words`.
+  std::optional<std::uint32_t> unsized;
 };
 
 class Builder {

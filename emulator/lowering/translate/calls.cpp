@@ -1,6 +1,8 @@
-// Frames and calls. Arguments and results travel as words, whatever space they were declared in.
+// Frames and calls. Arguments and results travel as words, whatever space they were declared in. Only the variable
+// arguments of a variadic function travel by address.
 #include <algorithm>
 #include <set>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -30,13 +32,34 @@ const isa::Variable& variable_of(const Builder& builder, std::uint32_t index) {
 
 std::uint64_t word_count(const isa::Variable& variable) { return align_up(variable.size, word_bytes) / word_bytes; }
 
-/// Whether `operand` is the address of a `ld.param` or `st.param` that stays, aligned, inside a named variable.
+bool is_unsized(const isa::Module& module, const Operand& formal) {
+  return formal.kind == Kind::variable && module.variables[formal.index].size == 0;
+}
+
+/// Which argument of a call, given or left out, goes to a parameter without a length.
+std::optional<std::size_t> unsized_argument(const Builder& builder, const isa::Instruction& call) {
+  const isa::Module& module = builder.program().module();
+  const Operand& targets = call.operands[3];
+  if (targets.kind == Kind::prototype) {
+    const std::vector<isa::Variable>& formals = builder.source().prototypes[targets.index].parameters;
+    if (formals.empty() || formals.back().size != 0) return std::nullopt;
+    return formals.size() - 1;
+  }
+  const Operand& callee =
+      targets.kind == Kind::targets ? builder.source().target_lists[targets.index].targets.front() : call.operands[1];
+  const std::vector<Operand>& formals = module.functions[callee.index].parameters;
+  if (formals.empty() || !is_unsized(module, formals.back())) return std::nullopt;
+  return formals.size() - 1;
+}
+
+/// Whether `operand` is the address of a `ld.param` or `st.param` that stays inside a named variable. It need not be
+/// aligned: compilers write the fields of a packed structure whole.
 bool is_plain_parameter_access(const Builder& builder, const isa::Instruction& instruction, const Operand& operand) {
   if (operand.kind != Kind::address || operand.elements[0].kind != Kind::variable) return false;
   const std::uint64_t size = variable_of(builder, operand.elements[0].index).size;
   const std::uint64_t offset = operand.elements[0].value + operand.value;
   const std::uint64_t bytes = isa::bytes_of(instruction.modifiers.type());
-  return instruction.modifiers.space == Space::param && offset < size && offset % bytes == 0 &&
+  return instruction.modifiers.space == Space::param && offset < size &&
          offset + bytes * instruction.modifiers.vector <= size;
 }
 
@@ -60,6 +83,10 @@ VariableUses find_variable_uses(const Builder& builder) {
     for (const Operand& operand : instruction.operands) {
       note(operand, operand.kind != Kind::list && !is_plain_parameter_access(builder, instruction, operand));
     }
+    if (instruction.form->mnemonic != "call") continue;
+    const std::vector<Operand>& arguments = instruction.operands[2].elements;
+    if (unsized_argument(builder, instruction).value_or(arguments.size()) < arguments.size())
+      note(arguments.back(), true);
   }
   return uses;
 }
@@ -74,6 +101,11 @@ std::uint64_t place_variables(Builder& builder) {
     const isa::Variable& variable = variable_of(builder, index);
     const bool is_parameter = variable.space == Space::param;
     if ((!is_parameter && variable.space != Space::local) || builder.program().fixed_address(index)) continue;
+    if (is_parameter && variable.size == 0) {
+      builder.frame().unsized = index;
+      builder.frame().words[index] = {builder.new_register(Width::word)};
+      continue;
+    }
     if (is_parameter && !uses.by_address.contains(index) && variable.size <= max_stack_bytes) {
       Values& words = builder.frame().words[index];
       while (words.size() < word_count(variable)) words.push_back(builder.new_register(Width::word));
@@ -103,7 +135,7 @@ bool is_parameter_variable(const Builder& builder, const Operand& operand) {
   return operand.kind == Kind::variable && variable_of(builder, operand.index).space == Space::param;
 }
 
-Values read_words(Builder& builder, const std::vector<Operand>& operands) {
+Values read_words(Builder& builder, std::span<const Operand> operands) {
   Values words;
   for (const Operand& operand : operands) {
     if (!is_parameter_variable(builder, operand)) {
@@ -123,7 +155,20 @@ Values read_words(Builder& builder, const std::vector<Operand>& operands) {
   return words;
 }
 
+Values read_arguments(Builder& builder, const isa::Instruction& call) {
+  const std::span<const Operand> arguments = call.operands[2].elements;
+  const std::optional<std::size_t> unsized = unsized_argument(builder, call);
+  Values words = read_words(builder, arguments.first(unsized.value_or(arguments.size())));
+  if (!unsized) return words;
+  // Beyond any stack, so that reading arguments that were never given is a fault.
+  const bool is_given = *unsized < arguments.size();
+  words.push_back(is_given ? builder.address_of(arguments.back().index, 0, Width::word)
+                           : builder.word(max_stack_bytes));
+  return words;
+}
+
 std::size_t count_words(Builder& builder, const Operand& operand) {
+  if (is_unsized(builder.program().module(), operand)) return 1;
   if (operand.kind == Kind::variable) return words_in_memory(builder, operand);
   std::size_t count = operand.elements.empty() ? std::max(1U, isa::bits_of(operand.type) / 32) : 0;
   for (const Operand& element : operand.elements) count += count_words(builder, element);
@@ -204,7 +249,7 @@ void translate_call(Builder& builder, const isa::Instruction& instruction) {
   const std::vector<Operand>& results = instruction.operands[0].elements;
   ir::Op op{.code = Code::call,
             .results = temporaries_for(builder, results),
-            .sources = read_words(builder, instruction.operands[2].elements)};
+            .sources = read_arguments(builder, instruction)};
   const isa::Function* named =
       callee.kind == Kind::function ? &module.functions[resolve_alias(module, callee.index)] : nullptr;
   if (named != nullptr && !named->is_defined) {
