@@ -3,9 +3,11 @@
 import json
 import os
 import resource
+import shlex
 import shutil
 import signal
 import subprocess
+import sys
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -31,6 +33,22 @@ TREE = """
     launch.fire_and_forget node, 1, 1, (levels);
     launch.fire_and_forget node, 1, 1, (levels);
 }
+"""
+# A program that never lets go of its context, forks a child that exits, and ends in another folder.
+PROGRAM = """
+import ctypes as c, os, sys
+cuda = c.CDLL("libcuda.so.1")
+context, module, kernel = c.c_void_p(), c.c_void_p(), c.c_void_p()
+arguments = (c.c_void_p * 1)(c.addressof(levels := c.c_uint(2)))
+assert not (cuda.cuInit(0) or cuda.cuDevicePrimaryCtxRetain(c.byref(context), 0) or cuda.cuCtxSetCurrent(context))
+assert not cuda.cuModuleLoad(c.byref(module), b"tree.ptx")
+assert not cuda.cuModuleGetFunction(c.byref(kernel), module, b"node")
+if os.fork() == 0:
+    sys.exit()
+os.wait()
+assert not os.path.exists("t.json")
+assert not (cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, arguments, None) or cuda.cuCtxSynchronize())
+os.chdir("elsewhere")
 """
 NODES = "run tree.ptx --kernel node --args"
 
@@ -81,6 +99,14 @@ class Reports(ProgramTest):
             'version = 1\nptx = "../k.ptx"\nlaunch = { kernel = "idle" }\noptions = { trace = "u.json", tree = true }'
         )
         self.assertEqual((self.warpemu("run job").stdout, len(self.slices("job/u.json"))), (result.stdout, 1))
+
+    def test_a_cuda_program_reports_when_it_exits(self) -> None:
+        Path("program.py").write_text(PROGRAM)
+        Path("elsewhere").mkdir()
+        result = self.warpemu(f"exec --trace t.json --tree {shlex.quote(sys.executable)} program.py")
+        names = ["node", "node", "leaf()", "node", "leaf()"]
+        self.assertEqual((result.stdout, [line.split()[0] for line in result.stderr.splitlines()]), ("", names))
+        self.assertCountEqual([event["name"] for event in self.slices()], names)
 
     def test_a_name_stays_text(self) -> None:
         Path("odd.ptx").write_text(".visible .entry _Zli2_xy() { ret; }")
