@@ -40,11 +40,11 @@ class Installation(unittest.TestCase):
     def test_the_command_runs(self):
         self.assertIn("y[0:8] = ", run(self.prefix / "bin/warpemu", "run", HERE.parents[1] / "samples/saxpy"))
 
-    def test_the_driver_finds_the_library_beside_it(self):
+    def test_the_driver_needs_nothing_from_the_build(self):
         script = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).cuInit(0), open('/proc/self/maps').read())"
         status, maps = run(sys.executable, "-c", script, self.driver).split(maxsplit=1)
         self.assertEqual(status, "0")
-        self.assertIn(str(self.prefix / "lib/libwarpemu.so"), maps)
+        self.assertNotIn(str(BUILD), maps)
 
     def test_the_driver_shadows_no_real_one(self):
         self.assertEqual(list(self.prefix.glob("lib/libcuda*")), [])

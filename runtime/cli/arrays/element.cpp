@@ -184,7 +184,9 @@ Bits round_to_float(Type type, Value value) {
 Bits to_element(Type type, Value value) {
   if (isa::is_float(type)) {
     const Bits bits = round_to_float(type, value);
-    if (std::isfinite(value) && !std::isfinite(value_of(type, bits))) refuse_range(type, spell(value));
+    // e4m3 has no infinity, and overflows to NaN.
+    const Value rounded = value_of(type, bits);
+    if (!std::isnan(value) && !std::isfinite(rounded) && rounded != value) refuse_range(type, spell(value));
     return bits;
   }
   const Bits ones = all_ones(type);

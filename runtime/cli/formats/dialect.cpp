@@ -18,9 +18,11 @@ constexpr std::size_t sample_numbers = 200;
 /// In the order in which they win a tie: `1,5;2,5` is two numbers.
 constexpr std::string_view separators = ";\t|, ";
 
+bool has_space(std::string_view field) { return field.find(' ') != std::string_view::npos; }
+
 /// `field` read with the given decimal mark, if any other mark stands between groups of three digits.
 std::optional<std::string> read_with(std::string_view field, char decimal_mark) {
-  const char group_mark = decimal_mark == '.' ? ',' : '.';
+  const char group_mark = has_space(field) ? ' ' : decimal_mark == '.' ? ',' : '.';
   const std::string_view whole = field.substr(0, field.find(decimal_mark));
   const auto groups = split(whole, group_mark);
   const std::string_view leading = groups[0].substr(std::min(groups[0].find_first_not_of("+-"), groups[0].size()));
@@ -42,6 +44,7 @@ struct Row {
   std::vector<std::string> fields;
   std::size_t numbers = 0;
   std::size_t words = 0;
+  bool is_whole = false;
 };
 
 /// The first rows that are not empty; the last may be incomplete.
@@ -53,7 +56,9 @@ std::vector<Row> sample_rows(const Utf8Text& text, char separator) {
     Row& row = rows.back();
     if (row.fields.empty()) row.line = field->line;
     row.fields.push_back(field->text);
-    if (is_number(field->text)) {
+    row.is_whole = field->ends_row;
+    // `1,5 200,5` is far more likely two numbers than three.
+    if (is_number(field->text) && !(separator == ',' && has_space(field->text))) {
       ++row.numbers;
       ++numbers;
     } else if (!field->text.empty()) {
@@ -117,6 +122,8 @@ struct Candidate {
   Dialect dialect;
   /// How well the separator explains the text: more numbers in a row, and less of anything else.
   double score = -std::numeric_limits<double>::infinity();
+  /// All its rows hold the same count of numbers, more than one, and nothing else.
+  bool is_regular = false;
 };
 
 Candidate try_separator(const Utf8Text& text, char separator) {
@@ -137,6 +144,9 @@ Candidate try_separator(const Utf8Text& text, char separator) {
   for (const Row& row : body) balance += static_cast<double>(row.numbers) - static_cast<double>(row.words);
   // Headings count as rows, or a wrong separator could win by taking most of the table for them.
   candidate.score = balance / static_cast<double>(rows.size());
+  candidate.is_regular = first->numbers > 1 && std::ranges::all_of(body, [&](const Row& row) {
+                           return row.words == 0 && (!row.is_whole || row.numbers == first->numbers);
+                         });
   return candidate;
 }
 
@@ -145,13 +155,16 @@ Candidate try_separator(const Utf8Text& text, char separator) {
 Dialect detect_dialect(const Utf8Text& text) {
   Candidate best;
   for (const char separator : separators) {
-    if (const Candidate candidate = try_separator(text, separator); candidate.score > best.score) best = candidate;
+    const Candidate candidate = try_separator(text, separator);
+    // Blanks find more numbers than tabs do where spaces stand between thousands, but in ragged rows.
+    const bool splits_thousands = separator == ' ' && best.is_regular && !candidate.is_regular;
+    if (candidate.score > best.score && !splits_thousands) best = candidate;
   }
   return best.dialect;
 }
 
 std::string plain_number(std::string_view field, const Dialect& dialect) {
-  if (dialect.decimal_mark != ',' && field.find(',') == std::string_view::npos) return std::string(field);
+  if (dialect.decimal_mark != ',' && field.find_first_of(", ") == std::string_view::npos) return std::string(field);
   if (dialect.decimal_mark) {
     if (const auto plain = read_with(field, *dialect.decimal_mark)) return *plain;
     if (is_number(field))
@@ -160,7 +173,7 @@ std::string plain_number(std::string_view field, const Dialect& dialect) {
   }
   const auto with_point = read_with(field, '.');
   const auto with_comma = read_with(field, ',');
-  if (with_point && with_comma) {
+  if (with_point && with_comma && with_point != with_comma) {
     refuse("{} could be {} or {}; save it as one of these", quote(field), *with_point, *with_comma);
   }
   return with_point.value_or(with_comma.value_or(std::string(field)));

@@ -30,6 +30,8 @@ TEST_CASE("one table, saved in many ways") {
            "sep=;\na;b\n1,5;-2\n3;4.000\n",
            "1.5;-2;\n3;4000;\n;;\n",
            "1,5\t-2\n3\t4 000\n",
+           "1,5;-2\n3;4\u202f000,0\n",
+           "1.5 -2\n3 4\u00a0000\n",
            ",,\n,a,b\n,1.5,-2\n,3,4000\n",
            ",a,b\n0,1.5,-2\n1,3,4000\n",
            "\"\",\"a\",\"b\"\n\"first\",1.5,-2\n\"second\",3,4000\n",
@@ -50,6 +52,13 @@ TEST_CASE("a row, a column and a wrapped list are flat") {
   CHECK(table("1,250;2,500\n") == "2: 1.25 2.5");
 }
 
+TEST_CASE("a space between numbers is not taken for a mark between thousands") {
+  CHECK(table("100 200\n300 400\n") == "2x2: 100 200 300 400");
+  CHECK(table("1\t100 200\n2\t300 400\n") == "2x3: 1 100 200 2 300 400");
+  CHECK(table("1,5 200,5\n") == "2: 1.5 200.5");
+  CHECK(table("100 200\n300\n") == "3: 100 200 300");
+}
+
 TEST_CASE("what could be misread is refused") {
   CHECK_THROWS_WITH(table("1,2,3\r\n4,,6\r\n"), Contains("line 2: column 2 is empty"));
   CHECK_THROWS_WITH(table(",2\n3,4\n"), Contains("line 1: column 1 is empty"));
@@ -62,7 +71,7 @@ TEST_CASE("what could be misread is refused") {
   CHECK_THROWS_WITH(table("\"1,234\"\n5\n"), Contains("could be 1234 or 1.234"));
   CHECK_THROWS_WITH(table("1,5;2.5\n"), Contains("decimal mark"));
   CHECK_THROWS_WITH(table("x\n1,5\n2,25\n"), Contains("names one column but has two"));
-  CHECK_THROWS_WITH(table("a,b\n"), Contains("no number"));
+  CHECK_THROWS_WITH(table("a,b\n"), Contains("'a' is not a number"));
   CHECK_THROWS_WITH(table(""), Contains("no number"));
   CHECK_THROWS_WITH(table("\x01\x02\x03\x04"), Contains("not text"));
 }
