@@ -153,7 +153,12 @@ class InstructionResolver {
     return group;
   }
 
-  [[nodiscard]] std::string advice_on_order() const {
+  [[nodiscard]] std::string advice_on_undeclared(Text name) const {
+    if (name.starts_with('%')) name.remove_prefix(1);
+    for (const auto& [cuda, ptx] :
+         {std::pair{"threadIdx", "%tid"}, {"blockIdx", "%ctaid"}, {"blockDim", "%ntid"}, {"gridDim", "%nctaid"}}) {
+      if (name == cuda) return fmt::format("in PTX it is '{}'", ptx);
+    }
     if (mnemonic_ == "launch") return "a kernel must be declared before it is launched: '.entry name(parameters);'";
     return mnemonic_ == "call" ? "a function must be declared before it is called" : "";
   }
@@ -162,7 +167,7 @@ class InstructionResolver {
     const auto symbol = context_.scopes.find(name);
     if (!symbol) {
       if (const auto special = isa::special_named(name)) return special_operand(*special);
-      context_.refuse_undeclared(name, advice_on_order());
+      context_.refuse_undeclared(name, advice_on_undeclared(name));
     }
     if (symbol->kind == Kind::label) {
       refuse(name, fmt::format("the label '{}' can only be used by 'bra' and '.branchtargets'", name));

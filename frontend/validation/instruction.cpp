@@ -25,6 +25,14 @@ bool is_present(std::string_view name, std::span<const isa::OperandRule> rules,
   return false;
 }
 
+/// For a form that has been removed. Most went when rounding had to be spelled out.
+std::string advise_on_successor(const Context& context) {
+  const std::string_view mnemonic = context.match.pattern->form->mnemonic;
+  const std::string rounded = fmt::format("{}.rn{}", mnemonic, context.opcode.substr(mnemonic.size()));
+  if (!isa::matches_of(rounded).empty()) return "it now needs a rounding modifier: write " + quoted(rounded);
+  return fmt::format("today it is written {}", context.match.pattern->page->forms.begin()->syntax);
+}
+
 /// What a message should blame for a need: the opcode, or the part of it that the need hangs on.
 std::string subject_of(const isa::Need& need, const Context& context) {
   const std::string opcode = quoted(context.opcode);
@@ -50,9 +58,7 @@ std::optional<Complaint> check_needs(const isa::Instruction& instruction, const 
   }
   if (worst == nullptr) return std::nullopt;
   Complaint complaint = explain_need(*worst, header, subject_of(*worst, context), context.opcode);
-  if (worst->is_removal) {
-    complaint.suggestion = fmt::format("today it is written {}", context.match.pattern->page->forms.begin()->syntax);
-  }
+  if (worst->is_removal) complaint.suggestion = advise_on_successor(context);
   return complaint;
 }
 

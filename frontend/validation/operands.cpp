@@ -231,6 +231,9 @@ class OperandCheck {
       operand.value = offset;
     }
     if (operand.kind != Kind::address) {
+      if (mnemonic() == "st" && context_.operand_texts.size() == 2 && context_.operand_texts[1].starts_with('[')) {
+        return needs("an address in brackets", "the address comes first, and then the value");
+      }
       const bool is_base = operand.kind == Kind::reg || operand.kind == Kind::variable;
       return needs("an address in brackets", is_base ? "write " + quoted(fmt::format("[{}]", text_)) : "");
     }

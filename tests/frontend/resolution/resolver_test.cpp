@@ -99,6 +99,7 @@ TEST_CASE("a texture of PTX 1.4 is a .texref") {
 TEST_CASE("a wrong declaration is explained") {
   check_refused(kernel(".reg .b32 count; mov.b32 cuont, 0;"), "'cuont' is not declared\n");
   check_refused(kernel(".reg .b32 count; mov.b32 cuont, 0;"), "did you mean 'count'?");
+  check_refused(kernel(".reg .b32 i; mov.b32 i, blockDim.x;"), "in PTX it is '%ntid'");
   check_refused(kernel("bra L; { L: }"), "a label in braces cannot be reached from outside them");
   check_refused(kernel("L:\nL:"), "the earlier definition is on line 2");
   check_refused(kernel(".reg .b32 r[4];"), "there are no arrays of registers");

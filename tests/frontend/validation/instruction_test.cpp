@@ -86,6 +86,9 @@ TEST_CASE("a wrong opcode is explained") {
   expect("mull.lo.u32 %r1, %r1, 3;", "unknown instruction 'mull' | did you mean 'mul'?");
   expect("ld.gloabl.u32 %r1, [%rd1];", "did you mean '.global'?");
   expect("cvt.f32.s32 %f1, %r1;", "needs a rounding modifier | add .rn, .rz, .rm or .rp");
+  expect("div.f32 %f1, %f1, %f1;", "needs a rounding modifier: write 'div.rn.f32'");
+  expect("sin.f32 %f1, %f1;", "today it is written sin.approx");
+  expect("st.global.u32 %r1, [%rd1];", "the address comes first");
   expect("cvt.s32.f32 %r1, %f1;", "add .rni, .rzi, .rmi or .rpi");
   expect("cvt.rn.s32.f32 %r1, %f1;", "use .rni");
   expect("mul.u32 %r1, %r1, 4;", "needs .lo, .hi or .wide");
