@@ -11,6 +11,8 @@ namespace {
 
 /// A GPU's whole output buffer is no larger.
 constexpr int widest_field = 1 << 20;
+/// One call's text is held whole, and a short format can ask for any amount.
+constexpr std::size_t longest_text = std::size_t{64} << 20;
 
 /// The program's locale must not change a decimal point.
 class PlainLocale {
@@ -38,6 +40,10 @@ class Formatter {
       text_ += rest_.substr(0, plain);
       rest_.remove_prefix(plain);
       if (!rest_.empty()) convert();
+      if (text_.size() > longest_text) {
+        throw Trap(FaultKind::illegal_instruction, caller_.lane(),
+                   "one printf would write more than " + std::to_string(longest_text >> 20) + " MiB");
+      }
     }
     return arguments_used_;
   }

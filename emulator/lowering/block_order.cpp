@@ -28,7 +28,8 @@ struct DepthFirstSearch {
   }
 };
 
-/// The successor visited last comes first in the order. Without a seed that is the one earliest in the text.
+/// The successor visited last comes first in the order. Without a seed that is the lowest-numbered: a branch's
+/// target goes before its fall-through, and of several labels the earliest in the text.
 std::vector<BlockId> visiting_stack(const ir::Block& block, std::optional<std::mt19937_64>& random) {
   std::vector<BlockId> successors = block.successors;
   std::ranges::sort(successors);

@@ -96,6 +96,26 @@ TEST_CASE("tiles whose masks depend only on the lane vote and reduce apart") {
   for (const Options& options : schedules()) CHECK(Rig(ptx, 64, options).run({{1}, {64}}) == expected);
 }
 
+TEST_CASE("a lane that waits for its whole warp does not keep the others from their own exchange") {
+  const std::string body = R"(
+      .shared .align 16 .b8 tile[16]; mov.u32 %r0, 31; mov.u32 %r1, 0; setp.ne.u32 %p1, %t, 0;
+    HEAD:
+      @%p1 bra APART; bra WHOLE;
+    WHOLE:
+      ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r2}, [tile];
+      add.u32 %r1, %r1, 1; setp.lt.u32 %p2, %r1, 2; @%p2 bra HEAD;
+      st.global.u32 [%mine], %r0; ret;
+    APART:
+      not.pred %p1, %p1; setp.lt.u32 %p3, %t, 16; @%p3 bra LOW;
+      shfl.sync.idx.b32 %r0, %t, 31, 31, 0xfffffffe; bra HEAD;
+    LOW:
+      shfl.sync.idx.b32 %r0, %t, 31, 31, 0xfffffffe; bra HEAD;)";
+  // Seeds vary which lanes come first.
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    CHECK(Rig(entry("k", body), 32, {.schedule_seed = seed}).run({{1}, {32}}) == Words(32, 31));
+  }
+}
+
 TEST_CASE("a producer and a consumer hand values over through named barriers") {
   const std::string ptx = entry("k", R"(
     .shared .u32 slot; mov.u32 %r0, 0; mov.u32 %r2, 0; setp.lt.u32 %p0, %t, 32;

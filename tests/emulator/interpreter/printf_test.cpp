@@ -20,7 +20,7 @@ std::string printed(std::string_view format, const std::string& stores) {
           ".global .b8 text[] = {{{}}};",
           bytes_of(format), bytes_of("text")) +
       entry("k",
-            ".local .align 8 .b8 a[32]; cvta.global.u64 %rd0, format; cvta.local.u64 %rd1, a; cvta.global.u64 %rd2, "
+            ".local .align 8 .b8 a[512]; cvta.global.u64 %rd0, format; cvta.local.u64 %rd1, a; cvta.global.u64 %rd2, "
             "text; " +
                 stores + "call (%r0), vprintf, (%rd0, %rd1);");
   std::string output;
@@ -39,6 +39,12 @@ TEST_CASE("printf takes its arguments at their natural alignment") {
   CHECK(
       printed("%*.*x %#o %hhd", "st.v2.u32 [%rd1], {6, 4}; st.v2.u32 [%rd1 + 8], {255, 8}; st.u32 [%rd1 + 16], 383;") ==
       "  00ff 010 127");
+}
+
+TEST_CASE("a printf that asks for too much text is a fault") {
+  std::string format;
+  for (int i = 0; i < 100; ++i) format += "%1000000d";
+  CHECK_THROWS_WITH(printed(format, ""), doctest::Contains("more than 64 MiB"));
 }
 
 TEST_CASE("what is no conversion stays text") { CHECK(printed("100%% %n %y %", "") == "100% %n %y %"); }
