@@ -1,0 +1,147 @@
+#include "emulator/jit/runner.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "emulator/interpreter/addressing.hpp"
+#include "emulator/interpreter/cluster.hpp"
+#include "emulator/interpreter/warp/groups.hpp"
+
+namespace warpemu::emulator::jit {
+namespace {
+
+/// Compiled calls are on the host's stack. Deeper ones are the interpreter's.
+constexpr std::size_t deepest_call = 32;
+/// The safety net for waits that show no repeat, as in the interpreter: the budgets after which a block that polls, and
+/// one that does not, is handed over, so that others get to run.
+constexpr std::uint64_t polling_budgets = 16;
+constexpr std::uint64_t working_budgets = 1 << 14;
+
+}  // namespace
+
+Runner::Runner(Context& context, std::function<bool()> must_stop) : context_(context), must_stop_(std::move(must_stop)) {
+  run_step = [](Interface* self, Place place, LaneMask lanes) { return self_of(self).interpret(place, lanes); };
+  aim = [](Interface* self, Window* window, Place place, std::uint64_t address, std::uint32_t writes) -> std::uint32_t {
+    return self_of(self).aim_window(*window, *self_of(self).turn_to(place).op, address, writes != 0) ? 1 : 0;
+  };
+  locate = [](Interface* self, Window* window, Place place, std::uint64_t address, std::uint32_t lane) {
+    return self_of(self).locate_lane(*window, place, address, lane);
+  };
+  keep_going = [](Interface* self, std::uint32_t can_hand_over) -> std::uint32_t { return self_of(self).should_stop(can_hand_over != 0) ? 1 : 0; };
+}
+
+void Runner::begin(const Compiled& compiled, const Launch& launch, Cluster& cluster) {
+  const Legend& legend = compiled.legend;
+  compiled_ = &compiled;
+  launch_ = &launch;
+  cluster_ = &cluster;
+  is_cluster_fresh_ = false;
+  // Memory may have been released since the last job.
+  windows_.assign(legend.windows, {});
+  windows = windows_.data();
+  for (const Routine& routine : launch.executable->routines) scratch_.grow_to(routine.layout.bytes);
+  scratch = scratch_.data();
+  const std::size_t warps = (volume(launch.facts.block) + warp_size - 1) / warp_size;
+  activation_bytes = legend.activation_bytes;
+  activations_.grow_to((warps + (legend.has_calls ? deepest_call : 0)) * activation_bytes);
+  calls = activations_.data() + warps * activation_bytes;
+  calls_end = calls + (legend.has_calls ? deepest_call : 0) * activation_bytes;
+  arguments = launch.arguments.data();
+  launch_facts = &launch.facts;
+}
+
+void Runner::start_block(std::uint64_t index) {
+  if (is_cluster_fresh_) return move_cluster(*cluster_, index);
+  start_cluster(*cluster_, *launch_, index);
+  Block& block = cluster_->blocks.front();
+  enter_cluster(context_, *cluster_);
+  enter_block(context_, block);
+  invariants = context_.invariants;
+  thread_indices = cluster_->thread_indices.data();
+  facts = &block.facts;
+  shared = {context_.shared.start, context_.shared.size, context_.shared.host};
+  for (Warp& each : block.warps) stack_tops[each.index] = each.stacks.tops.data();
+  is_cluster_fresh_ = !compiled_->legend.has_effects;
+}
+
+bool Runner::run(std::uint64_t index) {
+  start_block(index);
+  context_.signs = {};
+  has_passed_barrier = 0;
+  budgets_spent_ = 0;
+  const bool has_ended = compiled_->code.entry()(this, activations_.data()) == 0;
+  if (has_ended && is_cluster_fresh_) return true;
+  try {
+    if (has_ended) {
+      for (Warp& each : context_.block->warps) end_threads(context_, each, all_lanes);
+      return true;
+    }
+    is_cluster_fresh_ = false;
+    const std::exception_ptr failure = std::exchange(failure_, nullptr);
+    hand_over(context_, compiled_->legend, *this, activations_.data(), std::exchange(interrupted_, std::nullopt));
+    if (failure) std::rethrow_exception(failure);
+    return false;
+  } catch (...) {
+    rethrow_as_fault(*cluster_, context_);
+  }
+}
+
+const Step& Runner::turn_to(Place place) {
+  context_.warp = &context_.block->warps[warp];
+  context_.routine = &launch_->executable->routines[place >> 32];
+  return context_.routine->steps[static_cast<std::uint32_t>(place)];
+}
+
+std::uint32_t Runner::interpret(Place place, LaneMask lanes) noexcept {
+  const Step& step = turn_to(place);
+  const Member member{scratch, context_.warp, lanes};
+  // The warp's own mask stays whole, for the next block and for `hand_over`.
+  const LaneMask whole = std::exchange(member.warp->live, live[warp]);
+  const Step* next = nullptr;
+  try {
+    next = step.run(&step, {&member, 1}, context_);
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+  member.warp->live = whole;
+  if (next == nullptr) return 1;
+  // A system call may have freed memory.
+  if (step.op->code == ir::Code::effect && step.op->origin != nullptr && step.op->origin->form->mnemonic == "call") {
+    std::ranges::fill(windows_, Window{});
+  }
+  const bool is_paused = next == Context::paused_mark();
+  if (!is_paused && !context_.signs.repeated) return 0;
+  const LaneMask unfinished = is_paused ? context_.paused.lanes : 0;
+  interrupted_ = {static_cast<std::uint32_t>(place), lanes & ~unfinished, unfinished};
+  return 1;
+}
+
+bool Runner::aim_window(Window& window, const ir::Op& op, std::uint64_t address, bool writes) const {
+  Region region = global_region(context_, address, writes);
+  if (region.host == nullptr && op.space == isa::Space::generic) {
+    region = context_.shared;
+    region.start += launch_->facts.windows[static_cast<std::size_t>(emulator::Window::shared)];
+  }
+  const bool moves = region.start != window.start;
+  window = {region.start, region.size, region.host};
+  return moves;
+}
+
+std::byte* Runner::locate_lane(Window& window, Place place, std::uint64_t address, unsigned lane) noexcept {
+  const ir::Op& op = *turn_to(place).op;
+  const bool writes = op.code == ir::Code::store;
+  if (op.space != isa::Space::shared) aim_window(window, op, address, writes);
+  try {
+    const std::uint64_t bytes = bytes_of_access(op);
+    return emulator::locate(context_, {writes ? AccessKind::store : AccessKind::load, op.space, address, bytes, bytes, lane}).host;
+  } catch (...) {
+    failure_ = std::current_exception();
+    return nullptr;
+  }
+}
+
+bool Runner::should_stop(bool can_hand_over) {
+  return must_stop_() || (can_hand_over && ++budgets_spent_ >= (context_.signs.polled ? polling_budgets : working_budgets));
+}
+
+}  // namespace warpemu::emulator::jit

@@ -1,0 +1,53 @@
+// Runs blocks in compiled code, and serves it.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "emulator/jit/hand_over.hpp"
+#include "emulator/jit/variants.hpp"
+
+namespace warpemu::emulator::jit {
+
+/// One for each worker.
+class Runner : private Interface {
+ public:
+  /// `must_stop` is asked now and then, and says that the launch is to end.
+  Runner(Context& context, std::function<bool()> must_stop);
+
+  /// Before the blocks of one job, which all run in `cluster`. Their launch has no clusters of several blocks.
+  void begin(const Compiled& compiled, const Launch& launch, Cluster& cluster);
+
+  /// Says whether the block has ended. If not, the cluster is the interpreter's, to go on with unless `must_stop`.
+  /// Throws a `Fault`.
+  [[nodiscard]] bool run(std::uint64_t index);
+
+ private:
+  static Runner& self_of(Interface* interface) { return static_cast<Runner&>(*interface); }
+  [[nodiscard]] const Step& turn_to(Place place);
+  void start_block(std::uint64_t index);
+  std::uint32_t interpret(Place place, LaneMask lanes) noexcept;
+  bool aim_window(Window& window, const ir::Op& op, std::uint64_t address, bool writes) const;
+  std::byte* locate_lane(Window& window, Place place, std::uint64_t address, unsigned lane) noexcept;
+  bool should_stop(bool can_hand_over);
+
+  Context& context_;
+  std::function<bool()> must_stop_;
+  const Compiled* compiled_ = nullptr;
+  const Launch* launch_ = nullptr;
+  Cluster* cluster_ = nullptr;
+  /// Whether the cluster is as the last block found it, but for its place in the grid and its shared memory.
+  bool is_cluster_fresh_ = false;
+  std::vector<Window> windows_;
+  AlignedBytes scratch_;
+  AlignedBytes activations_;
+
+  std::uint64_t budgets_spent_ = 0;
+  std::optional<InterruptedStep> interrupted_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace warpemu::emulator::jit
