@@ -1,6 +1,7 @@
+find_package(Boost REQUIRED)
 find_package(TBB REQUIRED)
 warpemu_layer(warpemu_emulator warpemu_isa)
-target_link_libraries(warpemu_emulator PRIVATE TBB::tbb)
+target_link_libraries(warpemu_emulator PRIVATE Boost::headers TBB::tbb)
 
 # The hot handlers are plain loops for the compiler to vectorise. g++ would turn a copying loop into narrow moves,
 # which stall the wide loads after them, and copy each loop for each kind of operand.

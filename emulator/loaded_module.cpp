@@ -2,24 +2,36 @@
 
 #include <utility>
 
+#include "emulator/jit/variants.hpp"
+
 namespace warpemu::emulator {
+
+struct LoadedModule::Kernel {
+  Executable executable;
+  jit::Variants variants{executable};
+};
 
 LoadedModule::LoadedModule(std::shared_ptr<const isa::Module> module, Environment& environment,
                            const LoadedModule* sibling)
     : environment_(environment),
       image_(std::make_shared<ModuleImage>(std::move(module), environment.memory(),
                                            sibling != nullptr ? sibling->image_ : nullptr)),
-      executables_(image_->module().functions.size()) {}
+      kernels_(image_->module().functions.size()) {}
 
-const Executable& LoadedModule::executable(std::uint32_t kernel) {
-  if (const Executable* known = executables_[kernel]) return *known;
+LoadedModule::~LoadedModule() = default;
+
+const Executable& LoadedModule::executable(std::uint32_t kernel) { return lowered(kernel).executable; }
+jit::Variants& LoadedModule::variants(std::uint32_t kernel) { return lowered(kernel).variants; }
+
+LoadedModule::Kernel& LoadedModule::lowered(std::uint32_t kernel) {
+  if (Kernel* known = kernels_[kernel]) return *known;
   const std::scoped_lock lock(mutex_);
-  if (executables_[kernel] == nullptr) {
+  if (kernels_[kernel] == nullptr) {
     const bool observed = environment_.warp_observer() != nullptr;
-    owned_.push_back(std::make_unique<Executable>(image_, kernel, environment_.settings(), observed));
-    executables_[kernel] = owned_.back().get();
+    owned_.push_back(std::unique_ptr<Kernel>(new Kernel{{image_, kernel, environment_.settings(), observed}}));
+    kernels_[kernel] = owned_.back().get();
   }
-  return *executables_[kernel];
+  return *kernels_[kernel];
 }
 
 }  // namespace warpemu::emulator

@@ -21,6 +21,13 @@ struct Limits {
   std::uint64_t heap_bytes = std::uint64_t{8} << 20;
 };
 
+enum class Engine : std::uint8_t {
+  /// The interpreter, until a kernel has proved hot and has been compiled in the background.
+  automatic,
+  interpreter,
+  jit,
+};
+
 struct Settings {
   const isa::DeviceProfile* device = &isa::default_device();
   /// Devices share one address space and one scheduler, so here more of them only mean more memory.
@@ -38,6 +45,8 @@ struct Settings {
   /// Fuses `mul` with `add` or `sub` where the GPU's compiler would.
   bool fmad = true;
   Limits limits;
+  /// Under a seed, or an observer that watches warps, it is always the interpreter.
+  Engine engine = Engine::automatic;
 };
 
 }  // namespace warpemu::emulator

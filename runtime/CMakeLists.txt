@@ -4,6 +4,7 @@ add_library(warpemu_api OBJECT ${api_sources})
 target_include_directories(warpemu_api PUBLIC include)
 target_link_libraries(warpemu_api PUBLIC warpemu_frontend warpemu_emulator)
 
+add_subdirectory(compiler)
 add_subdirectory(package)
 add_subdirectory(cuda)
 add_subdirectory(cudart)

@@ -51,11 +51,16 @@ BlockFacts facts_of_block(const Launch& launch, std::uint64_t cluster, std::uint
   return facts;
 }
 
-void start_block(Block& block, const Launch& launch, std::uint32_t threads, std::uint32_t warps) {
+void clear_shared(Block& block, const Launch& launch) {
   const std::uint32_t floor = launch.executable->program.shared.floor;
+  if (shared_window_bytes(launch) != floor)
+    std::memset(block.shared.data() + floor, 0, shared_window_bytes(launch) - floor);
+}
+
+void start_block(Block& block, const Launch& launch, std::uint32_t threads, std::uint32_t warps) {
   // A sub-word atomic at the very end may touch the rest of its word.
   block.shared.grow_to(shared_window_bytes(launch) + sizeof(std::uint32_t));
-  std::memset(block.shared.data() + floor, 0, shared_window_bytes(launch) - floor);
+  clear_shared(block, launch);
   const Routine& kernel = launch.executable->routines.front();
   block.warps.resize(warps);
   block.live_warps = warps;
@@ -80,18 +85,14 @@ class Turn {
  public:
   Turn(Cluster& cluster, Context& context, const TurnRules& rules)
       : cluster_(cluster), context_(context), rules_(rules) {
-    const Launch& launch = *cluster.launch;
-    context.launch = &launch;
-    context.cluster = &cluster;
-    context.invariants = const_cast<std::byte*>(launch.invariants.data()) + launch.executable->literals.size();
-    context.contacts = {};
-    if (context.rows.size() < launch.executable->most_operands) context.rows.resize(launch.executable->most_operands);
+    enter_cluster(context, cluster);
   }
 
   TurnEnd run() {
     std::int64_t allowance = rules_.random != nullptr ? 1 + random_below(1024) : turn_steps;
     for (std::uint32_t idle_rounds = 0;;) {
       const Round round = run_round();
+      context_.steps_run += static_cast<std::uint64_t>(round.steps);
       if (cluster_.live_blocks == 0) return TurnEnd::finished;
       if (round.slices == 0) throw describe_deadlock(cluster_);
       const Contacts& contacts = context_.contacts;
@@ -123,7 +124,7 @@ class Turn {
     const std::uint64_t barriers_before = context_.barriers_completed;
     for (Block& block : cluster_.blocks) {
       if (block.live_warps == 0) continue;
-      enter(block);
+      enter_block(context_, block);
       rules_.random != nullptr ? run_at_random(block, round) : run_in_order(block, round);
     }
     round.is_idle &= context_.barriers_completed == barriers_before;
@@ -150,13 +151,6 @@ class Turn {
       const Slice slice{1 + random_below(256), static_cast<std::uint32_t>(1 + random_below(2U << random_below(8)))};
       run_slice(block.warps[(first + i * stride) % count], slice, round);
     }
-  }
-
-  void enter(Block& block) {
-    const std::uint32_t floor = context_.executable().program.shared.floor;
-    context_.block = &block;
-    context_.shared = {block.facts.shared_origin + floor, shared_window_bytes(*context_.launch) - floor,
-                       block.shared.data() + floor};
   }
 
   void run_slice(Warp& warp, const Slice& slice, Round& round) {
@@ -203,13 +197,51 @@ void start_cluster(Cluster& cluster, const Launch& launch, std::uint64_t index) 
   }
 }
 
-TurnEnd run_turn(Cluster& cluster, Context& context, const TurnRules& rules) {
+void advance_cluster(Cluster& cluster) {
+  const Launch& launch = *cluster.launch;
+  Block& block = cluster.blocks.front();
+  BlockFacts& facts = block.facts;
+  ++cluster.serial;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::uint32_t next = facts.index[axis] + 1 != launch.facts.grid[axis] ? facts.index[axis] + 1 : 0;
+    facts.index[axis] = facts.cluster_index[axis] = next;
+    if (next != 0) break;
+  }
+  if (++facts.multiprocessor == launch.environment->device().multiprocessors) facts.multiprocessor = 0;
+  clear_shared(block, launch);
+}
+
+void enter_cluster(Context& context, Cluster& cluster) {
+  const Launch& launch = *cluster.launch;
+  context.launch = &launch;
+  context.cluster = &cluster;
+  context.invariants = const_cast<std::byte*>(launch.invariants.data()) + launch.executable->literals.size();
+  context.contacts = {};
+  if (context.rows.size() < launch.executable->most_operands) context.rows.resize(launch.executable->most_operands);
+}
+
+void enter_block(Context& context, Block& block) {
+  const std::uint32_t floor = context.executable().program.shared.floor;
+  context.block = &block;
+  context.shared = {block.facts.shared_origin + floor, shared_window_bytes(*context.launch) - floor,
+                    block.shared.data() + floor};
+}
+
+void rethrow_as_fault(const Cluster& cluster, const Context& context) {
   try {
-    return Turn(cluster, context, rules).run();
+    throw;
   } catch (const Trap& trap) {
     throw fault_of_thread(cluster, *context.block, *context.warp, trap);
   } catch (const std::bad_alloc&) {
     throw fault_in(cluster, FaultKind::out_of_memory, "the host has no memory left for the kernel's threads");
+  }
+}
+
+TurnEnd run_turn(Cluster& cluster, Context& context, const TurnRules& rules) {
+  try {
+    return Turn(cluster, context, rules).run();
+  } catch (...) {
+    rethrow_as_fault(cluster, context);
   }
 }
 

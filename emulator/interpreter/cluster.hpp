@@ -14,6 +14,16 @@ void compute_invariants(Launch& launch, Context& context);
 /// Makes `cluster` the `index`th of the launch, keeping the memory that it had.
 void start_cluster(Cluster& cluster, const Launch& launch, std::uint64_t index);
 
+/// Makes a cluster of one block, whose warps are still as they started, the next of its launch.
+void advance_cluster(Cluster& cluster);
+
+/// Points a context at a cluster, and then at one of its blocks.
+void enter_cluster(Context& context, Cluster& cluster);
+void enter_block(Context& context, Block& block);
+
+/// For a handler of any exception that `context.warp` has met.
+[[noreturn]] void rethrow_as_fault(const Cluster& cluster, const Context& context);
+
 struct TurnRules {
   /// How often all its warps may be seen to wait for the outside before the turn ends.
   std::uint32_t idle_rounds = 1;

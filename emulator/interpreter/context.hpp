@@ -87,6 +87,8 @@ struct Context {
   /// Null unless one watches warps.
   Observer* observer = nullptr;
   std::uint64_t barriers_completed = 0;
+  /// Roughly all that the interpreter has run on this thread.
+  std::uint64_t steps_run = 0;
   /// Room for the operands of one operation.
   std::vector<isa::Row> rows;
   /// Room for the members that pass a guard.

@@ -40,7 +40,7 @@ const UserCache* user_cache() {
     };
     const std::optional<fs::path> caches = absolute("XDG_CACHE_HOME");
     const std::optional<fs::path> home = absolute("HOME");
-    struct stat status {};
+    struct stat status{};
     if ((!caches && !home) || !compiler_path() || stat(compiler_path()->c_str(), &status) != 0) return nullptr;
     return new UserCache{{(caches ? *caches : *home / ".cache") / "warpemu" / "jit", user_cache_bytes},
                          fmt::format("{} {}\n", status.st_size, status.st_mtime)};
@@ -53,7 +53,7 @@ const UserCache* user_cache() {
 Cache::Cache(fs::path folder, std::uint64_t most_bytes) : folder_(std::move(folder)), most_bytes_(most_bytes) {}
 
 bool Cache::is_private() const {
-  struct stat status {};
+  struct stat status{};
   return lstat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
@@ -66,7 +66,8 @@ std::optional<std::string> Cache::find(std::string_view key) const {
   const std::uintmax_t size = fs::file_size(path, error);
   if (error || size <= key.size() + checksum_digits || size > most_bytes_ || !is_private()) return std::nullopt;
   std::string entry(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(entry.data(), static_cast<std::streamsize>(size))) return std::nullopt;
+  if (!std::ifstream(path, std::ios::binary).read(entry.data(), static_cast<std::streamsize>(size)))
+    return std::nullopt;
   const std::string_view contents = std::string_view(entry).substr(checksum_digits);
   if (!contents.starts_with(key) || !entry.starts_with(checksum_of(contents))) return std::nullopt;
   fs::last_write_time(path, fs::file_time_type::clock::now(), error);
@@ -96,7 +97,8 @@ void Cache::store(std::string_view key, std::string_view value) const {
 void Cache::trim() const {
   std::vector<std::tuple<fs::file_time_type, std::uint64_t, fs::path>> entries;
   std::error_code error;
-  for (fs::directory_iterator entry(folder_, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
+  for (fs::directory_iterator entry(folder_, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
     std::error_code vanished;
     const std::uint64_t size = entry->file_size(vanished);
     if (!vanished) entries.emplace_back(entry->last_write_time(vanished), size, entry->path());

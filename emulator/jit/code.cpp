@@ -9,7 +9,8 @@
 namespace warpemu::emulator::jit {
 
 Code::Code(std::string_view image)
-    : pages_(mmap(nullptr, image.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)), bytes_(image.size()) {
+    : pages_(mmap(nullptr, image.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
+      bytes_(image.size()) {
   if (pages_ == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot map compiled code");
   std::memcpy(pages_, image.data(), bytes_);
   if (mprotect(pages_, bytes_, PROT_READ | PROT_EXEC) == 0) return;

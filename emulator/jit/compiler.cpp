@@ -28,12 +28,14 @@ constexpr int lowest_priority = 19;
 std::optional<fs::path> find_compiler() {
   Dl_info info{};
   link_map* object = nullptr;
-  if (dladdr1(reinterpret_cast<void*>(&find_compiler), &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) return std::nullopt;
+  if (dladdr1(reinterpret_cast<void*>(&find_compiler), &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0)
+    return std::nullopt;
   // The loader knows a library's folder even when it was named by a relative path and the program has moved since.
   std::array<char, PATH_MAX> origin{};
   std::error_code error;
   const bool is_library = *object->l_name != '\0' && dlinfo(object, RTLD_DI_ORIGIN, origin.data()) == 0;
-  const fs::path folder = is_library ? fs::path(origin.data()) : fs::read_symlink("/proc/self/exe", error).parent_path();
+  const fs::path folder =
+      is_library ? fs::path(origin.data()) : fs::read_symlink("/proc/self/exe", error).parent_path();
   for (const char* way : {"warpemu-jit", "warpemu/warpemu-jit", "../lib/warpemu/warpemu-jit"}) {
     if (access((folder / way).c_str(), X_OK) == 0) return folder / way;
   }

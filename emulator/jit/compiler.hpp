@@ -1,7 +1,7 @@
 // The way to LLVM, which lives in a program of its own, `warpemu-jit`.
 //
-// In a user's process it would meet the LLVMs of Numba, Triton and PoCL, take more memory than all the rest, and hold up
-// `exit` until it had finished. A separate process is simply left behind, and can run at the lowest priority.
+// In a user's process it would meet the LLVMs of Numba, Triton and PoCL, take more memory than all the rest, and hold
+// up `exit` until it had finished. A separate process is simply left behind, and can run at the lowest priority.
 #pragma once
 
 #include <filesystem>

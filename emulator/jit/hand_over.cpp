@@ -42,7 +42,8 @@ class Restorer {
         if (&saved != &stop.groups.front()) add_group(frame, saved.pc, lanes);
       }
       const Group running{frame, stop.groups.front().pc, header_of(activation).lanes};
-      if (!stop.is_in_call) return interrupted ? finish_step(running, *interrupted) : add_group(frame, running.pc, running.lanes);
+      if (!stop.is_in_call)
+        return interrupted ? finish_step(running, *interrupted) : add_group(frame, running.pc, running.lanes);
       frame = enter_call(running, callee);
     }
   }
@@ -53,7 +54,8 @@ class Restorer {
   }
 
   /// Groups may have different registers in one slot, so each writes only its own lanes.
-  void restore_registers(std::uint32_t routine, std::uint32_t frame, const std::byte* activation, const SavedGroup& group, LaneMask lanes) {
+  void restore_registers(std::uint32_t routine, std::uint32_t frame, const std::byte* activation,
+                         const SavedGroup& group, LaneMask lanes) {
     if (lanes == 0) return;
     Frame& target = warp_.frames[frame];
     for (const std::uint32_t reg : group.live) {
@@ -96,7 +98,8 @@ class Restorer {
     running.pc += call.guard ? 1 : 0;
     const LaneMask returned = header.entered & ~header.present;
     for (std::size_t i = 0; i < call.results.size() && returned != 0 && i < result_words(callee); ++i) {
-      copy_row(activation + word_offset(argument_words(callee) + i), warp_.frames[running.frame], call.results[i], returned);
+      copy_row(activation + word_offset(argument_words(callee) + i), warp_.frames[running.frame], call.results[i],
+               returned);
     }
     add_group(running.frame, running.pc + 1, running.lanes & ~header.present);
     running.lanes = header.present;
@@ -124,7 +127,8 @@ void hand_over(Context& context, const Legend& legend, const Interface& interfac
     end_threads(context, warp, ~interface.live[warp.index]);
     if (warp.live == 0) continue;
     Restorer restorer(context, legend, interface, warp);
-    warp.index == interface.warp ? restorer.restore_stopped(activation, interrupted) : restorer.restore_at_barrier(activation, warp.index > interface.warp);
+    warp.index == interface.warp ? restorer.restore_stopped(activation, interrupted)
+                                 : restorer.restore_at_barrier(activation, warp.index > interface.warp);
   }
   context.warp = &context.block->warps[interface.warp];
 }

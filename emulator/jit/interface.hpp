@@ -1,9 +1,11 @@
 // What compiled code and the emulator agree on.
 //
 // A compiled kernel runs one whole block: each warp in turn up to a barrier, again and again. When it meets something
-// that it cannot vouch for, it stops at a *site*, with its live registers saved, and the interpreter takes the block over.
+// that it cannot vouch for, it stops at a *site*, with its live registers saved, and the interpreter takes the block
+// over.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -29,11 +31,13 @@ struct Interface {
   /// Has the interpreter run a step on `scratch`. This and `keep_going` return 0 to go on.
   std::uint32_t (*run_step)(Interface* self, Place place, LaneMask lanes) = nullptr;
   /// Aims a window at the region of an address, and says whether that has changed it.
-  std::uint32_t (*aim)(Interface* self, Window* window, Place place, std::uint64_t address, std::uint32_t writes) = nullptr;
+  std::uint32_t (*aim)(Interface* self, Window* window, Place place, std::uint64_t address,
+                       std::uint32_t writes) = nullptr;
   /// Aims a window, and checks one lane's access. Null after a fault.
-  std::byte* (*locate)(Interface* self, Window* window, Place place, std::uint64_t address, std::uint32_t lane) = nullptr;
+  std::byte* (*locate)(Interface* self, Window* window, Place place, std::uint64_t address,
+                       std::uint32_t lane) = nullptr;
   /// For when `budget` is spent. Where the code cannot hand over, only a fault stops it.
-  std::uint32_t (*keep_going)(Interface* self, std::uint32_t can_hand_over, LaneMask lanes) = nullptr;
+  std::uint32_t (*keep_going)(Interface* self, std::uint32_t can_hand_over) = nullptr;
 
   const std::byte* invariants = nullptr;
   const std::byte* thread_indices = nullptr;
@@ -72,8 +76,9 @@ struct alignas(64) Activation {
   /// Where it stopped.
   std::uint32_t site;
   LaneMask lanes;
-  /// Lanes that have left a device function already.
-  LaneMask returned;
+  /// The lanes that called a device function, and those of them that have not returned.
+  LaneMask entered;
+  LaneMask present;
   alignas(64) std::array<std::uint32_t, warp_size> stack_tops_on_entry;
 };
 
@@ -121,6 +126,16 @@ struct Legend {
 /// Of one lane's load or store.
 [[nodiscard]] inline std::uint32_t bytes_of_access(const ir::Op& op) {
   return isa::bytes_of(op.type) * static_cast<std::uint32_t>(op.results.size() + op.sources.size() - 1);
+}
+
+[[nodiscard]] inline std::size_t argument_words(const Routine& routine) {
+  return routine.enter != nullptr ? routine.enter->results.size() : 0;
+}
+
+[[nodiscard]] inline std::size_t result_words(const Routine& routine) {
+  const auto is_return = [](const Step& step) { return step.op->code == ir::Code::ret; };
+  const auto last = std::find_if(routine.steps.rbegin(), routine.steps.rend(), is_return);
+  return routine.enter != nullptr && last != routine.steps.rend() ? last->op->sources.size() : 0;
 }
 
 /// Where word `index` of a device function's arguments, and after them of its results, lies in its activation.

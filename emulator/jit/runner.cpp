@@ -19,7 +19,8 @@ constexpr std::uint64_t working_budgets = 1 << 14;
 
 }  // namespace
 
-Runner::Runner(Context& context, std::function<bool()> must_stop) : context_(context), must_stop_(std::move(must_stop)) {
+Runner::Runner(Context& context, std::function<bool()> must_stop)
+    : context_(context), must_stop_(std::move(must_stop)) {
   run_step = [](Interface* self, Place place, LaneMask lanes) { return self_of(self).interpret(place, lanes); };
   aim = [](Interface* self, Window* window, Place place, std::uint64_t address, std::uint32_t writes) -> std::uint32_t {
     return self_of(self).aim_window(*window, *self_of(self).turn_to(place).op, address, writes != 0) ? 1 : 0;
@@ -27,7 +28,9 @@ Runner::Runner(Context& context, std::function<bool()> must_stop) : context_(con
   locate = [](Interface* self, Window* window, Place place, std::uint64_t address, std::uint32_t lane) {
     return self_of(self).locate_lane(*window, place, address, lane);
   };
-  keep_going = [](Interface* self, std::uint32_t can_hand_over) -> std::uint32_t { return self_of(self).should_stop(can_hand_over != 0) ? 1 : 0; };
+  keep_going = [](Interface* self, std::uint32_t can_hand_over) -> std::uint32_t {
+    return self_of(self).should_stop(can_hand_over != 0) ? 1 : 0;
+  };
 }
 
 void Runner::begin(const Compiled& compiled, const Launch& launch, Cluster& cluster) {
@@ -51,7 +54,7 @@ void Runner::begin(const Compiled& compiled, const Launch& launch, Cluster& clus
 }
 
 void Runner::start_block(std::uint64_t index) {
-  if (is_cluster_fresh_) return move_cluster(*cluster_, index);
+  if (is_cluster_fresh_) return advance_cluster(*cluster_);
   start_cluster(*cluster_, *launch_, index);
   Block& block = cluster_->blocks.front();
   enter_cluster(context_, *cluster_);
@@ -133,7 +136,9 @@ std::byte* Runner::locate_lane(Window& window, Place place, std::uint64_t addres
   if (op.space != isa::Space::shared) aim_window(window, op, address, writes);
   try {
     const std::uint64_t bytes = bytes_of_access(op);
-    return emulator::locate(context_, {writes ? AccessKind::store : AccessKind::load, op.space, address, bytes, bytes, lane}).host;
+    return emulator::locate(context_,
+                            {writes ? AccessKind::store : AccessKind::load, op.space, address, bytes, bytes, lane})
+        .host;
   } catch (...) {
     failure_ = std::current_exception();
     return nullptr;
@@ -141,7 +146,8 @@ std::byte* Runner::locate_lane(Window& window, Place place, std::uint64_t addres
 }
 
 bool Runner::should_stop(bool can_hand_over) {
-  return must_stop_() || (can_hand_over && ++budgets_spent_ >= (context_.signs.polled ? polling_budgets : working_budgets));
+  return must_stop_() ||
+         (can_hand_over && ++budgets_spent_ >= (context_.signs.polled ? polling_budgets : working_budgets));
 }
 
 }  // namespace warpemu::emulator::jit

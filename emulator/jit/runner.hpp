@@ -18,7 +18,8 @@ class Runner : private Interface {
   /// `must_stop` is asked now and then, and says that the launch is to end.
   Runner(Context& context, std::function<bool()> must_stop);
 
-  /// Before the blocks of one job, which all run in `cluster`. Their launch has no clusters of several blocks.
+  /// Before the blocks of one job, which run in order and all in `cluster`. Their launch has no clusters of several
+  /// blocks.
   void begin(const Compiled& compiled, const Launch& launch, Cluster& cluster);
 
   /// Says whether the block has ended. If not, the cluster is the interpreter's, to go on with unless `must_stop`.

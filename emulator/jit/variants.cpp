@@ -23,7 +23,8 @@ struct Cost {
 /// Emitting a kernel and looking in the cache holds a worker up for about a tenth of this.
 constexpr Cost worth_emitting{1e6, 2e4};
 constexpr Cost compiling{2e7, 1.5e5};
-/// Compiling takes time from the workers only when the launch at hand will repay it, or when it adds little to the past.
+/// Compiling takes time from the workers only when the launch at hand will repay it, or when it adds little to the
+/// past.
 constexpr double repaid_by = 2;
 constexpr double dwarfed_by = 10;
 
@@ -68,7 +69,8 @@ const Compiled* Variants::find(const isa::Extent& block) const {
 
 std::shared_ptr<const Emitted> Variants::prepare(Variant& variant, const isa::Extent& block) const {
   if (!variant.is_emitted) {
-    if (std::optional<Emitted> emitted = emit_kernel(executable_, block)) variant.emitted = std::make_shared<Emitted>(std::move(*emitted));
+    if (std::optional<Emitted> emitted = emit_kernel(executable_, block))
+      variant.emitted = std::make_shared<Emitted>(std::move(*emitted));
     variant.is_emitted = true;
     const std::optional<std::string> image = variant.emitted ? find_in_cache(variant.emitted->text) : std::nullopt;
     if (image) variant.finish(*image);

@@ -47,6 +47,11 @@ Grid::Grid(LaunchRequest request, const Grid* parent, Scheduler& owner) : schedu
   launch.depth = parent != nullptr ? parent->launch.depth + 1 : 0;
   launch.device = request.device;
   launch.facts = facts_of(request.shape, *launch.executable, launch.depth);
+  const Settings& settings = environment.settings();
+  if (settings.engine != Engine::interpreter && !settings.schedule_seed && environment.warp_observer() == nullptr &&
+      launch.facts.blocks_per_cluster == 1) {
+    variants = &launch.module->variants(request.kernel);
+  }
   if (parent != nullptr) deadline = parent->deadline;
 
   clusters = volume(launch.facts.clusters);

@@ -55,6 +55,8 @@ struct Grid {
   // Constant while it runs.
   Scheduler& scheduler;
   Launch launch;
+  /// Null when only the interpreter may run it.
+  jit::Variants* variants = nullptr;
   Task* task = nullptr;
   std::uint64_t clusters = 0;
   /// How many of them the device could hold at once.

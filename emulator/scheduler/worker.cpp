@@ -1,6 +1,7 @@
 #include "emulator/scheduler/worker.hpp"
 
 #include <new>
+#include <stdexcept>
 #include <utility>
 
 #include <fmt/core.h>
@@ -24,7 +25,12 @@ bool waits_for_outside(const Contacts& contacts) {
 }  // namespace
 
 Worker::Worker(Environment& environment, const Signals& signals, std::mt19937_64* random)
-    : environment_(environment), signals_(signals), random_(random), reader_(environment.memory()) {
+    : environment_(environment),
+      signals_(signals),
+      random_(random),
+      reader_(environment.memory()),
+      runner_(context_,
+              [this] { return signals_.is_stopping || signals_.is_interrupted || is_overdue(*compiled_grid_); }) {
   context_.memory = &environment.memory();
   context_.observer = environment.warp_observer();
 }
@@ -33,6 +39,7 @@ void Worker::prepare(Launch& launch) { compute_invariants(launch, context_); }
 
 void Worker::run(Job& job) {
   reader_.renew();
+  const std::uint64_t steps_before = context_.steps_run;
   try {
     if (job.transfer != nullptr) {
       if (!signals_.is_stopping) std::get<Transfer>(job.transfer->item.work).run();
@@ -42,6 +49,7 @@ void Worker::run(Job& job) {
       job.finished = 1;
       spare_ = std::move(job.resident);
     }
+    if (context_.steps_run != steps_before) note_interpreted(job, context_.steps_run - steps_before);
   } catch (const Fault& fault) {
     job.fault = std::make_unique<Fault>(fault);
   } catch (const std::bad_alloc&) {
@@ -59,20 +67,64 @@ void Worker::run(Job& job) {
 }
 
 void Worker::run_new_clusters(Job& job) {
+  const jit::Compiled* compiled = find_compiled(*job.grid);
   const bool is_timed = job.grid->clusters > 1;
   const Clock::time_point start = is_timed ? Clock::now() : Clock::time_point{};
   while (job.range.size() != 0 && !signals_.is_stopping.load(std::memory_order_relaxed)) {
     job.resident = spare_ ? std::move(spare_) : std::make_unique<Resident>();
     job.resident->vigil = {};
-    start_cluster(job.resident->cluster, job.grid->launch, job.range.first++);
+    bool checks_time = job.finished == 0;
+    if (compiled == nullptr || (checks_time && (signals_.is_interrupted || is_overdue(*job.grid)))) {
+      start_cluster(job.resident->cluster, job.grid->launch, job.range.first++);
+    } else if (run_compiled(job, *compiled)) {
+      if (signals_.is_stopping) return;
+      checks_time = job.has_progressed = true;
+    } else {
+      spare_ = std::move(job.resident);
+      break;
+    }
     // Under a seed, a later cluster may be the first to run.
     if (random_ != nullptr && (*random_)() % 2 == 0) return;
-    if (!run_turns(job, *job.resident, job.finished == 0)) return;
+    if (!run_turns(job, *job.resident, checks_time)) return;
     ++job.finished;
     spare_ = std::move(job.resident);
   }
   if (is_timed) job.duration = Clock::now() - start;
 }
+
+const jit::Compiled* Worker::find_compiled(const Grid& grid) const {
+  if (grid.variants == nullptr || signals_.is_stopping) return nullptr;
+  const isa::Extent& block = grid.launch.facts.block;
+  if (environment_.settings().engine != Engine::jit) return grid.variants->find(block);
+  try {
+    return grid.variants->compile_now(block);
+  } catch (const std::runtime_error& error) {
+    throw Fault(FaultKind::unsupported,
+                fmt::format("cannot compile '{}': {}", grid.launch.executable->kernel().name, error.what()));
+  }
+}
+
+bool Worker::run_compiled(Job& job, const jit::Compiled& compiled) {
+  compiled_grid_ = job.grid;
+  runner_.begin(compiled, job.grid->launch, job.resident->cluster);
+  for (; job.range.size() != 0 && !signals_.is_stopping.load(std::memory_order_relaxed); ++job.finished) {
+    if (!runner_.run(job.range.first++)) return true;
+  }
+  return false;
+}
+
+/// A kernel that waits is no faster for being compiled.
+void Worker::note_interpreted(const Job& job, std::uint64_t steps) const {
+  const Grid& grid = *job.grid;
+  if (grid.variants == nullptr || environment_.settings().engine != Engine::automatic || job.last_contacts.waited)
+    return;
+  const double clusters_ahead = job.is_resumed ? 0 : static_cast<double>(grid.clusters - job.range.first);
+  const double steps_per_cluster =
+      static_cast<double>(steps) / static_cast<double>(job.finished + (job.resident ? 1 : 0));
+  grid.variants->note_work(grid.launch.facts.block, steps, clusters_ahead * steps_per_cluster);
+}
+
+bool Worker::is_overdue(const Grid& grid) { return grid.deadline && Clock::now() > *grid.deadline; }
 
 bool Worker::run_turns(Job& job, Resident& resident, bool checks_time) {
   Vigil& vigil = resident.vigil;
@@ -102,7 +154,7 @@ bool Worker::run_turns(Job& job, Resident& resident, bool checks_time) {
 
 void Worker::check_time(const Job& job, const Cluster& cluster) const {
   if (signals_.is_interrupted) throw fault_in(cluster, FaultKind::interrupted, "interrupted");
-  if (job.grid->deadline && Clock::now() > *job.grid->deadline) {
+  if (is_overdue(*job.grid)) {
     throw fault_in(cluster, FaultKind::timeout,
                    fmt::format("timeout: the launch has run for more than {} s", environment_.settings().timeout));
   }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <random>
 
+#include "emulator/jit/runner.hpp"
 #include "emulator/scheduler/job.hpp"
 
 namespace warpemu::emulator {
@@ -29,6 +30,11 @@ class Worker {
 
  private:
   void run_new_clusters(Job& job);
+  [[nodiscard]] const jit::Compiled* find_compiled(const Grid& grid) const;
+  /// Runs the job's new clusters until one is left to the interpreter, and says whether one is.
+  bool run_compiled(Job& job, const jit::Compiled& compiled);
+  void note_interpreted(const Job& job, std::uint64_t steps) const;
+  [[nodiscard]] static bool is_overdue(const Grid& grid);
   /// Says whether the cluster has finished.
   bool run_turns(Job& job, Resident& resident, bool checks_time);
   void check_time(const Job& job, const Cluster& cluster) const;
@@ -38,6 +44,8 @@ class Worker {
   std::mt19937_64* random_;
   GlobalMemory::Reader reader_;
   Context context_;
+  jit::Runner runner_;
+  const Grid* compiled_grid_ = nullptr;
   /// The memory of a finished cluster, for the next one.
   std::unique_ptr<Resident> spare_;
 };

@@ -4,6 +4,7 @@
 #include <new>
 #include <utility>
 
+#include "emulator/jit/compiler.hpp"
 #include "frontend/frontend.hpp"
 #include "runtime/api/messages.hpp"
 #include "runtime/api/report.hpp"
@@ -20,6 +21,14 @@ emulator::CpuLevel cpu_level(Cpu cpu) {
   return level;
 }
 
+emulator::Engine engine_of(Engine engine) {
+  if (engine == Engine::jit && !emulator::jit::compiler_path()) {
+    refuse("the JIT is missing: lib/warpemu/warpemu-jit is built only where LLVM 19 or later is installed");
+  }
+  using enum emulator::Engine;
+  return engine == Engine::jit ? jit : engine == Engine::interpreter ? interpreter : automatic;
+}
+
 emulator::Settings settings_of(const Options& options) {
   check_ranges(options);
   return {.device = &device_named(options.device),
@@ -31,7 +40,8 @@ emulator::Settings settings_of(const Options& options) {
           .granule_bounds = options.bounds == Bounds::granule,
           .schedule_seed = options.schedule_seed,
           .fmad = options.fmad,
-          .limits = {options.pending_launches, options.sync_depth, options.heap_bytes}};
+          .limits = {options.pending_launches, options.sync_depth, options.heap_bytes},
+          .engine = engine_of(options.engine)};
 }
 
 /// Bad options must be refused before the tools exist, or an empty trace would replace an older one.

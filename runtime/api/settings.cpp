@@ -66,6 +66,10 @@ constexpr auto all_settings = std::to_array<Setting>({
      [](Options& options, std::string_view text) {
        options.threads = parse_number(text, most_threads, "a number of threads up to 1024");
      }},
+    {"engine", "WARPEMU_ENGINE", "NAME", "auto (default), interpreter, or jit to compile every kernel first.",
+     [](Options& options, std::string_view text) {
+       options.engine = parse_choice<Engine>(text, std::to_array<std::string_view>({"auto", "interpreter", "jit"}));
+     }},
     {"cpu", "WARPEMU_CPU", "LEVEL", "Host instructions: avx512, avx2, baseline, or best (default).",
      [](Options& options, std::string_view text) {
        options.cpu = parse_choice<Cpu>(text, std::to_array<std::string_view>({"best", "avx512", "avx2", "baseline"}));

@@ -46,16 +46,19 @@ std::string make_image(std::string_view object) {
   }
 
   const auto place_of = [&](const Elf64_Sym& symbol) {
-    if (symbol.st_shndx >= places.size() || !places[symbol.st_shndx]) throw std::runtime_error("compiled code needs a library");
+    if (symbol.st_shndx >= places.size() || !places[symbol.st_shndx])
+      throw std::runtime_error("compiled code needs a library");
     return *places[symbol.st_shndx] + symbol.st_value;
   };
   for (const Elf64_Shdr& section : sections) {
     if (section.sh_type != SHT_RELA || !places.at(section.sh_info)) continue;
     for (const Elf64_Rela& relocation : read_table<Elf64_Rela>(object, section.sh_offset, section.sh_size)) {
       const auto type = ELF64_R_TYPE(relocation.r_info);
-      if (type != R_X86_64_PC32 && type != R_X86_64_PLT32) throw std::runtime_error("compiled code depends on its address");
-      put_distance(image, *places[section.sh_info] + relocation.r_offset,
-                   place_of(symbols.at(ELF64_R_SYM(relocation.r_info))) + static_cast<std::size_t>(relocation.r_addend));
+      if (type != R_X86_64_PC32 && type != R_X86_64_PLT32)
+        throw std::runtime_error("compiled code depends on its address");
+      put_distance(
+          image, *places[section.sh_info] + relocation.r_offset,
+          place_of(symbols.at(ELF64_R_SYM(relocation.r_info))) + static_cast<std::size_t>(relocation.r_addend));
     }
   }
   const auto entry = std::ranges::find(symbols, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), &Elf64_Sym::st_info);

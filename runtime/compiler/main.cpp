@@ -22,7 +22,8 @@ namespace warpemu::compiler {
 namespace {
 
 /// The text is vector code already. More passes than these cost time and gain nothing.
-constexpr const char* passes = "function(sroa,sccp,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse,adce)";
+constexpr const char* passes =
+    "function(sroa,sccp,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse,adce)";
 
 template <class T>
 std::unique_ptr<T, void (*)(T*)> owning(T* object, void (*dispose)(T*)) {
@@ -45,7 +46,8 @@ LLVMTargetMachineRef make_machine() {
   LLVMTargetRef target = nullptr;
   attempt([&](char** message) { return LLVMGetTargetFromTriple(triple.get(), &target, message); });
   // Each function names its own CPU level.
-  return LLVMCreateTargetMachine(target, triple.get(), "x86-64", "", LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
+  return LLVMCreateTargetMachine(target, triple.get(), "x86-64", "", LLVMCodeGenLevelLess, LLVMRelocPIC,
+                                 LLVMCodeModelSmall);
 }
 
 std::string compile(const std::string& text) {
@@ -53,7 +55,8 @@ std::string compile(const std::string& text) {
   const auto context = owning(LLVMContextCreate(), LLVMContextDispose);
   LLVMModuleRef parsed = nullptr;
   attempt([&](char** message) {
-    return LLVMParseIRInContext(context.get(), LLVMCreateMemoryBufferWithMemoryRange(text.c_str(), text.size(), "kernel", 1), &parsed, message);
+    return LLVMParseIRInContext(
+        context.get(), LLVMCreateMemoryBufferWithMemoryRange(text.c_str(), text.size(), "kernel", 1), &parsed, message);
   });
   const auto module = owning(parsed, LLVMDisposeModule);
   attempt([&](char** message) { return LLVMVerifyModule(parsed, LLVMReturnStatusAction, message); });
@@ -65,7 +68,9 @@ std::string compile(const std::string& text) {
     throw std::runtime_error(owning(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage).get());
   }
   LLVMMemoryBufferRef emitted = nullptr;
-  attempt([&](char** message) { return LLVMTargetMachineEmitToMemoryBuffer(machine, parsed, LLVMObjectFile, message, &emitted); });
+  attempt([&](char** message) {
+    return LLVMTargetMachineEmitToMemoryBuffer(machine, parsed, LLVMObjectFile, message, &emitted);
+  });
   const auto object = owning(emitted, LLVMDisposeMemoryBuffer);
   return make_image({LLVMGetBufferStart(emitted), LLVMGetBufferSize(emitted)});
 }
@@ -97,7 +102,7 @@ void serve() {
 }  // namespace warpemu::compiler
 
 int main() {
-  struct stat input {};
+  struct stat input{};
   if (fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
     std::fputs("warpemu-jit is warpemu's compiler, which warpemu starts by itself; see 'warpemu run --help'\n", stderr);
     return 2;

@@ -48,6 +48,16 @@ const Routine& find_callee(const Context& context, const ir::Op& call, std::uint
   return callee;
 }
 
+void leave_frame(Context& context, std::uint32_t index, LaneMask lanes) {
+  Frame& frame = context.warp->frames[index];
+  frame.lanes &= ~lanes;
+  if (frame.lanes != 0) return;
+  context.cluster->call_bytes -= host_bytes(*frame.routine);
+  context.warp->vacant_frames.push_back(index);
+}
+
+}  // namespace
+
 std::uint32_t open_frame(Context& context, const Routine& callee, const Group& caller) {
   Warp& warp = *context.warp;
   const std::uint32_t depth = warp.frames[caller.frame].depth + 1;
@@ -72,16 +82,6 @@ std::uint32_t open_frame(Context& context, const Routine& callee, const Group& c
   frame.stack_tops_on_entry = warp.stacks.tops;
   return index;
 }
-
-void leave_frame(Context& context, std::uint32_t index, LaneMask lanes) {
-  Frame& frame = context.warp->frames[index];
-  frame.lanes &= ~lanes;
-  if (frame.lanes != 0) return;
-  context.cluster->call_bytes -= host_bytes(*frame.routine);
-  context.warp->vacant_frames.push_back(index);
-}
-
-}  // namespace
 
 Group& call_function(Context& context, Group& whole) {
   Warp& warp = *context.warp;

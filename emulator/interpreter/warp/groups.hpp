@@ -37,6 +37,9 @@ void return_from_function(Context& context, Group& group);
 void exit_threads(Context& context, Group& group);
 Group& branch_by_table(Context& context, Group& group);
 
+/// Makes a frame for a call by a group at its step, and returns its index. The group stays where it is.
+std::uint32_t open_frame(Context& context, const Routine& callee, const Group& caller);
+
 /// Takes lanes that are in no group out of a warp of `context.block`, and sees to all that follows if they were its
 /// last.
 void end_threads(Context& context, Warp& warp, LaneMask lanes);

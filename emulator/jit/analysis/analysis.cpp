@@ -15,7 +15,9 @@ using isa::Space;
 /// A loop runs one thread at a time when it has no more operations than this for each scattered access.
 constexpr std::size_t operations_per_scattered_access = 8;
 
-bool is_float_arithmetic(const ir::Op& op) { return isa::is_float(op.type) && op.code >= Code::add && op.code <= Code::rcp; }
+bool is_float_arithmetic(const ir::Op& op) {
+  return isa::is_float(op.type) && op.code >= Code::add && op.code <= Code::rcp;
+}
 
 /// Every f32 operation makes a NaN canonical, but f64 ones pass it on.
 enum class NanUse : std::uint8_t { ignores_bits, passes_on, shows_bits };
@@ -23,7 +25,8 @@ enum class NanUse : std::uint8_t { ignores_bits, passes_on, shows_bits };
 NanUse nan_use_of(const ir::Op& op) {
   const bool compares = op.code == Code::equal || op.code == Code::less || op.code == Code::less_equal;
   if (compares && isa::is_float(op.type)) return NanUse::ignores_bits;
-  if (op.code == Code::convert && isa::is_float(op.from)) return isa::is_float(op.type) ? NanUse::passes_on : NanUse::ignores_bits;
+  if (op.code == Code::convert && isa::is_float(op.from))
+    return isa::is_float(op.type) ? NanUse::passes_on : NanUse::ignores_bits;
   if (is_float_arithmetic(op)) return op.type == isa::Type::f32 ? NanUse::ignores_bits : NanUse::passes_on;
   return op.code == Code::move || op.code == Code::select ? NanUse::passes_on : NanUse::shows_bits;
 }
@@ -47,23 +50,34 @@ Subject::Subject(const Executable& of_kernel, const isa::Extent& block) : execut
     if (op.results.size() == 1 && !derived.must_not_wrap) invariants[op.results[0].index] = derived.shape;
   }
   for (const Routine& routine : executable.routines) {
-    uses_stack |= std::ranges::any_of(routine.steps, [](const Step& step) { return step.op->effect == allocate_on_stack; });
+    uses_stack |=
+        std::ranges::any_of(routine.steps, [](const Step& step) { return step.op->effect == allocate_on_stack; });
   }
 }
 
 bool Subject::emits(const ir::Op& op) const { return ir::is_pure(op.code) && has_arithmetic(op, executable.cpu_level); }
 
 bool Subject::is_plain_access(const ir::Op& op) const {
-  const bool is_flat = op.space == Space::global || op.space == Space::shared || (op.space == Space::generic && !uses_stack);
+  const bool is_flat =
+      op.space == Space::global || op.space == Space::shared || (op.space == Space::generic && !uses_stack);
   return (op.code == Code::load || op.code == Code::store) && !op.is_ordered && is_flat;
 }
 
 Analysis::Analysis(const Subject& subject, const ir::Function& function)
-    : subject_(subject), function_(function), shapes_(function.registers.size()), shows_nan_bits_(shapes_.size()), crosses_barrier_(shapes_.size()) {
+    : subject_(subject),
+      function_(function),
+      shapes_(function.registers.size()),
+      shows_nan_bits_(shapes_.size()),
+      crosses_barrier_(shapes_.size()) {
   const Set none(shapes_.size());
   for (const ir::Block& block : function.blocks) {
-    const bool only_exits = !blocks_.empty() && block.ops.size() == 1 && block.ops[0].code == Code::exit && function.source->is_kernel;
-    blocks_.push_back({.live_in = none, .live_out = none, .waiting = Set(function.blocks.size()), .spared = none, .only_exits = only_exits});
+    const bool only_exits =
+        !blocks_.empty() && block.ops.size() == 1 && block.ops[0].code == Code::exit && function.source->is_kernel;
+    blocks_.push_back({.live_in = none,
+                       .live_out = none,
+                       .waiting = Set(function.blocks.size()),
+                       .spared = none,
+                       .only_exits = only_exits});
   }
   find_liveness();
   find_visible_nans();
@@ -84,7 +98,8 @@ Derivation Analysis::derivation_of(const ir::Op& op) const {
   std::vector<Shape> sources;
   for (const ir::Value source : op.sources) sources.push_back(shape_of(source));
   if (subject_.emits(op)) return derive(op, sources, subject_.geometry);
-  if (ir::is_pure(op.code)) return {std::ranges::all_of(sources, &Shape::is_uniform) ? Shape::uniform() : Shape::varying()};
+  if (ir::is_pure(op.code))
+    return {std::ranges::all_of(sources, &Shape::is_uniform) ? Shape::uniform() : Shape::varying()};
   if (op.code != Code::load || !subject_.is_plain_access(op) || !sources[0].is_level()) return {Shape::varying()};
   Shape loaded = Shape::uniform();
   loaded.by_rows = sources[0].by_rows;
@@ -137,7 +152,8 @@ void Analysis::find_visible_nans() {
       for (auto op = block->ops.rbegin(); op != block->ops.rend(); ++op) {
         const NanUse use = nan_use_of(*op);
         if (use == NanUse::ignores_bits || (use == NanUse::passes_on && !shows_nan_bits(op->results[0]))) continue;
-        for (const ir::Value source : op->sources) changed |= !source.is_invariant && !shows_nan_bits_.test_set(source.index);
+        for (const ir::Value source : op->sources)
+          changed |= !source.is_invariant && !shows_nan_bits_.test_set(source.index);
       }
     }
   }
@@ -226,7 +242,9 @@ bool Analysis::suits_lane_loop(std::uint32_t first, std::uint32_t last) const {
     const ir::Block& block = function_.blocks[index];
     const bool is_inside = index >= first && index <= last;
     for (const std::uint32_t successor : block.successors) {
-      if (is_inside ? successor < first : successor > first && successor <= last) return false;
+      if (is_inside ? successor < first || (successor == first && index != last)
+                    : successor > first && successor <= last)
+        return false;
       leaves_unevenly |= is_inside && successor > last && blocks_[index].diverges;
     }
     if (!is_inside) continue;
@@ -235,16 +253,15 @@ bool Analysis::suits_lane_loop(std::uint32_t first, std::uint32_t last) const {
       const bool is_arithmetic = subject_.emits(op) && !op.sources.empty();
       if (!is_access && !is_arithmetic && op.code != Code::jump && op.code != Code::branch) return false;
       // A thread that polls one address with plain loads must not keep the others from running.
-      const bool moves = is_access && !op.sources[0].is_invariant && std::ranges::any_of(block.ops, [&](const ir::Op& other) {
-                           return std::ranges::find(other.results, op.sources[0]) != other.results.end();
-                         });
+      const bool moves =
+          is_access && !op.sources[0].is_invariant && std::ranges::any_of(block.ops, [&](const ir::Op& other) {
+            return std::ranges::find(other.results, op.sources[0]) != other.results.end();
+          });
       scattered += moves && shape_of(op.sources[0]).is_varying() ? 1 : 0;
       ++operations;
     }
   }
-  const Set& waiting = blocks_[first].waiting;
-  const bool is_alone = waiting.none() || waiting.find_first() > last;
-  return leaves_unevenly && is_alone && operations <= scattered * operations_per_scattered_access;
+  return leaves_unevenly && operations <= scattered * operations_per_scattered_access;
 }
 
 }  // namespace warpemu::emulator::jit

@@ -1,8 +1,8 @@
 // What the emitter needs to know of a function.
 //
-// Compiled code runs a warp's blocks in the interpreter's order, lowest first, with a mask for each block at which lanes
-// wait. A write needs to spare other lanes only if its register is live where they may be waiting. A register that never
-// needs that, and whose writes all have one shape, is kept as scalars.
+// Compiled code runs a warp's blocks in the interpreter's order, lowest first, with a mask for each block at which
+// lanes wait. A write needs to spare other lanes only if its register is live where they may be waiting. A register
+// that never needs that, and whose writes all have one shape, is kept as scalars.
 #pragma once
 
 #include <cstdint>

@@ -27,21 +27,25 @@ class Deriver {
 
   Derivation derive() {
     Shape shape = std::ranges::any_of(sources_, &Shape::is_varying) ? Shape::varying() : of_operation();
-    if (shape.is_varying() && std::ranges::all_of(sources_, &Shape::is_level) && !sources_.empty()) shape = Shape::uniform();
+    if (shape.is_varying() && std::ranges::all_of(sources_, &Shape::is_level) && !sources_.empty())
+      shape = Shape::uniform();
     shape.by_rows |= std::ranges::any_of(sources_, &Shape::by_rows);
     if (!is_wide_) {
       shape.stride = static_cast<std::int32_t>(shape.stride);
       shape.base_bits &= ~std::uint32_t{0};
     }
     const bool is_predicate = op_.results[0].width == ir::Width::predicate;
-    if (shape.is_varying() || shape.stride < -largest_stride || shape.stride > largest_stride || (is_predicate && shape.by_rows)) {
+    if (shape.is_varying() || shape.stride < -largest_stride || shape.stride > largest_stride ||
+        (is_predicate && shape.by_rows)) {
       return {Shape::varying()};
     }
     return {shape, must_not_wrap_};
   }
 
  private:
-  static Shape affine(std::int64_t stride, Bits base_bits) { return {.kind = Shape::Kind::affine, .stride = stride, .base_bits = base_bits}; }
+  static Shape affine(std::int64_t stride, Bits base_bits) {
+    return {.kind = Shape::Kind::affine, .stride = stride, .base_bits = base_bits};
+  }
 
   /// The bits that the lane's share of a value may set, if it never carries into the base; otherwise all.
   [[nodiscard]] Bits lane_bits(const Shape& shape) const {
@@ -54,7 +58,8 @@ class Deriver {
   static Shape sum(const Shape& a, const Shape& b) {
     if (a.is_varying() || b.is_varying()) return Shape::varying();
     const Bits both = a.base_bits | b.base_bits;
-    return affine(static_cast<std::int64_t>(static_cast<Bits>(a.stride) + static_cast<Bits>(b.stride)), both | from_lowest_up(a.base_bits & b.base_bits));
+    return affine(static_cast<std::int64_t>(static_cast<Bits>(a.stride) + static_cast<Bits>(b.stride)),
+                  both | from_lowest_up(a.base_bits & b.base_bits));
   }
 
   static Shape negation(const Shape& a) { return affine(-a.stride, from_lowest_up(a.base_bits)); }
@@ -74,7 +79,9 @@ class Deriver {
   Shape widened(std::size_t index, bool is_signed) {
     Shape shape = sources_[index];
     if (shape.stride != 0 && lane_bits(shape) == any_bits) must_not_wrap_ = index;
-    const auto extend = [&](Bits bits) { return is_signed ? static_cast<Bits>(static_cast<std::int32_t>(bits)) : bits & ~std::uint32_t{0}; };
+    const auto extend = [&](Bits bits) {
+      return is_signed ? static_cast<Bits>(static_cast<std::int32_t>(bits)) : bits & ~std::uint32_t{0};
+    };
     shape.base_bits = extend(shape.base_bits);
     if (shape.constant) shape.constant = extend(*shape.constant);
     return shape;
@@ -128,7 +135,8 @@ class Deriver {
     switch (op_.code) {
       case Code::thread_index: return thread_index();
       case Code::launch_fact: return launch_fact();
-      case Code::lane_index: return {Shape::Kind::affine, geometry_.rows() > 1, 1, isa::warp_size - geometry_.row_lanes};
+      case Code::lane_index:
+        return {Shape::Kind::affine, geometry_.rows() > 1, 1, isa::warp_size - geometry_.row_lanes};
       case Code::parameter:
       case Code::block_fact:
       case Code::warp_index: return Shape::uniform();
@@ -165,7 +173,9 @@ class Deriver {
 }  // namespace
 
 Geometry::Geometry(const isa::Extent& extent)
-    : block(extent), threads(static_cast<unsigned>(volume(extent))), warps((threads + isa::warp_size - 1) / isa::warp_size) {
+    : block(extent),
+      threads(static_cast<unsigned>(volume(extent))),
+      warps((threads + isa::warp_size - 1) / isa::warp_size) {
   if (extent[0] == threads || extent[0] % isa::warp_size == 0) return;
   is_regular = extent[0] >= fewest_row_lanes && isa::warp_size % extent[0] == 0;
   if (is_regular) row_lanes = extent[0];

@@ -27,8 +27,12 @@ struct Geometry {
 struct Shape {
   enum class Kind : std::uint8_t { unwritten, affine, varying };
 
-  [[nodiscard]] static Shape uniform(std::uint64_t bits = ~std::uint64_t{0}) { return {.kind = Kind::affine, .base_bits = bits}; }
-  [[nodiscard]] static Shape of_constant(std::uint64_t value) { return {.kind = Kind::affine, .base_bits = value, .constant = value}; }
+  [[nodiscard]] static Shape uniform(std::uint64_t bits = ~std::uint64_t{0}) {
+    return {.kind = Kind::affine, .base_bits = bits};
+  }
+  [[nodiscard]] static Shape of_constant(std::uint64_t value) {
+    return {.kind = Kind::affine, .base_bits = value, .constant = value};
+  }
   [[nodiscard]] static Shape varying() { return {.kind = Kind::varying}; }
 
   [[nodiscard]] bool is_varying() const { return kind == Kind::varying; }

@@ -17,7 +17,9 @@ std::int64_t offset_of(const ir::Op& op) { return static_cast<std::int64_t>(op.i
 Type element_of(const ir::Op& op) { return {8 * isa::bytes_of(op.type)}; }
 
 /// After these, checked pointers are gone, or the memory behind them may be.
-bool ends_spans(const ir::Op& op) { return op.code == Code::barrier || op.code == Code::call || op.code == Code::effect; }
+bool ends_spans(const ir::Op& op) {
+  return op.code == Code::barrier || op.code == Code::call || op.code == Code::effect;
+}
 
 }  // namespace
 
@@ -30,12 +32,14 @@ bool Emitter::is_regular_access(const ir::Op& op) const {
 
 Term Emitter::row_lanes(unsigned row) {
   const unsigned width = geometry().row_lanes;
-  return active_.is_constant() ? constant({width}, all_lanes) : out_.resize(out_.binary("lshr", active_, row * width), width);
+  return active_.is_constant() ? constant({width}, all_lanes)
+                               : out_.resize(out_.binary("lshr", active_, row * width), width);
 }
 
 Term Emitter::new_window(const ir::Op& op) {
   if (op.space == isa::Space::shared) return field(offsetof(Interface, shared));
-  return out_.offset(fixed_pointer(offsetof(Interface, windows)), static_cast<std::int64_t>(sizeof(Window) * assembly_.legend.windows++));
+  return out_.offset(fixed_pointer(offsetof(Interface, windows)),
+                     static_cast<std::int64_t>(sizeof(Window) * assembly_.legend.windows++));
 }
 
 std::pair<Term, Term> Emitter::look_through(const Term& window, const Term& address, const Term& extent) {
@@ -62,8 +66,9 @@ Emitter::Span Emitter::check_span(const ir::Op& op) {
   for (std::size_t i = position_; i < ops.size() && !ends_spans(ops[i]); ++i) {
     const ir::Op& other = ops[i];
     const auto distance = static_cast<std::int64_t>(other.immediate - op.immediate);
-    if (&other == &op || (!other.guard && is_regular_access(other) && other.sources[0] == op.sources[0] && other.space == op.space &&
-                          bytes_of_access(other) == bytes && distance % bytes == 0 && distance > -widest_span && distance < widest_span)) {
+    if (&other == &op || (!other.guard && is_regular_access(other) && other.sources[0] == op.sources[0] &&
+                          other.space == op.space && bytes_of_access(other) == bytes && distance % bytes == 0 &&
+                          distance > -widest_span && distance < widest_span)) {
       members.push_back(&other);
       lowest = std::min(lowest, distance);
       highest = std::max(highest, distance);
@@ -85,7 +90,8 @@ Emitter::Span Emitter::check_span(const ir::Op& op) {
     }
     const Term before = out_.binary("mul", out_.resize(out_.intrinsic("cttz", {lanes, constant(i1, 0)}), 64), stride);
     const Term after = out_.binary("mul", out_.resize(out_.intrinsic("ctlz", {lanes, constant(i1, 0)}), 64), stride);
-    const Term whole = constant(i64, static_cast<std::uint64_t>(highest - lowest + bytes) + stride * (geometry().row_lanes - 1));
+    const Term whole =
+        constant(i64, static_cast<std::uint64_t>(highest - lowest + bytes) + stride * (geometry().row_lanes - 1));
     const Term extent = out_.binary("sub", whole, out_.binary("add", before, after));
     const Term start = out_.binary("add", address.parts[row], static_cast<std::uint64_t>(span.lowest));
     const Term first = out_.binary("add", start, out_.resize(before, start.type.bits));
@@ -94,10 +100,12 @@ Emitter::Span Emitter::check_span(const ir::Op& op) {
 
     const Label check = op.space == isa::Space::shared ? 0 : out_.mark();
     const auto [fits, host] = look_through(window, first, extent);
-    out_.expect(out_.binary("or", out_.binary("and", fits, is_aligned), is_idle), check == 0 ? failure : out_.aside([&] {
-      const Term moved = out_.call(i32, fixed_pointer(offsetof(Interface, aim)), {interface_, window, place_of(op), first, constant(i32, writes ? 1 : 0)});
-      out_.branch(out_.compare("ne", moved, 0), check, failure);
-    }));
+    out_.expect(
+        out_.binary("or", out_.binary("and", fits, is_aligned), is_idle), check == 0 ? failure : out_.aside([&] {
+          const Term moved = out_.call(i32, fixed_pointer(offsetof(Interface, aim)),
+                                       {interface_, window, place_of(op), first, constant(i32, writes ? 1 : 0)});
+          out_.branch(out_.compare("ne", moved, 0), check, failure);
+        }));
     span.hosts.push_back(out_.offset(host, out_.binary("sub", constant(i64, 0), before)));
   }
   for (const ir::Op* member : members) spans_[member] = span;
@@ -124,14 +132,16 @@ void Emitter::emit_level_access(const ir::Op& op, const Terms& hosts) {
     const Held value = registers_.read(op.sources[i]);
     const bool by_rows = hosts.size() > 1 || value.shape.by_rows;
     for (unsigned row = 0; row < (by_rows ? geometry().rows() : 1); ++row) {
-      out_.store(out_.resize(value.base(row), element.bits), out_.offset(host_of(row, by_rows), static_cast<std::int64_t>((i - 1) * element.bytes())));
+      out_.store(out_.resize(value.base(row), element.bits),
+                 out_.offset(host_of(row, by_rows), static_cast<std::int64_t>((i - 1) * element.bytes())));
     }
   }
   const Shape shape = op.results.empty() ? Shape{} : analysis_.derivation_of(op).shape;
   for (std::size_t i = 0; i < op.results.size(); ++i) {
     Held value{shape};
     for (unsigned row = 0; row < hosts.size(); ++row) {
-      const Term loaded = out_.load(element, out_.offset(host_of(row, shape.by_rows), static_cast<std::int64_t>(i * element.bytes())));
+      const Term loaded =
+          out_.load(element, out_.offset(host_of(row, shape.by_rows), static_cast<std::int64_t>(i * element.bytes())));
       value.parts.push_back(out_.resize(loaded, scalar_type(op.results[i].width).bits, isa::is_signed(op.type)));
     }
     write_result(op, i, value);
@@ -149,7 +159,8 @@ void Emitter::emit_contiguous_access(const ir::Op& op, const Terms& hosts) {
     interleaving.push_back(i % count * width + i / count);
   }
   Terms values;
-  for (std::size_t i = 1; i < op.sources.size(); ++i) values.push_back(out_.resize(registers_.read_row(op.sources[i]), type.bits));
+  for (std::size_t i = 1; i < op.sources.size(); ++i)
+    values.push_back(out_.resize(registers_.read_row(op.sources[i]), type.bits));
   Terms contents;
   for (unsigned row = 0; row < geometry().rows(); ++row) contents.push_back(out_.variable(type));
 
@@ -188,7 +199,10 @@ void Emitter::emit_contiguous_access(const ir::Op& op, const Terms& hosts) {
   for (unsigned i = 0; i < op.results.size(); ++i) {
     Terms rows;
     for (const Term& content : contents) rows.push_back(out_.slice(out_.load(type, content), i, width, count));
-    write_result(op, i, {Shape::varying(), {out_.resize(out_.concatenate(rows), scalar_type(op.results[i].width).bits, isa::is_signed(op.type))}});
+    write_result(
+        op, i,
+        {Shape::varying(),
+         {out_.resize(out_.concatenate(rows), scalar_type(op.results[i].width).bits, isa::is_signed(op.type))}});
   }
 }
 

@@ -43,13 +43,16 @@ class Integers {
       case Code::select: return out_.select(s_[2], a, s_[1]);
       case Code::pack: return out_.binary("or", out_.resize(a, 64), out_.binary("shl", out_.resize(s_[1], 64), 32));
       case Code::high_half: return high_half(a);
-      case Code::convert: return out_.resize(out_.resize(a, isa::bits_of(op_.from)), isa::bits_of(op_.type), isa::is_signed(op_.from));
+      case Code::convert:
+        return out_.resize(out_.resize(a, isa::bits_of(op_.from)), isa::bits_of(op_.type), isa::is_signed(op_.from));
       default: throw std::logic_error("the JIT has no code for an operation");
     }
   }
 
  private:
-  Term wide_product() { return out_.binary("mul", out_.resize(s_[0], 64, is_signed_), out_.resize(s_[1], 64, is_signed_)); }
+  Term wide_product() {
+    return out_.binary("mul", out_.resize(s_[0], 64, is_signed_), out_.resize(s_[1], 64, is_signed_));
+  }
   Term high_half(const Term& a) { return out_.resize(out_.binary("lshr", a, 32), 32); }
 
   Term shift() {
@@ -66,7 +69,8 @@ class Integers {
     const Term by_zero = out_.compare("eq", b, 0);
     Term is_special = by_zero;
     if (is_signed_) {
-      const Term overflows = out_.binary("and", out_.compare("eq", a, std::uint64_t{1} << (a.type.bits - 1)), out_.compare("eq", b, ~std::uint64_t{0}));
+      const Term overflows = out_.binary("and", out_.compare("eq", a, std::uint64_t{1} << (a.type.bits - 1)),
+                                         out_.compare("eq", b, ~std::uint64_t{0}));
       is_special = out_.binary("or", by_zero, overflows);
     }
     const Term divisor = out_.select(is_special, constant(b.type, 1), b);
@@ -75,8 +79,11 @@ class Integers {
       result = out_.binary(is_signed_ ? "sdiv" : "udiv", a, divisor);
     } else {
       // Vector units divide only floats, and a quotient of doubles is close enough to truncate.
-      const auto to_double = [&](const Term& x) { return out_.cast(is_signed_ ? "sitofp" : "uitofp", x, x.type.with_bits(64).as_float()); };
-      result = out_.cast(is_signed_ ? "fptosi" : "fptoui", out_.binary("fdiv", to_double(a), to_double(divisor)), a.type);
+      const auto to_double = [&](const Term& x) {
+        return out_.cast(is_signed_ ? "sitofp" : "uitofp", x, x.type.with_bits(64).as_float());
+      };
+      result =
+          out_.cast(is_signed_ ? "fptosi" : "fptoui", out_.binary("fdiv", to_double(a), to_double(divisor)), a.type);
     }
     if (op_.code == Code::rem) result = out_.binary("sub", a, out_.binary("mul", result, b));
     return out_.select(by_zero, constant(a.type, ~std::uint64_t{0}), result);
@@ -99,7 +106,8 @@ Term emit_arithmetic(Writer& out, const ir::Op& op, const Terms& sources, bool s
   if (op.code == Code::convert && (isa::is_float(op.type) || isa::is_float(op.from))) {
     return emit_float_conversion(out, op, sources[0], settles_nan);
   }
-  const Term result = isa::is_float(op.type) ? emit_floating(out, op, sources, settles_nan) : Integers(out, op, sources).emit();
+  const Term result =
+      isa::is_float(op.type) ? emit_floating(out, op, sources, settles_nan) : Integers(out, op, sources).emit();
   const bool compares = op.code == Code::equal || op.code == Code::less || op.code == Code::less_equal;
   return compares && op.immediate != 0 ? out.invert(result) : result;
 }

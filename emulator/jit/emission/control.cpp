@@ -16,13 +16,6 @@ using ir::Code;
 constexpr std::size_t highest_cost = 6000;
 constexpr std::size_t most_table_targets = 64;
 
-std::size_t argument_words(const Routine& routine) { return routine.enter != nullptr ? routine.enter->results.size() : 0; }
-
-std::size_t result_words(const Routine& routine) {
-  const auto ret = std::ranges::find(routine.steps, Code::ret, [](const Step& step) { return step.op->code; });
-  return ret != routine.steps.end() ? ret->op->sources.size() : 0;
-}
-
 std::vector<std::uint32_t> listed(const Set& set) {
   std::vector<std::uint32_t> members;
   for_each_in(set, [&](std::uint32_t member) { members.push_back(member); });
@@ -40,18 +33,21 @@ Emitter::Emitter(Assembly& assembly, std::uint32_t routine)
       function_(*routine_.function),
       analysis_(assembly.subject, function_),
       out_(assembly.declarations),
-      registers_(out_, assembly.subject, function_, analysis_, word_offset(argument_words(routine_) + result_words(routine_))),
+      registers_(out_, assembly.subject, function_, analysis_,
+                 word_offset(argument_words(routine_) + result_words(routine_))),
       present_(out_.variable(i32)),
       budget_(out_.variable(i32)),
       end_(out_.new_label()),
       blended_(function_.registers.size()) {
-  for (std::uint32_t pc = routine_.block_starts.front(); pc < routine_.steps.size(); ++pc) steps_.emplace(routine_.steps[pc].op, pc);
+  for (std::uint32_t pc = routine_.block_starts.front(); pc < routine_.steps.size(); ++pc)
+    steps_.emplace(routine_.steps[pc].op, pc);
   for (std::uint32_t index = 0; index < function_.blocks.size(); ++index) {
     waiting_.push_back(out_.variable(i32));
     labels_.push_back(out_.new_label());
     for (const ir::Op& op : function_.blocks[index].ops) {
       for (const ir::Value result : op.results) {
-        if (op.guard || analysis_.block(index).is_in_lane_loop || analysis_.must_blend(op, result, index)) blended_.set(result.index);
+        if (op.guard || analysis_.block(index).is_in_lane_loop || analysis_.must_blend(op, result, index))
+          blended_.set(result.index);
       }
     }
   }
@@ -63,8 +59,9 @@ std::string Emitter::emit() {
   Legend& legend = assembly_.legend;
   legend.registers[routine_index_] = registers_.saved();
   legend.activation_bytes = std::max(legend.activation_bytes, registers_.activation_bytes());
-  return out_.finish(fmt::format("define {}i32 {}(ptr noalias %interface, ptr noalias %activations{})", is_kernel ? "" : "internal ",
-                                 function_name(routine_index_), is_kernel ? "" : ", i32 %lanes"));
+  return out_.finish(fmt::format("define {}i32 {}(ptr noalias %interface, ptr noalias %activations{})",
+                                 is_kernel ? "" : "internal ", function_name(routine_index_),
+                                 is_kernel ? "" : ", i32 %lanes"));
 }
 
 Term Emitter::of_warp(std::size_t offset, unsigned element_bytes) {
@@ -102,7 +99,9 @@ void Emitter::emit_kernel() {
   out_.begin(start);
   const unsigned ragged = geometry().threads % warp_size;
   const Term all = constant(i32, all_lanes);
-  start_lanes(ragged == 0 ? all : out_.select(out_.compare("eq", warp_, geometry().warps - 1), constant(i32, lane_bit(ragged) - 1), all),
+  start_lanes(ragged == 0 ? all
+                          : out_.select(out_.compare("eq", warp_, geometry().warps - 1),
+                                        constant(i32, lane_bit(ragged) - 1), all),
               Set(function_.registers.size()));
   out_.store(out_.load(i32, present_), of_warp(offsetof(Interface, live), sizeof(LaneMask)));
   emit_blocks();
@@ -176,7 +175,9 @@ void Emitter::emit_block(std::uint32_t index) {
   block_ = index;
   out_.begin(labels_[index]);
   const bool is_alone = plan().waiting.none();
-  running_ = !is_alone ? out_.load(i32, waiting_[index]) : plan().lacks_lanes ? out_.load(i32, present_) : constant(i32, all_lanes);
+  running_ = !is_alone            ? out_.load(i32, waiting_[index])
+             : plan().lacks_lanes ? out_.load(i32, present_)
+                                  : constant(i32, all_lanes);
   out_.store(constant(i32, 0), waiting_[index]);
   if (!running_.is_constant()) {
     const Label has_lanes = out_.new_label();
@@ -245,9 +246,11 @@ void Emitter::go_to_lowest(const Set& candidates) {
     const Term lanes = out_.load(i32, waiting_[lowest]);
     const BlockPlan& header = analysis_.block(lowest);
     const Label again = out_.new_label();
-    out_.branch(out_.compare("ne", lanes, 0), again, header.waiting.none() ? end_ : labels_[header.waiting.find_first()]);
+    out_.branch(out_.compare("ne", lanes, 0), again,
+                header.waiting.none() ? end_ : labels_[header.waiting.find_first()]);
     out_.begin(again);
-    spend_budget(steps_since(lowest), lanes, true, hand_over_at(routine_.block_starts[lowest], lanes, header.live_in, Set(candidates).reset(lowest)));
+    spend_budget(steps_since(lowest), true,
+                 hand_over_at(routine_.block_starts[lowest], lanes, header.live_in, Set(candidates).reset(lowest)));
   }
   out_.jump(labels_[lowest]);
 }
@@ -256,13 +259,14 @@ std::size_t Emitter::steps_since(std::uint32_t block) const {
   return routine_.block_starts[block_] - routine_.block_starts[block] + function_.blocks[block_].ops.size();
 }
 
-void Emitter::spend_budget(std::size_t steps, const Term& lanes, bool can_hand_over, Label stop) {
+void Emitter::spend_budget(std::size_t steps, bool can_hand_over, Label stop) {
   const Term left = out_.binary("sub", out_.load(i32, budget_), steps);
   out_.store(left, budget_);
   const Label after = out_.new_label();
   out_.expect(out_.compare("sgt", left, 0), out_.aside([&] {
     out_.store(constant(i32, steps_per_budget), budget_);
-    const Term must_stop = out_.call(i32, fixed_pointer(offsetof(Interface, keep_going)), {interface_, constant(i32, can_hand_over ? 1 : 0), lanes});
+    const Term must_stop = out_.call(i32, fixed_pointer(offsetof(Interface, keep_going)),
+                                     {interface_, constant(i32, can_hand_over ? 1 : 0)});
     out_.branch(out_.compare("eq", must_stop, 0), after, stop);
   }));
   out_.jump(after);
@@ -307,10 +311,11 @@ void Emitter::emit_call(const ir::Op& op) {
   assembly_.legend.has_calls = true;
 
   const Term stride = out_.load_fixed(i64, field(offsetof(Interface, activation_bytes)));
-  const Term activation = routine_index_ == 0 ? fixed_pointer(offsetof(Interface, calls)) : out_.offset(activation_, stride);
+  const Term activation =
+      routine_index_ == 0 ? fixed_pointer(offsetof(Interface, calls)) : out_.offset(activation_, stride);
   const Label before = hand_over();
   out_.expect(out_.compare("ult", activation, fixed_pointer(offsetof(Interface, calls_end))), before);
-  spend_budget(callee.steps.size(), active_, true, before);
+  spend_budget(callee.steps.size(), true, before);
   out_.store(out_.load(i32, budget_), field(offsetof(Interface, budget)));
   for (std::size_t i = 0; i < argument_words(callee); ++i) {
     out_.store(registers_.read_row(op.sources[i + 1]), out_.offset(activation, word_offset(i)));
@@ -319,7 +324,9 @@ void Emitter::emit_call(const ir::Op& op) {
   out_.expect(out_.compare("eq", stopped, 0), hand_over(true));
   out_.store(out_.load(i32, field(offsetof(Interface, budget))), budget_);
   for (std::size_t i = 0; i < op.results.size(); ++i) {
-    const Term word = i < result_words(callee) ? out_.load(word_row, out_.offset(activation, word_offset(argument_words(callee) + i))) : constant(word_row, 0);
+    const Term word = i < result_words(callee)
+                          ? out_.load(word_row, out_.offset(activation, word_offset(argument_words(callee) + i)))
+                          : constant(word_row, 0);
     write_result(op, i, {Shape::varying(), {word}});
   }
 }
@@ -327,7 +334,8 @@ void Emitter::emit_call(const ir::Op& op) {
 void Emitter::emit_return(const ir::Op& op) {
   for (std::size_t i = 0; i < op.sources.size(); ++i) {
     const Term word = in_activation(word_offset(argument_words(routine_) + i));
-    out_.store(out_.select(registers_.lanes_of(active_), registers_.read_row(op.sources[i]), out_.load(word_row, word)), word);
+    out_.store(out_.select(registers_.lanes_of(active_), registers_.read_row(op.sources[i]), out_.load(word_row, word)),
+               word);
   }
   remove_lanes(active_);
 }
@@ -356,7 +364,8 @@ Label Emitter::hand_over_at(std::uint32_t pc, const Term& lanes, const Set& live
       cost_ += analysis_.crosses_barrier(reg) ? 0 : 1;
     });
     if (routine_index_ != 0) {
-      out_.store(out_.binary("xor", {i32, "%lanes"}, out_.load(i32, present_)), in_activation(offsetof(Activation, returned)));
+      out_.store({i32, "%lanes"}, in_activation(offsetof(Activation, entered)));
+      out_.store(out_.load(i32, present_), in_activation(offsetof(Activation, present)));
     }
     out_.store(lanes, in_activation(offsetof(Activation, lanes)));
     out_.store(constant(i32, assembly_.legend.sites.size()), in_activation(offsetof(Activation, site)));

@@ -57,14 +57,15 @@ class Emitter {
   /// About how many steps lie between the start of a block and the end of the current one.
   [[nodiscard]] std::size_t steps_since(std::uint32_t block) const;
   /// `stop` is where to go when the emulator asks for that.
-  void spend_budget(std::size_t steps, const Term& lanes, bool can_hand_over, Label stop);
+  void spend_budget(std::size_t steps, bool can_hand_over, Label stop);
   void remove_lanes(const Term& lanes);
   void emit_barrier();
   void emit_call(const ir::Op& op);
   void emit_return(const ir::Op& op);
   /// Code that hands over with the running lanes before the current operation.
   [[nodiscard]] Label hand_over(bool is_in_call = false);
-  [[nodiscard]] Label hand_over_at(std::uint32_t pc, const Term& lanes, const Set& live, const Set& waiting, bool is_in_call = false);
+  [[nodiscard]] Label hand_over_at(std::uint32_t pc, const Term& lanes, const Set& live, const Set& waiting,
+                                   bool is_in_call = false);
   /// Code that stops after a service has met a fault.
   [[nodiscard]] Label stop_for_fault(const ir::Op& op, const Term& lanes);
   void stop_here();
@@ -99,7 +100,9 @@ class Emitter {
   [[nodiscard]] const Geometry& geometry() const { return assembly_.subject.geometry; }
   [[nodiscard]] Term field(std::size_t offset) { return out_.offset(interface_, static_cast<std::int64_t>(offset)); }
   [[nodiscard]] Term fixed_pointer(std::size_t offset) { return out_.load_fixed(pointer, field(offset)); }
-  [[nodiscard]] Term in_activation(std::size_t offset) { return out_.offset(activation_, static_cast<std::int64_t>(offset)); }
+  [[nodiscard]] Term in_activation(std::size_t offset) {
+    return out_.offset(activation_, static_cast<std::int64_t>(offset));
+  }
   /// Of the running warp, in an array of the interface.
   [[nodiscard]] Term of_warp(std::size_t offset, unsigned element_bytes);
   /// Of the operation's own step, after any guard's.

@@ -1,4 +1,5 @@
-// LLVM promises nothing about the bits of a NaN that it computes, so those that can be seen are made here from integers.
+// LLVM promises nothing about the bits of a NaN that it computes, so those that can be seen are made here from
+// integers.
 #include <bit>
 #include <stdexcept>
 
@@ -21,15 +22,20 @@ class Floats {
   Floats(Writer& out, Type type) : out_(out), type_(type.as_integer()), sign_(std::uint64_t{1} << (type.bits - 1)) {}
 
   Term number(double value) {
-    return constant(type_, type_.bits == 32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) : std::bit_cast<std::uint64_t>(value));
+    return constant(type_, type_.bits == 32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
+                                            : std::bit_cast<std::uint64_t>(value));
   }
   Term value(const Term& bits) { return out_.reinterpret(bits, bits.type.as_float()); }
   Term bits(const Term& value) { return out_.reinterpret(value, value.type.as_integer()); }
-  Term holds(std::string_view relation, const Term& a, const Term& b) { return out_.compare(relation, value(a), value(b)); }
+  Term holds(std::string_view relation, const Term& a, const Term& b) {
+    return out_.compare(relation, value(a), value(b));
+  }
   Term is_nan(const Term& a) { return holds("uno", a, a); }
   Term magnitude(const Term& a) { return out_.binary("and", a, sign_ - 1); }
   Term signed_zero(const Term& a) { return out_.binary("and", a, sign_); }
-  Term binary(std::string_view operation, const Term& a, const Term& b) { return bits(out_.binary(operation, value(a), value(b))); }
+  Term binary(std::string_view operation, const Term& a, const Term& b) {
+    return bits(out_.binary(operation, value(a), value(b)));
+  }
 
   Term compute(Code code, const Terms& s) {
     switch (code) {
@@ -66,7 +72,8 @@ class Floats {
     const Label after = out_.new_label();
     const Label search = out_.aside([&] {
       Term nan = constant(type_, default_double_nan);
-      for (auto source = sources.rbegin(); source != sources.rend(); ++source) nan = out_.select(is_nan(*source), *source, nan);
+      for (auto source = sources.rbegin(); source != sources.rend(); ++source)
+        nan = out_.select(is_nan(*source), *source, nan);
       out_.store(out_.select(invalid, out_.binary("or", nan, double_quiet_bit), result), settled);
       out_.jump(after);
     });
@@ -97,9 +104,11 @@ Term truncate_to_word(Writer& out, const Term& a, bool is_signed) {
   const Type word = a.type.with_bits(32);
   const Term low = floats.number(is_signed ? -0x1p31 : 0);
   const Term beyond = floats.number(is_signed ? 0x1p31 : 0x1p32);
-  const Term clamped = out.select(floats.holds("olt", a, beyond), out.select(floats.holds("ogt", a, low), a, low), floats.number(0));
+  const Term clamped =
+      out.select(floats.holds("olt", a, beyond), out.select(floats.holds("ogt", a, low), a, low), floats.number(0));
   const Term whole = out.cast(is_signed ? "fptosi" : "fptoui", floats.value(clamped), word);
-  const Term saturated = out.select(floats.holds("oge", a, beyond), constant(word, is_signed ? 0x7fffffff : 0xffffffff), whole);
+  const Term saturated =
+      out.select(floats.holds("oge", a, beyond), constant(word, is_signed ? 0x7fffffff : 0xffffffff), whole);
   return a.type.bits == 64 ? out.select(floats.is_nan(a), constant(word, 0x80000000), saturated) : saturated;
 }
 

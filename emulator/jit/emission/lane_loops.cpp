@@ -19,7 +19,9 @@ struct Emitter::LaneLoop {
     bool is_written = false;
   };
 
-  Register& of(ir::Value value) { return registers.try_emplace({value.is_invariant, value.index}, Register{value}).first->second; }
+  Register& of(ir::Value value) {
+    return registers.try_emplace({value.is_invariant, value.index}, Register{value}).first->second;
+  }
 
   Term element_of(const Register& reg) const {
     return out.offset(*reg.row, out.binary("mul", out.resize(lane, 64), scalar_type(reg.value.width).bytes()));
@@ -86,7 +88,7 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
     if (successor > block_ && successor <= last) return labels[successor - first];
     return out_.aside([&] {
       if (successor <= block_) {
-        spend_budget(steps_since(successor), loop.bit, false, stop_for_fault(function_.blocks[block_].ops.back(), loop.bit));
+        spend_budget(steps_since(successor), false, stop_for_fault(function_.blocks[block_].ops.back(), loop.bit));
         return out_.jump(labels[successor - first]);
       }
       for (const auto& [key, reg] : loop.registers) {
@@ -104,7 +106,8 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
     cost_ += block.ops.size();
     const Label taken = way_to(block.successors.front());
     const ir::Op& end = block.ops.back();
-    end.code == Code::jump ? out_.jump(taken) : out_.branch(loop.read(end.sources[0]), taken, way_to(block.successors.back()));
+    end.code == Code::jump ? out_.jump(taken)
+                           : out_.branch(loop.read(end.sources[0]), taken, way_to(block.successors.back()));
   }
 
   out_.begin(next_lane);
@@ -114,7 +117,8 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
   out_.branch(out_.compare("ne", rest, 0), each_lane, done);
   out_.begin(done);
   for (const auto& [key, reg] : loop.registers) {
-    if (reg.is_written && header.spared[reg.value.index]) registers_.write(reg.value, {Shape::varying(), {out_.load(row_type(reg.value.width), *reg.row)}});
+    if (reg.is_written && header.spared[reg.value.index])
+      registers_.write(reg.value, {Shape::varying(), {out_.load(row_type(reg.value.width), *reg.row)}});
   }
   out_.jump(header.waiting.none() ? end_ : labels_[header.waiting.find_first()]);
 }
@@ -140,7 +144,8 @@ void Emitter::emit_lane_access(const ir::Op& op, LaneLoop& loop) {
   const Label found = out_.new_label();
   out_.store(usual, place);
   out_.expect(out_.binary("and", fits, out_.compare("eq", out_.binary("and", address, bytes - 1), 0)), out_.aside([&] {
-    const Term host = out_.call(pointer, fixed_pointer(offsetof(Interface, locate)), {interface_, window, place_of(op), out_.resize(address, 64), loop.lane});
+    const Term host = out_.call(pointer, fixed_pointer(offsetof(Interface, locate)),
+                                {interface_, window, place_of(op), out_.resize(address, 64), loop.lane});
     out_.store(host, place);
     out_.branch(out_.compare("ne", host, {pointer, "null"}), found, stop_for_fault(op, loop.bit));
   }));
@@ -149,10 +154,14 @@ void Emitter::emit_lane_access(const ir::Op& op, LaneLoop& loop) {
 
   const Term host = out_.load(pointer, place);
   const Type element{8 * isa::bytes_of(op.type)};
-  const auto at = [&](std::size_t index) { return out_.offset(host, static_cast<std::int64_t>(index * element.bytes())); };
-  for (std::size_t i = 1; i < op.sources.size(); ++i) out_.store(out_.resize(loop.read(op.sources[i]), element.bits), at(i - 1));
+  const auto at = [&](std::size_t index) {
+    return out_.offset(host, static_cast<std::int64_t>(index * element.bytes()));
+  };
+  for (std::size_t i = 1; i < op.sources.size(); ++i)
+    out_.store(out_.resize(loop.read(op.sources[i]), element.bits), at(i - 1));
   for (std::size_t i = 0; i < op.results.size(); ++i) {
-    loop.write(op.results[i], out_.resize(out_.load(element, at(i)), scalar_type(op.results[i].width).bits, isa::is_signed(op.type)));
+    loop.write(op.results[i],
+               out_.resize(out_.load(element, at(i)), scalar_type(op.results[i].width).bits, isa::is_signed(op.type)));
   }
 }
 

@@ -35,7 +35,8 @@ void Emitter::emit_operation(const ir::Op& op) {
 
   running_ = out_.binary("and", running_, out_.invert(passing));
   const Label has_lanes = out_.new_label();
-  out_.branch(out_.compare("ne", running_, 0), has_lanes, plan().waiting.none() ? end_ : labels_[plan().waiting.find_first()]);
+  out_.branch(out_.compare("ne", running_, 0), has_lanes,
+              plan().waiting.none() ? end_ : labels_[plan().waiting.find_first()]);
   out_.begin(has_lanes);
 }
 
@@ -95,19 +96,23 @@ Held Emitter::read_index(const ir::Op& op, const Shape& shape) {
   if (shape.constant) return {shape, {constant(i32, *shape.constant)}};
   switch (op.code) {
     case Code::warp_index: return {shape, {warp_}};
-    case Code::block_fact: return {shape, {out_.load_fixed(i32, out_.offset(fixed_pointer(offsetof(Interface, facts)), at))}};
+    case Code::block_fact:
+      return {shape, {out_.load_fixed(i32, out_.offset(fixed_pointer(offsetof(Interface, facts)), at))}};
     case Code::lane_index: {
       Held lanes{shape};
-      for (unsigned lane = 0; lane < warp_size; lane += geometry().row_lanes) lanes.parts.push_back(constant(i32, lane));
+      for (unsigned lane = 0; lane < warp_size; lane += geometry().row_lanes)
+        lanes.parts.push_back(constant(i32, lane));
       return lanes;
     }
     case Code::thread_index: {
       if (at == 0 && geometry().block[0] == geometry().threads) return {shape, {out_.binary("mul", warp_, warp_size)}};
-      const Term rows = out_.offset(fixed_pointer(offsetof(Interface, thread_indices)), out_.binary("mul", out_.resize(warp_, 64), 3 * row_bytes));
+      const Term rows = out_.offset(fixed_pointer(offsetof(Interface, thread_indices)),
+                                    out_.binary("mul", out_.resize(warp_, 64), 3 * row_bytes));
       return registers_.read_fixed(shape, ir::Width::word, out_.offset(rows, at * row_bytes));
     }
     default: {
-      const Term table = fixed_pointer(op.code == Code::parameter ? offsetof(Interface, arguments) : offsetof(Interface, launch_facts));
+      const Term table = fixed_pointer(op.code == Code::parameter ? offsetof(Interface, arguments)
+                                                                  : offsetof(Interface, launch_facts));
       const Term value = out_.load_fixed({isa::bits_of(op.type)}, out_.offset(table, at));
       return {shape, {out_.resize(value, scalar_type(op.results[0].width).bits, isa::is_signed(op.type))}};
     }
@@ -123,7 +128,8 @@ void Emitter::expect_no_wrap(const ir::Op& op, std::size_t source) {
   const bool rises = word.shape.stride > 0;
   const std::string_view relation = rises ? (is_signed ? "sle" : "ule") : (is_signed ? "sge" : "uge");
   Term holds = constant(i1, 1);
-  for (const Term& base : word.parts) holds = out_.binary("and", holds, out_.compare(relation, base, lowest - (rises ? 1 : 0) - span));
+  for (const Term& base : word.parts)
+    holds = out_.binary("and", holds, out_.compare(relation, base, lowest - (rises ? 1 : 0) - span));
   out_.expect(holds, hand_over());
 }
 
@@ -135,7 +141,8 @@ bool Emitter::emit_exchange(const ir::Op& op) {
   if (op.has_members && !active_.is_constant()) {
     const Held members = registers_.read(op.sources.back());
     if (!members.shape.is_uniform()) return false;
-    const Term elsewhere = out_.binary("and", out_.load(i32, of_warp(offsetof(Interface, live), sizeof(LaneMask))), out_.invert(active_));
+    const Term elsewhere =
+        out_.binary("and", out_.load(i32, of_warp(offsetof(Interface, live), sizeof(LaneMask))), out_.invert(active_));
     out_.expect(out_.compare("eq", out_.binary("and", elsewhere, members.parts[0]), 0), hand_over());
   }
   if (only_meets) return true;
@@ -143,7 +150,9 @@ bool Emitter::emit_exchange(const ir::Op& op) {
   std::vector<std::uint64_t> lanes;
   LaneMask in_range = 0;
   for (unsigned lane = 0; lane < warp_size; ++lane) {
-    const isa::lane::ShuffleSource source = shuffle_source(static_cast<Shuffle>(op.immediate), lane, static_cast<std::uint32_t>(*constant_of(1)), static_cast<std::uint32_t>(*constant_of(2)));
+    const isa::lane::ShuffleSource source =
+        shuffle_source(static_cast<Shuffle>(op.immediate), lane, static_cast<std::uint32_t>(*constant_of(1)),
+                       static_cast<std::uint32_t>(*constant_of(2)));
     lanes.push_back(source.lane);
     in_range |= source.in_range ? lane_bit(lane) : 0;
   }
@@ -166,7 +175,8 @@ void Emitter::emit_through_interpreter(const ir::Op& op) {
   const Term stopped = out_.call(i32, fixed_pointer(offsetof(Interface, run_step)), {interface_, place_of(op), lanes});
   const bool may_wait = (op.code == Code::effect && routine_.steps[steps_.at(&op)].pace != Pace::together) ||
                         (op.is_ordered && !op.results.empty()) || (op.has_members && !active_.is_constant());
-  if (may_wait || !ir::is_pure(op.code)) out_.expect(out_.compare("eq", stopped, 0), may_wait ? hand_over() : stop_for_fault(op, active_));
+  if (may_wait || !ir::is_pure(op.code))
+    out_.expect(out_.compare("eq", stopped, 0), may_wait ? hand_over() : stop_for_fault(op, active_));
   for (std::size_t i = 0; i < op.results.size(); ++i) {
     const ir::Width width = op.results[i].width;
     const Type type = shape.is_varying() ? row_type(width) : width == ir::Width::predicate ? i32 : scalar_type(width);

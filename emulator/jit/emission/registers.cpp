@@ -10,13 +10,22 @@ namespace {
 constexpr std::uint32_t base_bytes = sizeof(std::uint64_t);
 constexpr std::uint32_t widest_alignment = 64;
 
-Type part_type(const Shape& shape, ir::Width width) { return shape.is_varying() ? row_type(width) : scalar_type(width); }
+Type part_type(const Shape& shape, ir::Width width) {
+  return shape.is_varying() ? row_type(width) : scalar_type(width);
+}
 unsigned alignment_of(Type type) { return std::min(type.bytes(), widest_alignment); }
 
 }  // namespace
 
-RegisterFile::RegisterFile(Writer& out, const Subject& subject, const ir::Function& function, const Analysis& analysis, std::uint32_t reserved)
-    : out_(out), subject_(subject), function_(function), analysis_(analysis), variables_(function.registers.size()), saved_(function.registers.size()), bytes_(reserved) {}
+RegisterFile::RegisterFile(Writer& out, const Subject& subject, const ir::Function& function, const Analysis& analysis,
+                           std::uint32_t reserved)
+    : out_(out),
+      subject_(subject),
+      function_(function),
+      analysis_(analysis),
+      variables_(function.registers.size()),
+      saved_(function.registers.size()),
+      bytes_(reserved) {}
 
 void RegisterFile::set_addresses(const Term& invariants, const Term& activation) {
   invariants_ = invariants;
@@ -35,7 +44,8 @@ Term RegisterFile::home(std::uint32_t reg, unsigned part) {
   SavedRegister& saved = saved_[reg];
   if (saved.offset == 0) {
     saved.shape = analysis_.shape_of(value_of(reg));
-    saved.offset = reserve(saved.shape.is_varying() ? row_type(value_of(reg).width).bytes() : base_bytes * count_parts(saved.shape));
+    saved.offset = reserve(saved.shape.is_varying() ? row_type(value_of(reg).width).bytes()
+                                                    : base_bytes * count_parts(saved.shape));
   }
   return out_.offset(activation_, saved.offset + base_bytes * part);
 }
@@ -43,7 +53,8 @@ Term RegisterFile::home(std::uint32_t reg, unsigned part) {
 Term RegisterFile::address(std::uint32_t reg, unsigned part) {
   if (analysis_.crosses_barrier(reg)) return home(reg, part);
   Terms& variables = variables_[reg];
-  while (variables.size() <= part) variables.push_back(out_.variable(part_type(analysis_.shape_of(value_of(reg)), value_of(reg).width)));
+  while (variables.size() <= part)
+    variables.push_back(out_.variable(part_type(analysis_.shape_of(value_of(reg)), value_of(reg).width)));
   return variables[part];
 }
 
@@ -63,10 +74,12 @@ Held RegisterFile::read_fixed(const Shape& shape, ir::Width width, const Term& r
 Held RegisterFile::read(ir::Value value) {
   const Shape shape = analysis_.shape_of(value);
   if (shape.constant) return {shape, {constant(scalar_type(value.width), *shape.constant)}};
-  if (value.is_invariant) return read_fixed(shape, value.width, out_.offset(invariants_, subject_.executable.invariant_places[value.index]));
+  if (value.is_invariant)
+    return read_fixed(shape, value.width, out_.offset(invariants_, subject_.executable.invariant_places[value.index]));
   Held held{shape};
   const Type type = part_type(shape, value.width);
-  for (unsigned part = 0; part < count_parts(shape); ++part) held.parts.push_back(out_.load(type, address(value.index, part), alignment_of(type)));
+  for (unsigned part = 0; part < count_parts(shape); ++part)
+    held.parts.push_back(out_.load(type, address(value.index, part), alignment_of(type)));
   return held;
 }
 
@@ -74,19 +87,23 @@ void RegisterFile::write(ir::Value target, const Held& value, const std::optiona
   const Shape shape = analysis_.shape_of(target);
   const unsigned alignment = alignment_of(part_type(shape, target.width));
   if (!shape.is_varying()) {
-    for (unsigned part = 0; part < count_parts(shape); ++part) out_.store(value.base(part), address(target.index, part), alignment);
+    for (unsigned part = 0; part < count_parts(shape); ++part)
+      out_.store(value.base(part), address(target.index, part), alignment);
     return;
   }
   Term row = row_of(value);
   if (blend) {
     const Term old = read_row(target);
-    row = target.width == ir::Width::predicate ? out_.binary("or", out_.binary("and", row, *blend), out_.binary("and", old, out_.invert(*blend)))
-                                               : out_.select(lanes_of(*blend), row, old);
+    row = target.width == ir::Width::predicate
+              ? out_.binary("or", out_.binary("and", row, *blend), out_.binary("and", old, out_.invert(*blend)))
+              : out_.select(lanes_of(*blend), row, old);
   }
   out_.store(row, address(target.index, 0), alignment);
 }
 
-void RegisterFile::clear(std::uint32_t reg) { write(value_of(reg), {Shape::uniform(0), {constant(scalar_type(value_of(reg).width), 0)}}); }
+void RegisterFile::clear(std::uint32_t reg) {
+  write(value_of(reg), {Shape::uniform(0), {constant(scalar_type(value_of(reg).width), 0)}});
+}
 
 void RegisterFile::save(std::uint32_t reg) {
   const Held held = analysis_.crosses_barrier(reg) ? Held{} : read(value_of(reg));
@@ -100,7 +117,8 @@ Term RegisterFile::row_of(const Held& value) {
   if (value.shape.is_varying()) return first;
   if (first.type == i1) return out_.resize(first, warp_size, true);
   Terms rows;
-  for (const Term& base : value.parts) rows.push_back(out_.splat(base, warp_size / static_cast<unsigned>(value.parts.size())));
+  for (const Term& base : value.parts)
+    rows.push_back(out_.splat(base, warp_size / static_cast<unsigned>(value.parts.size())));
   const Term bases = out_.concatenate(rows);
   if (value.shape.stride == 0) return bases;
   std::vector<std::uint64_t> steps;

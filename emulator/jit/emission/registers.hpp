@@ -32,7 +32,8 @@ struct Held {
 class RegisterFile {
  public:
   /// `reserved` bytes of the activation are taken already.
-  RegisterFile(Writer& out, const Subject& subject, const ir::Function& function, const Analysis& analysis, std::uint32_t reserved);
+  RegisterFile(Writer& out, const Subject& subject, const ir::Function& function, const Analysis& analysis,
+               std::uint32_t reserved);
 
   /// These must hold wherever the function's code runs.
   void set_addresses(const Term& invariants, const Term& activation);

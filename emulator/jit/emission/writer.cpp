@@ -44,7 +44,9 @@ Term constant_vector(unsigned bits, const std::vector<std::uint64_t>& values) {
   return {{bits, static_cast<unsigned>(values.size())}, '<' + typed_list(lanes) + '>'};
 }
 
-std::string Writer::finish(std::string_view head) const { return fmt::format("{} #0 {{\n{}{}{}}}\n", head, variables_, body_, asides_); }
+std::string Writer::finish(std::string_view head) const {
+  return fmt::format("{} #0 {{\n{}{}{}}}\n", head, variables_, body_, asides_);
+}
 
 void Writer::line(const std::string& instruction) { body_.append(instruction).push_back('\n'); }
 
@@ -78,13 +80,15 @@ void Writer::expect(const Term& condition, Label rare) {
 
 void Writer::dispatch(const Term& index, const std::vector<Label>& targets) {
   std::string cases;
-  for (std::size_t i = 1; i < targets.size(); ++i) cases += fmt::format(" {}, label %L{}", constant(index.type, i).typed(), targets[i]);
+  for (std::size_t i = 1; i < targets.size(); ++i)
+    cases += fmt::format(" {}, label %L{}", constant(index.type, i).typed(), targets[i]);
   line(fmt::format("switch {}, label %L{} [{} ]", index.typed(), targets.front(), cases));
 }
 
 Term Writer::variable(Type type) {
   Term address{pointer, "%v" + std::to_string(++names_)};
-  variables_ += fmt::format("{} = alloca {}, align {}\n", address.text, type.name(), type.lanes == 1 ? 8 : variable_alignment);
+  variables_ +=
+      fmt::format("{} = alloca {}, align {}\n", address.text, type.name(), type.lanes == 1 ? 8 : variable_alignment);
   return address;
 }
 
@@ -93,7 +97,8 @@ Term Writer::load(Type type, const Term& address, unsigned alignment) {
 }
 
 Term Writer::load_fixed(Type type, const Term& address, unsigned alignment) {
-  return assign(type, fmt::format("load {}, {}, align {}, !invariant.load !0", type.name(), address.typed(), alignment));
+  return assign(type,
+                fmt::format("load {}, {}, align {}, !invariant.load !0", type.name(), address.typed(), alignment));
 }
 
 void Writer::store(const Term& value, const Term& address, unsigned alignment) {
@@ -159,7 +164,8 @@ Term Writer::splat(const Term& scalar, unsigned lanes) {
   if (lanes == 1) return scalar;
   if (scalar.is_constant()) return {type, fmt::format("splat ({})", scalar.typed())};
   const Term first = assign(type, fmt::format("insertelement {} poison, {}, i32 0", type.name(), scalar.typed()));
-  return assign(type, fmt::format("shufflevector {}, {} poison, <{} x i32> zeroinitializer", first.typed(), type.name(), lanes));
+  return assign(
+      type, fmt::format("shufflevector {}, {} poison, <{} x i32> zeroinitializer", first.typed(), type.name(), lanes));
 }
 
 Term Writer::shuffle(const Term& a, const Term& b, const std::vector<std::uint64_t>& indices) {
@@ -169,7 +175,8 @@ Term Writer::shuffle(const Term& a, const Term& b, const std::vector<std::uint64
 
 Term Writer::slice(const Term& vector, unsigned first, unsigned count, unsigned step) {
   if (count == vector.type.lanes) return vector;
-  if (count == 1) return assign(vector.type.with_lanes(1), fmt::format("extractelement {}, i32 {}", vector.typed(), first));
+  if (count == 1)
+    return assign(vector.type.with_lanes(1), fmt::format("extractelement {}, i32 {}", vector.typed(), first));
   std::vector<std::uint64_t> indices;
   for (unsigned i = 0; i < count; ++i) indices.push_back(first + i * step);
   return shuffle(vector, vector, indices);
@@ -187,10 +194,12 @@ Term Writer::concatenate(Terms parts) {
 }
 
 std::string module_trailer(std::string_view cpu) {
-  return fmt::format(R"(attributes #0 = {{ nounwind "no-builtins" "target-cpu"="{}" "prefer-vector-width"="512" "min-legal-vector-width"="512" }}
+  return fmt::format(
+      R"(attributes #0 = {{ nounwind "no-builtins" "target-cpu"="{}" "prefer-vector-width"="512" "min-legal-vector-width"="512" }}
 !0 = !{{}}
 !1 = !{{!"branch_weights", i32 100000, i32 1}}
-)", cpu);
+)",
+      cpu);
 }
 
 }  // namespace warpemu::emulator::jit

@@ -1,5 +1,5 @@
-// Writes LLVM's intermediate language as text. That keeps LLVM itself out of the emulator, and the text is the key under
-// which compiled code is cached.
+// Writes LLVM's intermediate language as text. That keeps LLVM itself out of the emulator, and the text is the key
+// under which compiled code is cached.
 #pragma once
 
 #include <cstdint>
@@ -107,10 +107,14 @@ class Writer {
 
   /// `operation` is LLVM's: `add`, `fmul`.
   Term binary(std::string_view operation, const Term& a, const Term& b);
-  Term binary(std::string_view operation, const Term& a, std::uint64_t b) { return binary(operation, a, constant(a.type, b)); }
+  Term binary(std::string_view operation, const Term& a, std::uint64_t b) {
+    return binary(operation, a, constant(a.type, b));
+  }
   /// `relation` is LLVM's: `ult`, `oeq`.
   Term compare(std::string_view relation, const Term& a, const Term& b);
-  Term compare(std::string_view relation, const Term& a, std::uint64_t b) { return compare(relation, a, constant(a.type, b)); }
+  Term compare(std::string_view relation, const Term& a, std::uint64_t b) {
+    return compare(relation, a, constant(a.type, b));
+  }
   Term select(const Term& condition, const Term& if_true, const Term& if_false);
   Term cast(std::string_view operation, const Term& a, Type to);
   Term reinterpret(const Term& a, Type to) { return a.type == to ? a : cast("bitcast", a, to); }

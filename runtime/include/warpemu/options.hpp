@@ -18,11 +18,19 @@ enum class Bounds : std::uint8_t {
   granule,  ///< Only those beyond the 256-byte granule, which is as far as a GPU lets them pass unnoticed.
 };
 
+/// What runs kernels. Results are the same with all.
+enum class Engine : std::uint8_t {
+  automatic,  ///< The interpreter, and compiled code once a kernel has proved hot and is compiled in the background.
+  interpreter,
+  jit,  ///< Compiles every kernel before its first block.
+};
+
 struct WARPEMU_API Options {
   /// The GPU to stand in for; `warpemu devices` lists them.
   std::string device = "h100";
   /// Host threads that run blocks; 0 for as many as the process's affinity mask allows.
   unsigned threads = 0;
+  Engine engine = Engine::automatic;
   Cpu cpu = Cpu::best;
   /// Registers a thread before values spill; 0 for the device's limit.
   unsigned max_registers = 0;
