@@ -21,6 +21,8 @@ struct Window {
   std::uint64_t start = 0;
   std::uint64_t size = 0;
   std::byte* host = nullptr;
+  /// For one lane's access: how many of its size the region holds.
+  std::uint64_t elements = 0;
 };
 
 /// The first argument of every compiled function and of every service. None of them throws.

@@ -120,20 +120,20 @@ std::uint32_t Runner::interpret(Place place, LaneMask lanes) noexcept {
 }
 
 bool Runner::aim_window(Window& window, const ir::Op& op, std::uint64_t address, bool writes) const {
-  Region region = global_region(context_, address, writes);
+  Region region = op.space == isa::Space::shared ? context_.shared : global_region(context_, address, writes);
   if (region.host == nullptr && op.space == isa::Space::generic) {
     region = context_.shared;
     region.start += launch_->facts.windows[static_cast<std::size_t>(emulator::Window::shared)];
   }
   const bool moves = region.start != window.start;
-  window = {region.start, region.size, region.host};
+  window = {region.start, region.size, region.host, region.size / bytes_of_access(op)};
   return moves;
 }
 
 std::byte* Runner::locate_lane(Window& window, Place place, std::uint64_t address, unsigned lane) noexcept {
   const ir::Op& op = *turn_to(place).op;
   const bool writes = op.code == ir::Code::store;
-  if (op.space != isa::Space::shared) aim_window(window, op, address, writes);
+  aim_window(window, op, address, writes);
   try {
     const std::uint64_t bytes = bytes_of_access(op);
     return emulator::locate(context_,

@@ -112,25 +112,25 @@ class Memory {
       return host + start * Bytes;
     }
 
+    /// Where each lane's element lies, if they are many and all in the region. The other lanes get `nowhere`, so that
+    /// a loop over all of them needs no branch: the end of a loop over a mask is hard to predict.
+    [[gnu::always_inline]] bool find_all(LaneMask lanes, std::byte* nowhere, Lanes<U64>& places) const {
+      if (!is_flat() || std::popcount(lanes) < least_found_together) return false;
+      Lanes<Address> strays;
+      Lanes<U64> spares;
+      for (unsigned i = 0; i < warp_size; ++i) {
+        strays.of[i] = index(i) >= elements ? ~Address{0} : 0;
+        places.of[i] = reinterpret_cast<U64>(host) + static_cast<Address>(addresses[i] + bias);
+        spares.of[i] = reinterpret_cast<U64>(nowhere);
+      }
+      if (lanes != all_lanes) R::merge(places.of, places.of, spares.of, lanes);
+      return (R::signs(strays) & lanes) == 0;
+    }
+
     /// Calls `visit(lane, host)` until a lane does not fit; returns that lane and those after it.
     template <class Visitor>
     [[gnu::always_inline]] LaneMask one_by_one(LaneMask lanes, const Visitor& visit) const {
       const std::size_t stride = S == Space::shared ? 0 : lane_stride;
-      if (stride == 0 && std::popcount(lanes) > least_checked_together) {
-        Lanes<Address> indices;
-        Lanes<Address> strays;
-        for (unsigned i = 0; i < warp_size; ++i) {
-          indices.of[i] = index(i);
-          strays.of[i] = indices.of[i] >= elements ? ~Address{0} : 0;
-        }
-        if ((R::signs(strays) & lanes) != 0) return lanes;
-        std::byte* const base = host;
-        for (; lanes != 0; lanes &= lanes - 1) {
-          const std::size_t lane = static_cast<std::size_t>(std::countr_zero(U64{lanes}));
-          visit(lane, base + U64{indices.of[lane]} * Bytes);
-        }
-        return 0;
-      }
       for (; lanes != 0; lanes &= lanes - 1) {
         const unsigned lane = first_lane(lanes);
         const U64 element = index(lane);
@@ -146,7 +146,7 @@ class Memory {
         handlers::access(&step, {member.frame, member.warp, lanes}, context);
     }
 
-    static constexpr int least_checked_together = 6;
+    static constexpr int least_found_together = 8;
 
     const Step& step;
     Context& context;
@@ -211,6 +211,31 @@ class Memory {
     return true;
   }
 
+  template <class T, class AnyTarget>
+  [[gnu::always_inline]] static bool gather(const AnyTarget& target, Slot<T>* row, LaneMask lanes) {
+    T nothing{};
+    Lanes<U64> places;
+    if (!target.find_all(lanes, reinterpret_cast<std::byte*>(&nothing), places)) return false;
+    Lanes<Slot<T>> values;
+#pragma GCC unroll 32
+    for (unsigned i = 0; i < warp_size; ++i)
+      values.of[i] = R::to_slot(element_at<T>(reinterpret_cast<std::byte*>(places.of[i]), 0));
+    R::write(row, values, lanes);
+    return true;
+  }
+
+  /// Calls `update(host, value)` for each lane in turn, if that can be done without a branch.
+  template <class T, class AnyTarget, class Update>
+  [[gnu::always_inline]] static bool scatter(const AnyTarget& target, const Slot<T>* row, LaneMask lanes,
+                                             const Update& update) {
+    T nothing{};
+    Lanes<U64> places;
+    if (!target.find_all(lanes, reinterpret_cast<std::byte*>(&nothing), places)) return false;
+#pragma GCC unroll 32
+    for (unsigned i = 0; i < warp_size; ++i) update(reinterpret_cast<std::byte*>(places.of[i]), static_cast<T>(row[i]));
+    return true;
+  }
+
   template <Space S, class T, unsigned N>
   static const Step* load(const Step* step, Members members, Context& context) {
     Target<S, N * sizeof(T)> target(*step, context, false);
@@ -227,7 +252,7 @@ class Memory {
           lanes &= ~(half_mask << first);
         }
       }
-      if (lanes == 0) continue;
+      if (lanes == 0 || (N == 1 && gather<T>(target, rows[0], lanes))) continue;
       lanes = target.one_by_one(lanes, [&](std::size_t lane, const std::byte* host) __attribute__((always_inline)) {
         for (unsigned k = 0; k < N; ++k) rows[k][lane] = R::to_slot(element_at<T>(host, k));
       });
@@ -266,6 +291,8 @@ class Memory {
           lanes &= ~(half_mask << first);
         }
       }
+      const auto replace = [](std::byte* host, T value) __attribute__((always_inline)) { set_element(host, 0, value); };
+      if (N == 1 && scatter<T>(target, rows[0], lanes, replace)) continue;
       lanes = target.one_by_one(lanes, [&](std::size_t lane, std::byte* host) __attribute__((always_inline)) {
         for (unsigned k = 0; k < N; ++k) set_element(host, k, static_cast<T>(rows[k][lane]));
       });
@@ -286,6 +313,9 @@ class Memory {
     for (const Member& member : members) {
       target.aim(member);
       const T* addends = target.operands.template source<T>(1, member);
+      const auto add = [](std::byte* host, T value)
+                           __attribute__((always_inline)) { set_element<T>(host, 0, element_at<T>(host, 0) + value); };
+      if (S == Space::shared && member.lanes == all_lanes && scatter<T>(target, addends, all_lanes, add)) continue;
       const LaneMask left =
           target.one_by_one(member.lanes, [&](std::size_t lane, std::byte* host) __attribute__((always_inline)) {
             if constexpr (S == Space::shared) {

@@ -12,6 +12,8 @@ using ir::Code;
 
 /// Accesses further apart than this are not checked together.
 constexpr std::int64_t widest_span = 1 << 24;
+constexpr unsigned cache_line_bytes = 64;
+constexpr std::int64_t prefetch_distance = 2048;
 
 std::int64_t offset_of(const ir::Op& op) { return static_cast<std::int64_t>(op.immediate); }
 Type element_of(const ir::Op& op) { return {8 * isa::bytes_of(op.type)}; }
@@ -36,8 +38,7 @@ Term Emitter::row_lanes(unsigned row) {
                                : out_.resize(out_.binary("lshr", active_, row * width), width);
 }
 
-Term Emitter::new_window(const ir::Op& op) {
-  if (op.space == isa::Space::shared) return field(offsetof(Interface, shared));
+Term Emitter::new_window() {
   return out_.offset(fixed_pointer(offsetof(Interface, windows)),
                      static_cast<std::int64_t>(sizeof(Window) * assembly_.legend.windows++));
 }
@@ -79,7 +80,7 @@ Emitter::Span Emitter::check_span(const ir::Op& op) {
 
   const Held address = registers_.read(op.sources[0]);
   const auto stride = static_cast<std::uint64_t>(address.shape.stride);
-  const Term window = new_window(op);
+  const Term window = op.space == isa::Space::shared ? field(offsetof(Interface, shared)) : new_window();
   const Label failure = hand_over();
   Span span{offset_of(op) + lowest};
   for (unsigned row = 0; row < address.parts.size(); ++row) {
@@ -161,6 +162,11 @@ void Emitter::emit_contiguous_access(const ir::Op& op, const Terms& hosts) {
   Terms values;
   for (std::size_t i = 1; i < op.sources.size(); ++i)
     values.push_back(out_.resize(registers_.read_row(op.sources[i]), type.bits));
+  // Neighbouring warps and blocks go on where this one ends, and will find that in the cache.
+  for (unsigned line = 0; op.space != isa::Space::shared && hosts.size() == 1 && line < type.bytes();
+       line += cache_line_bytes) {
+    out_.prefetch(out_.offset(hosts.front(), prefetch_distance + line));
+  }
   Terms contents;
   for (unsigned row = 0; row < geometry().rows(); ++row) contents.push_back(out_.variable(type));
 

@@ -87,7 +87,7 @@ class Emitter {
   [[nodiscard]] Term row_lanes(unsigned row);
   void emit_level_access(const ir::Op& op, const Terms& hosts);
   void emit_contiguous_access(const ir::Op& op, const Terms& hosts);
-  [[nodiscard]] Term new_window(const ir::Op& op);
+  [[nodiscard]] Term new_window();
   /// Whether `extent` bytes from `address` lie in the window, and where on the host that address would be.
   [[nodiscard]] std::pair<Term, Term> look_through(const Term& window, const Term& address, const Term& extent);
 

@@ -1,4 +1,5 @@
 // Loops that run one thread at a time, in scalar code. The registers that they touch pass through rows in memory.
+#include <bit>
 #include <cstddef>
 
 #include "emulator/jit/emission/arithmetic.hpp"
@@ -137,15 +138,23 @@ void Emitter::emit_for_lane(const ir::Op& op, LaneLoop& loop) {
 
 void Emitter::emit_lane_access(const ir::Op& op, LaneLoop& loop) {
   const std::uint64_t bytes = bytes_of_access(op);
-  const Term address = out_.binary("add", loop.read(op.sources[0]), op.immediate);
-  const Term window = new_window(op);
-  const auto [fits, usual] = look_through(window, address, constant(i64, bytes));
+  const Term address = out_.resize(out_.binary("add", loop.read(op.sources[0]), op.immediate), 64);
+  const Term window = new_window();
+  const auto read = [&](Type type, std::size_t offset) {
+    return out_.load(type, out_.offset(window, static_cast<std::int64_t>(offset)));
+  };
+  // Rotation carries any misalignment into the top bits, so that one comparison checks it with the range.
+  const Term offset = out_.binary("sub", address, read(i64, offsetof(Window, start)));
+  const Term index =
+      out_.intrinsic("fshr", {offset, offset, constant(i64, static_cast<unsigned>(std::countr_zero(bytes)))});
+  const Term fits = out_.compare("ult", index, read(i64, offsetof(Window, elements)));
+  const Term usual = out_.offset(read(pointer, offsetof(Window, host)), out_.binary("mul", index, bytes));
   const Term place = out_.variable(pointer);
   const Label found = out_.new_label();
   out_.store(usual, place);
-  out_.expect(out_.binary("and", fits, out_.compare("eq", out_.binary("and", address, bytes - 1), 0)), out_.aside([&] {
+  out_.expect(fits, out_.aside([&] {
     const Term host = out_.call(pointer, fixed_pointer(offsetof(Interface, locate)),
-                                {interface_, window, place_of(op), out_.resize(address, 64), loop.lane});
+                                {interface_, window, place_of(op), address, loop.lane});
     out_.store(host, place);
     out_.branch(out_.compare("ne", host, {pointer, "null"}), found, stop_for_fault(op, loop.bit));
   }));

@@ -117,6 +117,11 @@ void Writer::store_masked(const Term& value, const Term& address, const Term& ma
   line(fmt::format("call void {}({})", name, typed_list({value, address, constant(i32, 1), mask})));
 }
 
+void Writer::prefetch(const Term& address) {
+  declarations_.insert("declare void @llvm.prefetch.p0(ptr, i32, i32, i32)\n");
+  line(fmt::format("call void @llvm.prefetch.p0({}, i32 0, i32 3, i32 1)", address.typed()));
+}
+
 Term Writer::offset(const Term& address, const Term& bytes) {
   return assign(pointer, fmt::format("getelementptr i8, {}, {}", address.typed(), bytes.typed()));
 }
