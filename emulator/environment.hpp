@@ -12,6 +12,7 @@
 #include "emulator/memory/global_memory.hpp"
 #include "emulator/memory/heap.hpp"
 #include "emulator/memory/parameter_buffers.hpp"
+#include "emulator/memory/texture_table.hpp"
 #include "emulator/observers/observer.hpp"
 #include "emulator/settings.hpp"
 
@@ -34,6 +35,7 @@ class Environment {
   [[nodiscard]] GlobalMemory& memory() { return memory_; }
   [[nodiscard]] Heap& heap() { return heap_; }
   [[nodiscard]] ParameterBuffers& parameter_buffers() { return parameter_buffers_; }
+  [[nodiscard]] TextureTable& textures() { return textures_; }
 
   /// A read-only copy in device memory, made once. `text` must live for ever. Throws `std::bad_alloc`.
   [[nodiscard]] std::uint64_t address_of_text(std::string_view text);
@@ -58,6 +60,7 @@ class Environment {
   ParameterBuffers parameter_buffers_{memory_};
   std::mutex texts_mutex_;
   std::map<std::string_view, std::uint64_t> texts_;
+  TextureTable textures_;
   std::mutex output_mutex_;
   Sink sink_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

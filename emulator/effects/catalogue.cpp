@@ -6,9 +6,10 @@ namespace warpemu::emulator {
 namespace {
 
 constexpr std::array effect_families = {
-    find_address_effect,     find_bulk_copy_effect,  find_fragment_effect,    find_machine_effect,
-    find_mbarrier_effect,    find_stack_effect,      find_tensor_copy_effect, find_tensor_map_effect,
-    find_thread_copy_effect, find_warp_group_effect,
+    find_address_effect,     find_bulk_copy_effect,  find_fetch_effect,         find_fragment_effect,
+    find_machine_effect,     find_mbarrier_effect,   find_stack_effect,         find_surface_effect,
+    find_tensor_copy_effect, find_tensor_map_effect, find_texture_query_effect, find_thread_copy_effect,
+    find_warp_group_effect,
 };
 
 }  // namespace

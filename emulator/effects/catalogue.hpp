@@ -55,12 +55,15 @@ void fail_as_unsupported(Invocation& call);
 // The families. Each gives nothing for what is not its own.
 [[nodiscard]] std::optional<EffectChoice> find_address_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_bulk_copy_effect(const isa::Instruction& instruction);
+[[nodiscard]] std::optional<EffectChoice> find_fetch_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_fragment_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_machine_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_mbarrier_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_stack_effect(const isa::Instruction& instruction);
+[[nodiscard]] std::optional<EffectChoice> find_surface_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_tensor_copy_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_tensor_map_effect(const isa::Instruction& instruction);
+[[nodiscard]] std::optional<EffectChoice> find_texture_query_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_thread_copy_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<EffectChoice> find_warp_group_effect(const isa::Instruction& instruction);
 [[nodiscard]] std::optional<SystemCall> find_c_library_call(std::string_view name);

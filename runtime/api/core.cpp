@@ -87,13 +87,15 @@ void Core::throw_any_fault() {
   if (const std::shared_ptr<const emulator::Fault> fault = scheduler().clear_fault()) throw publish(*fault);
 }
 
-void Core::release_after_work(std::uint64_t address) {
-  // The deleter also runs when the work is dropped.
-  std::shared_ptr<emulator::GlobalMemory> release(
-      &machine.memory(), [address](emulator::GlobalMemory* memory) { memory->release(address); });
+void Core::keep_for_work(std::shared_ptr<const void> kept) {
   const std::vector<emulator::Ticket> work = scheduler().last_in_all_streams();
   if (!work.empty())
-    scheduler().submit(emulator::no_stream, emulator::Transfer{"free", [kept = std::move(release)] {}}, work);
+    scheduler().submit(emulator::no_stream, emulator::Transfer{"free", [kept = std::move(kept)] {}}, work);
+}
+
+void Core::release_after_work(std::uint64_t address) {
+  keep_for_work(std::shared_ptr<emulator::GlobalMemory>(
+      &machine.memory(), [address](emulator::GlobalMemory* memory) { memory->release(address); }));
 }
 
 }  // namespace warpemu::internal

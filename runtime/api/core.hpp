@@ -38,7 +38,9 @@ class Core {
 
   /// Throws the `KernelFault` that there has been, if any, and lets work run again.
   void throw_any_fault();
-  /// Releases an allocation once all work that has been submitted is done.
+  /// Keeps something alive until all work that has been submitted is done, or has been dropped.
+  void keep_for_work(std::shared_ptr<const void> kept);
+  /// Releases an allocation then.
   void release_after_work(std::uint64_t address);
 
   Tools tools;

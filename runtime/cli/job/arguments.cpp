@@ -87,8 +87,10 @@ class Encoder {
       return encode_number(text, *type_);
     }
     if (is_digit(text[0]) || text[0] == '-' || text[0] == '.') refuse("{} is not a number", quote(text));
-    const Bits address = address_of(text);
+    const Image* image = workspace_.find_image(text);
+    const Bits address = image != nullptr ? image->handle() : address_of(text);
     if (is_whole_scalar && (parameter_.size != sizeof address || isa::is_float(*type_))) {
+      if (image != nullptr) refuse("{} is a texture or a surface, but the parameter is no 64-bit handle", quote(text));
       refuse("{} is a buffer, but the parameter is no 64-bit pointer", quote(text));
     }
     return encode_bits(address, sizeof address);

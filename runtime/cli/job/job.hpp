@@ -29,6 +29,21 @@ struct Declaration {
   Origin origin;
 };
 
+/// A texture or a surface. What is left empty follows from the buffer's shape.
+struct ImageDeclaration {
+  std::string name;
+  Text buffer;
+  unsigned channels = 1;
+  std::optional<ImageLayout::Geometry> geometry;
+  Shape size;
+  unsigned levels = 1;
+  /// None for a surface.
+  std::optional<Sampling> sampling;
+  /// The variable to bind it to.
+  std::optional<Text> variable;
+  Origin origin;
+};
+
 /// `y`, `y[7]` or `y[10:20]`.
 struct Selection {
   std::string text;
@@ -94,6 +109,7 @@ struct Job {
   std::uint64_t seed = 0;
   std::vector<Declaration> buffers;
   std::vector<Declaration> variables;
+  std::vector<ImageDeclaration> images;
   std::vector<Launch> launches;
   std::vector<Selection> prints;
   std::vector<Save> saves;

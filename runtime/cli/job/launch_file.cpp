@@ -6,6 +6,7 @@
 
 #include "runtime/api/settings.hpp"
 #include "runtime/cli/job/document.hpp"
+#include "runtime/cli/job/images.hpp"
 #include "runtime/cli/text.hpp"
 
 namespace warpemu::cli {
@@ -208,8 +209,8 @@ class Reader {
 Job read_launch_file(const fs::path& path, const Options& options, const fs::path& save_folder) {
   const Node root = Node::parse_file(path);
   check_version(root);
-  check_keys(root, {"version", "ptx", "seed", "print", "options", "buffers", "variables", "launch", "save", "expect",
-                    "expect-output", "expect-fault"});
+  check_keys(root, {"version", "ptx", "seed", "print", "options", "buffers", "variables", "textures", "surfaces",
+                    "launch", "save", "expect", "expect-output", "expect-fault"});
   const fs::path folder = path.parent_path();
   const Reader reader(folder);
   Job job{.options = options};
@@ -229,6 +230,8 @@ Job read_launch_file(const fs::path& path, const Options& options, const fs::pat
     job.buffers.push_back(reader.read_declaration(buffer));
   }
   for (const Node& variable : entries_of(root, "variables")) job.variables.push_back(reader.read_declaration(variable));
+  for (const Node& texture : entries_of(root, "textures")) job.images.push_back(read_image(texture, true));
+  for (const Node& surface : entries_of(root, "surfaces")) job.images.push_back(read_image(surface, false));
 
   if (const Node* launches = root.find("launch")) {
     for (const Node& launch : launches->one_or_more()) job.launches.push_back(read_launch(launch));

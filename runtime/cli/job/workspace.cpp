@@ -3,6 +3,8 @@
 #include <variant>
 #include <vector>
 
+#include "runtime/cli/job/images.hpp"
+
 namespace warpemu::cli {
 namespace {
 
@@ -38,6 +40,22 @@ Workspace::Workspace(const Job& job, Device& device, const Module& module) {
       add(variable.name, contents, memory);
     });
   }
+  for (const ImageDeclaration& image : job.images) image.origin.blame([&] { add(image, module); });
+}
+
+void Workspace::add(const ImageDeclaration& declaration, const Module& module) {
+  const std::string& name = declaration.name;
+  if (entries_.contains(name) || images_.contains(name)) refuse("the name {} is taken", quote(name));
+  const Entry& entry = *declaration.buffer.origin.blame([&] { return &find(declaration.buffer.text); });
+  const Image& image = images_.emplace(name, make_image(declaration, entry.buffer, entry.array)).first->second;
+  if (const std::optional<Text>& variable = declaration.variable) {
+    variable->origin.blame([&] { bind(image, module.variable(variable->text)); });
+  }
+}
+
+const Image* Workspace::find_image(std::string_view name) const {
+  const auto found = images_.find(name);
+  return found != images_.end() ? &found->second : nullptr;
 }
 
 void Workspace::add(const std::string& name, const Array& layout, const Buffer& buffer) {
@@ -47,6 +65,7 @@ void Workspace::add(const std::string& name, const Array& layout, const Buffer& 
 
 const Workspace::Entry& Workspace::find(std::string_view name) const {
   if (const auto found = entries_.find(name); found != entries_.end()) return found->second;
+  if (images_.contains(name)) refuse("{} is a texture or a surface: name its buffer here", quote(name));
   if (entries_.empty()) refuse("unknown buffer {}: none is declared", quote(name));
   std::vector<std::string_view> names;
   for (const auto& [known, entry] : entries_) names.push_back(known);

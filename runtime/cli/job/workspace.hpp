@@ -1,4 +1,4 @@
-// A job's buffers and variables on the device, by name.
+// A job's buffers, variables, textures and surfaces on the device, by name.
 #pragma once
 
 #include <map>
@@ -21,6 +21,8 @@ class Workspace {
 
   /// Refuses an unknown name.
   [[nodiscard]] const Entry& find(std::string_view name) const;
+  /// Null unless a texture or surface has the name.
+  [[nodiscard]] const Image* find_image(std::string_view name) const;
   /// Refuses a range beyond the buffer.
   [[nodiscard]] Array select(const Selection& selection) const;
   /// Where a selection starts in its buffer, in bytes.
@@ -28,8 +30,10 @@ class Workspace {
 
  private:
   void add(const std::string& name, const Array& layout, const Buffer& buffer);
+  void add(const ImageDeclaration& declaration, const Module& module);
 
   std::map<std::string, Entry, std::less<>> entries_;
+  std::map<std::string, Image, std::less<>> images_;
 };
 
 }  // namespace warpemu::cli

@@ -28,6 +28,17 @@ inline constexpr unsigned array_allows_surfaces = 2;
 inline constexpr unsigned array_is_cubemap = 4;
 inline constexpr unsigned array_allows_gather = 8;
 
+/// In bytes, of the start of a texture in linear or pitched memory.
+inline constexpr std::size_t texture_alignment = 512;
+inline constexpr std::size_t most_linear_texels = std::size_t{1} << 28;
+
+struct FlatArrayDescription {
+  std::size_t width;
+  std::size_t height;
+  ArrayFormat format;
+  unsigned channels;
+};
+
 struct ArrayDescription {
   std::size_t width;
   std::size_t height;
@@ -105,6 +116,8 @@ struct ResourceView {
 #pragma GCC visibility push(default)
 extern "C" {
 
+Status cuArrayCreate_v2(ArrayHandle* array, const FlatArrayDescription* description) noexcept;
+Status cuArrayGetDescriptor_v2(FlatArrayDescription* description, ArrayHandle array) noexcept;
 Status cuArray3DCreate_v2(ArrayHandle* array, const ArrayDescription* description) noexcept;
 Status cuArray3DGetDescriptor_v2(ArrayDescription* description, ArrayHandle array) noexcept;
 Status cuArrayDestroy(ArrayHandle array) noexcept;
@@ -112,6 +125,19 @@ Status cuMipmappedArrayCreate(MipmapHandle* mipmap, const ArrayDescription* desc
 Status cuMipmappedArrayGetLevel(ArrayHandle* array, MipmapHandle mipmap, unsigned level) noexcept;
 Status cuMipmappedArrayDestroy(MipmapHandle mipmap) noexcept;
 
+Status cuMemcpyHtoA_v2(ArrayHandle to, std::size_t offset, const void* from, std::size_t bytes) noexcept;
+Status cuMemcpyHtoAAsync_v2(ArrayHandle to, std::size_t offset, const void* from, std::size_t bytes,
+                            StreamHandle stream) noexcept;
+Status cuMemcpyAtoH_v2(void* to, ArrayHandle from, std::size_t offset, std::size_t bytes) noexcept;
+Status cuMemcpyAtoHAsync_v2(void* to, ArrayHandle from, std::size_t offset, std::size_t bytes,
+                            StreamHandle stream) noexcept;
+Status cuMemcpyDtoA_v2(ArrayHandle to, std::size_t offset, DeviceAddress from, std::size_t bytes) noexcept;
+Status cuMemcpyAtoD_v2(DeviceAddress to, ArrayHandle from, std::size_t offset, std::size_t bytes) noexcept;
+Status cuMemcpyAtoA_v2(ArrayHandle to, std::size_t to_offset, ArrayHandle from, std::size_t from_offset,
+                       std::size_t bytes) noexcept;
+
+Status cuDeviceGetTexture1DLinearMaxWidth(std::size_t* texels, ArrayFormat format, unsigned channels,
+                                          int device) noexcept;
 Status cuTexObjectCreate(ImageHandle* texture, const Resource* resource, const TextureDescription* description,
                          const ResourceView* view) noexcept;
 Status cuTexObjectDestroy(ImageHandle texture) noexcept;
