@@ -28,6 +28,7 @@ constexpr auto constants = std::to_array<Constant>({
     {44, 1}, {78, 1}, {79, 1}, {80, 1},                  // gather, stream priorities, L1 for global and local memory
     {87, 2},                                             // single to double precision speed
     {115, 1}, {142, 1}, {144, 1},                        // memory pools on the device and on the host
+    {102, 1}, {141, 1}, {145, 1},                        // virtual memory management, likewise
     {122, 1}, {123, 1},                                  // stream memory operations: 64 bits, waiting for NOR
     {131, ~0U},                                          // no NUMA node of its own
     // The largest textures.

@@ -91,7 +91,6 @@ UNSUPPORTED(__cudaRegisterUnifiedTable)
 UNSUPPORTED(cudaDeviceRegisterAsyncNotification)
 UNSUPPORTED(cudaDeviceUnregisterAsyncNotification)
 UNSUPPORTED(cudaGetExportTable)
-UNSUPPORTED(cudaGraphConditionalHandleCreate)
 UNSUPPORTED(cudaLibraryGetUnifiedFunction)
 
 }  // namespace warpemu::cudart

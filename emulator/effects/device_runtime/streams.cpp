@@ -92,6 +92,12 @@ Status wait_for_event(Caller& caller) {
   return enqueue(caller, stream, Marker{}, {&recorded, 1});
 }
 
+/// The handle of a graph's condition is the address of its word.
+void set_condition(Caller& caller) {
+  const std::uint64_t condition = caller.next_doubleword();
+  caller.store(condition, caller.next_word());
+}
+
 constexpr auto calls = std::to_array<SystemCall>({
     {"StreamCreateWithFlags", with_status<create_stream>, 3, 1},
     {"StreamDestroy", with_status<destroy_stream>, 2, 1},
@@ -99,6 +105,7 @@ constexpr auto calls = std::to_array<SystemCall>({
     {"EventCreateWithFlags", with_status<create_event>, 3, 1},
     {"EventDestroy", with_status<destroy_event>, 2, 1},
     {"EventRecord", with_status<record_event>, 4, 1},
+    {"GraphSetConditional", for_each_caller<set_condition>, 3, 0},
     {"EventRecordWithFlags", with_status<record_event>, 5, 1},
 });
 

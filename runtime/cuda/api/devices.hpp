@@ -36,6 +36,7 @@ Status cuDeviceGetPCIBusId(char* id, int capacity, int device) noexcept;
 Status cuDeviceGetByPCIBusId(int* device, const char* id) noexcept;
 Status cuDeviceTotalMem_v2(std::size_t* bytes, int device) noexcept;
 Status cuDeviceGetAttribute(int* value, int attribute, int device) noexcept;
+Status cuDeviceGetProperties(std::array<int, 14>* properties, int device) noexcept;
 Status cuDeviceComputeCapability(int* major, int* minor, int device) noexcept;
 Status cuDeviceCanAccessPeer(int* can, int device, int peer) noexcept;
 Status cuDeviceGetP2PAttribute(int* value, int attribute, int device, int peer) noexcept;

@@ -71,6 +71,18 @@ struct OperationsNodeParameters {
   unsigned flags;
 };
 
+/// `if`, `while` and `switch`.
+enum class ConditionalType : int { branch = 0, repeat = 1, choose = 2 };
+
+struct ConditionalNodeParameters {
+  /// The program takes it for a handle. It is the word that `cudaGraphSetConditional` writes.
+  DeviceAddress condition;
+  ConditionalType type;
+  unsigned body_count;
+  const GraphHandle* bodies;  ///< A result.
+  ContextHandle context;
+};
+
 struct NodeParameters {
   NodeType type;
   std::array<int, 3> reserved;
@@ -85,6 +97,7 @@ struct NodeParameters {
     AllocationNodeParameters allocation;
     DeviceAddress freed;
     OperationsNodeParameters operations;
+    ConditionalNodeParameters conditional;
   };
 };
 
@@ -100,6 +113,8 @@ Status cuGraphAddNode_v2(NodeHandle* node, GraphHandle graph, const NodeHandle* 
                          std::size_t count, NodeParameters* parameters) noexcept;
 Status cuGraphNodeSetParams(NodeHandle node, NodeParameters* parameters) noexcept;
 Status cuGraphExecNodeSetParams(GraphExecHandle exec, NodeHandle node, NodeParameters* parameters) noexcept;
+Status cuGraphConditionalHandleCreate(DeviceAddress* condition, GraphHandle graph, ContextHandle context,
+                                      unsigned initial_value, unsigned is_reset) noexcept;
 Status cuGraphNodeGetType(NodeHandle node, NodeType* type) noexcept;
 Status cuGraphAddEmptyNode(NodeHandle* node, GraphHandle graph, const NodeHandle* after, std::size_t count) noexcept;
 

@@ -83,7 +83,7 @@ Status cuMemFree_v2(DeviceAddress address) noexcept {
   return with_context([&](Context& context) {
     if (address == 0) return;
     const Region& region = at(region_starting_at(address));
-    require(region.kind != Kind::pinned && region.kind != Kind::registered);
+    require(region.kind != Kind::pinned && region.kind != Kind::registered && region.kind != Kind::mapped);
     release(region, context);
   });
 }

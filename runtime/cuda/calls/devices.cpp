@@ -1,6 +1,6 @@
 // The calls that start the driver and describe its devices.
 #include <algorithm>
-#include <cstdio>
+#include <cstdlib>
 #include <string>
 
 #include <fmt/core.h>
@@ -92,6 +92,13 @@ Status cuDeviceGetAttribute(int* value, int attribute, int device) noexcept {
     const std::optional<int> known = isa::device_attribute(driver().profile(), attribute, found.slot);
     require(known.has_value());
     at(value) = *known;
+  });
+}
+
+Status cuDeviceGetProperties(std::array<int, 14>* properties, int device) noexcept {
+  return with_device(device, [&](Device&) {
+    // Its fields are the first attributes, in their order.
+    for (int attribute = 0; int& field : at(properties)) check(cuDeviceGetAttribute(&field, ++attribute, device));
   });
 }
 

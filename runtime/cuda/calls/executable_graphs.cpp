@@ -24,7 +24,7 @@ Status cuGraphInstantiateWithFlags(GraphExecHandle* exec, GraphHandle graph, std
     require(exec != nullptr && flags <= all_flags);
     if ((flags & is_launched_by_kernels) != 0)
       refuse_loudly(Status::not_supported, "graphs that kernels launch are not supported");
-    require(find<GraphExec>(source.last_exec) == nullptr || !source.has_memory_nodes(), Status::not_supported);
+    require(find<GraphExec>(source.last_exec) == nullptr || !source.is_unique(), Status::not_supported);
     *exec = source.last_exec = publish(GraphExec{.plan = Plan(source), .flags = flags}).handle;
   });
 }

@@ -45,8 +45,8 @@ void give_edges(const std::vector<Edge>& list, NodeHandle* nodes, EdgeData* edge
 }
 
 std::string label_of(const Operation& operation) {
-  constexpr std::array names{"",           "MEMCPY",       "MEMSET",    "HOST",     "GRAPH",       "EMPTY",
-                             "EVENT_WAIT", "EVENT_RECORD", "MEM_ALLOC", "MEM_FREE", "BATCH_MEM_OP"};
+  constexpr std::array names{"",           "MEMCPY",       "MEMSET",    "HOST",     "GRAPH",        "EMPTY",
+                             "EVENT_WAIT", "EVENT_RECORD", "MEM_ALLOC", "MEM_FREE", "BATCH_MEM_OP", "CONDITIONAL"};
   static_assert(names.size() == std::variant_size_v<Operation>);
   const auto* launch = std::get_if<KernelLaunch>(&operation);
   return launch != nullptr ? launch->name() : names[operation.index()];
@@ -61,7 +61,7 @@ std::string dot_of(const Graph& graph) {
   for (const Node* node : graph.nodes) {
     text += fmt::format("{} [label=\"{}\"];\n", name_of(node), label_of(node->operation));
     for (const Edge& edge : node->dependencies) text += fmt::format("{} -> {};\n", name_of(edge.node), name_of(node));
-    if (const auto* child = std::get_if<ChildGraph>(&node->operation)) text += dot_of(*child->graph);
+    for (const ChildGraph& child : children_of(node->operation)) text += dot_of(*child.graph);
   }
   return text + "}\n";
 }
@@ -94,6 +94,16 @@ Status cuGraphNodeFindInClone(NodeHandle* node, NodeHandle original, GraphHandle
   return with_graph(clone, [&](Graph& found) {
     require(found.clones.contains(node_of(original).handle));
     at(node) = node_of(found.clones[original]).handle;
+  });
+}
+
+Status cuGraphConditionalHandleCreate(DeviceAddress* condition, GraphHandle graph, ContextHandle context,
+                                      unsigned initial_value, unsigned is_reset) noexcept {
+  return with_graph(graph, [&](Graph& found) {
+    require(condition != nullptr && is_reset <= 1);
+    const Condition created{back({.bytes = sizeof(std::uint32_t), .device = context_of(context).device}, "condition"),
+                            is_reset != 0 ? std::optional(initial_value) : std::nullopt};
+    *condition = found.conditions.emplace_back(created).word->address;
   });
 }
 

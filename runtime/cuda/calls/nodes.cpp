@@ -76,7 +76,7 @@ KernelLaunch& launch_of(NodeHandle node) { return at(std::get_if<KernelLaunch>(&
 /// The attributes of a kernel's node stay when its parameters change.
 Operation successor_of(const Operation& now, const NodeParameters& parameters) {
   require(parameters.type == type_of(now) && parameters.type != NodeType::allocation &&
-          parameters.type != NodeType::free);
+          parameters.type != NodeType::free && parameters.type != NodeType::conditional);
   Operation next = operation_of(parameters);
   if (auto* launch = std::get_if<KernelLaunch>(&next))
     launch->set_attributes(std::get<KernelLaunch>(now).geometry.attributes);
@@ -91,10 +91,13 @@ Status cuGraphAddNode_v2(NodeHandle* node, GraphHandle graph, const NodeHandle* 
     Graph& target = graph_of(graph);
     require(node != nullptr && !(at(parameters).type == NodeType::graph && parameters->child.graph == graph));
     Operation operation = operation_of(*parameters);
-    if (const auto* allocation = std::get_if<GraphAllocation>(&operation))
-      parameters->allocation.address = allocation->region->address;
     adopt_any_child(operation, *parameters);
-    *node = target.add(std::move(operation), at(after, count), edges).handle;
+    Node& added = target.add(std::move(operation), at(after, count), edges);
+    *node = added.handle;
+    if (parameters->type == NodeType::allocation)
+      parameters->allocation.address = parameters_of(added).allocation.address;
+    if (parameters->type == NodeType::conditional)
+      parameters->conditional.bodies = parameters_of(added).conditional.bodies;
   });
 }
 
@@ -115,7 +118,7 @@ Status cuGraphNodeSetParams(NodeHandle node, NodeParameters* parameters) noexcep
 Status cuGraphExecNodeSetParams(GraphExecHandle exec, NodeHandle node, NodeParameters* parameters) noexcept {
   return with_driver([&] {
     Step& step = step_of(exec, node);
-    update(step, successor_of(step.operation, at(parameters)));
+    step.update(successor_of(step.operation, at(parameters)));
   });
 }
 

@@ -101,7 +101,7 @@ Status cuMemFreeAsync(DeviceAddress address, StreamHandle stream) noexcept {
       return;
     }
     const Region& region = at(region_at(address));
-    require(region.address == address && (region.is_on_device || region.pool));
+    require(region.address == address && (region.kind == Region::Kind::device || region.pool));
     found.put([&](Slot slot) { return keep_until(slot, withdraw(region)); });
   });
 }

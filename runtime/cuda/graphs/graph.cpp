@@ -10,7 +10,7 @@ namespace warpemu::cuda {
 namespace {
 
 void destroy_any_child(const Operation& operation) {
-  if (const auto* child = std::get_if<ChildGraph>(&operation)) destroy(*child->graph);
+  for (const ChildGraph& child : children_of(operation)) destroy(*child.graph);
 }
 
 void link(Node& from, Node& to, EdgeData data) {
@@ -62,15 +62,15 @@ std::shared_ptr<Graph> new_graph() {
 }
 
 std::shared_ptr<Graph> clone(const Graph& original) {
-  require(!original.has_memory_nodes(), Status::not_supported);
+  require(!original.is_unique(), Status::not_supported);
   std::shared_ptr<Graph> copy = new_graph();
   copy->user_objects = original.user_objects;
   for (const Node* node : original.nodes) {
     Node& twin = copy->add(node->operation, {});
     copy->clones.emplace(node->handle, twin.handle);
-    if (auto* child = std::get_if<ChildGraph>(&twin.operation)) {
-      child->graph = clone(*child->graph);
-      child->graph->is_child = true;
+    for (ChildGraph& child : children_of(twin.operation)) {
+      child.graph = clone(*child.graph);
+      child.graph->is_child = true;
     }
   }
   const auto twin_of = [&](const Node* node) -> Node& { return node_of(copy->clones[node->handle]); };

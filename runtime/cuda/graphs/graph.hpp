@@ -31,6 +31,13 @@ struct Node {
 /// Keeps a user object alive.
 using UserReference = std::shared_ptr<const void>;
 
+/// The word that a conditional node looks at.
+struct Condition {
+  std::shared_ptr<Region> word;
+  /// What each launch first sets it to.
+  std::optional<std::uint32_t> initial_value;
+};
+
 struct Graph {
   struct Share {
     UserReference object;
@@ -42,8 +49,9 @@ struct Graph {
   void remove(Node& node);
   /// Refuses a node of another graph.
   [[nodiscard]] Node& own(NodeHandle node) const;
-  /// A graph that allocates or frees can be neither cloned nor cut, and has one executable graph at a time.
   [[nodiscard]] bool has_memory_nodes() const;
+  /// A graph with memory of its own cannot be cloned, and has one executable graph at a time.
+  [[nodiscard]] bool is_unique() const { return !conditions.empty() || has_memory_nodes(); }
 
   GraphHandle handle{};
   /// In the order in which they were added. The table owns them.
@@ -53,6 +61,7 @@ struct Graph {
   /// From the nodes of the graph that this is a clone of.
   std::unordered_map<NodeHandle, NodeHandle> clones;
   std::unordered_map<UserObjectHandle, Share> user_objects;
+  std::vector<Condition> conditions;
   GraphExecHandle last_exec{};
 };
 

@@ -51,12 +51,19 @@ Operation operation_of(const NodeParameters& parameters) {
     case NodeType::allocation: return GraphAllocation(parameters.allocation);
     case NodeType::free: return GraphFree(parameters.freed);
     case NodeType::memory_operations: return MemoryOperations(parameters.operations);
-    case NodeType::conditional: refuse_loudly(Status::not_supported, "conditional nodes of graphs are not supported");
+    case NodeType::conditional: return Conditional(parameters.conditional);
   }
   throw Refusal(Status::invalid_value);
 }
 
 void adopt_any_child(Operation& operation, const NodeParameters& parameters) {
+  if (auto* conditional = std::get_if<Conditional>(&operation)) {
+    for (ChildGraph& body : conditional->bodies) {
+      body.graph = new_graph();
+      body.graph->is_child = true;
+      conditional->body_handles.push_back(body.graph->handle);
+    }
+  }
   auto* const child = std::get_if<ChildGraph>(&operation);
   if (child == nullptr) return;
   if (parameters.child.is_moved == 0) child->graph = clone(*child->graph);
@@ -77,6 +84,11 @@ NodeParameters parameters_of(Node& node) {
                           parameters.allocation = {allocation.properties, allocation.accesses.data(),
                                                    allocation.accesses.size(), allocation.region->bytes,
                                                    allocation.region->address};
+                        },
+                        [&](const Conditional& conditional) {
+                          parameters.conditional = {conditional.condition, conditional.type,
+                                                    static_cast<unsigned>(conditional.bodies.size()),
+                                                    conditional.body_handles.data()};
                         },
                         [&](const GraphFree& free) { parameters.freed = free.address; },
                         [&](const MemoryOperations& batch) {

@@ -1,6 +1,7 @@
 #include "runtime/cuda/graphs/plan.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "runtime/cuda/table.hpp"
@@ -11,19 +12,15 @@ namespace {
 /// A launch is submitted whole, so the scheduler's own limit on a stream's length does not bound it.
 constexpr std::size_t steps_between_milestones = 16384;
 
-Plan* child_of(const Operation& operation) {
-  const auto* child = std::get_if<ChildGraph>(&operation);
-  return child != nullptr ? child->plan.get() : nullptr;
-}
-
-Operation snapshot_of(const Operation& operation) {
-  const auto* child = std::get_if<ChildGraph>(&operation);
-  return child != nullptr ? ChildGraph{.plan = std::make_shared<Plan>(*child->graph)} : operation;
+Operation snapshot_of(Operation operation) {
+  for (ChildGraph& child : children_of(operation)) child = {.plan = std::make_shared<Plan>(*child.graph)};
+  return operation;
 }
 
 /// What keeps `now` from becoming `next`, short of a child graph's contents.
 UpdateResult obstacle_between(const Operation& now, const Operation& next) {
   if (now.index() != next.index()) return UpdateResult::node_type_changed;
+  if (children_of(now).size() != children_of(next).size()) return UpdateResult::parameters_changed;
   if (const auto* launch = std::get_if<KernelLaunch>(&now)) {
     if (launch->context != std::get<KernelLaunch>(next).context) return UpdateResult::parameters_changed;
   } else if (const auto* copy = std::get_if<Copy>(&now)) {
@@ -36,7 +33,9 @@ UpdateResult obstacle_between(const Operation& now, const Operation& next) {
   return UpdateResult::success;
 }
 
-Ticket submit_plan(const Plan& plan, Slot slot) {
+}  // namespace
+
+Ticket submit(const Plan& plan, Slot slot) {
   const Ticket start = submit_marker(slot);
   std::vector<Ticket> tickets(plan.steps.size());
   std::vector<Ticket> after;
@@ -51,16 +50,19 @@ Ticket submit_plan(const Plan& plan, Slot slot) {
                          : submit_marker(own);
     if (step.is_last) ends.push_back(tickets[index]);
   }
-  if (plan.user_objects.empty() && plan.allocations.empty()) return submit_marker({slot.stream, ends});
-  return keep_until({slot.stream, ends},
-                    std::make_shared<std::pair<std::vector<UserReference>, std::vector<std::shared_ptr<Region>>>>(
-                        plan.user_objects, plan.allocations));
+  return plan.belongings->is_empty() ? submit_marker({slot.stream, ends})
+                                     : keep_until({slot.stream, ends}, plan.belongings);
 }
 
-}  // namespace
+void Belongings::add(const Belongings& other) {
+  std::ranges::copy(other.user_objects, std::back_inserter(user_objects));
+  std::ranges::copy(other.allocations, std::back_inserter(allocations));
+  std::ranges::copy(other.conditions, std::back_inserter(conditions));
+}
 
 Plan::Plan(const Graph& graph) : size(graph.nodes.size()) {
-  for (const auto& [handle, share] : graph.user_objects) user_objects.push_back(share.object);
+  Belongings own{.conditions = graph.conditions};
+  for (const auto& [handle, share] : graph.user_objects) own.user_objects.push_back(share.object);
   for (const Node* node : graph.nodes) indices.emplace(node->handle, indices.size());
   std::vector<std::size_t> blockers;
   for (const Node* node : graph.nodes) {
@@ -70,12 +72,13 @@ Plan::Plan(const Graph& graph) : size(graph.nodes.size()) {
         Step{.node = node->handle, .operation = snapshot_of(node->operation), .is_last = node->dependents.empty()});
     for (const Edge& edge : node->dependencies) step.after.push_back(indices[edge.node->handle]);
     if (const auto* allocation = std::get_if<GraphAllocation>(&step.operation))
-      allocations.push_back(allocation->region);
-    if (const Plan* child = child_of(step.operation)) {
-      allocations.insert(allocations.end(), child->allocations.begin(), child->allocations.end());
-      size += child->size;
+      own.allocations.push_back(allocation->region);
+    for (const ChildGraph& child : children_of(step.operation)) {
+      own.add(*child.plan->belongings);
+      size += child.plan->size;
     }
   }
+  belongings = std::make_shared<Belongings>(std::move(own));
   for (std::size_t done = 0; done < order.size(); ++done) {
     for (const Edge& edge : graph.nodes[order[done]]->dependents) {
       if (const std::uint32_t next = indices[edge.node->handle]; --blockers[next] == 0) order.push_back(next);
@@ -87,8 +90,9 @@ Plan::Plan(const Graph& graph) : size(graph.nodes.size()) {
 Step* Plan::find_step(NodeHandle node) {
   if (const auto found = indices.find(node); found != indices.end()) return &steps[found->second];
   for (const Step& step : steps) {
-    Plan* const child = child_of(step.operation);
-    if (Step* found = child != nullptr ? child->find_step(node) : nullptr) return found;
+    for (const ChildGraph& child : children_of(step.operation)) {
+      if (Step* found = child.plan->find_step(node)) return found;
+    }
   }
   return nullptr;
 }
@@ -105,42 +109,43 @@ UpdateReport Plan::compare(const Plan& other) const {
     if (const UpdateResult obstacle = obstacle_between(now.operation, next.operation);
         obstacle != UpdateResult::success)
       return {obstacle, next.node};
-    if (const Plan* child = child_of(now.operation)) {
-      if (const UpdateReport report = child->compare(*child_of(next.operation)); report.result != UpdateResult::success)
-        return report;
+    for (std::size_t i = 0; const ChildGraph& child : children_of(now.operation)) {
+      const UpdateReport report = child.plan->compare(*children_of(next.operation)[i++].plan);
+      if (report.result != UpdateResult::success) return report;
     }
   }
   return {UpdateResult::success};
 }
 
-void Plan::take_operations(Plan&& other) {
-  user_objects = std::move(other.user_objects);
-  allocations = std::move(other.allocations);
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    if (Plan* child = child_of(steps[index].operation)) {
-      child->take_operations(std::move(*child_of(other.steps[index].operation)));
-    } else {
-      steps[index].operation = std::move(other.steps[index].operation);
-    }
-  }
+void Plan::take_operations(Plan other) {
+  belongings = std::move(other.belongings);
+  for (std::size_t index = 0; index < steps.size(); ++index) steps[index].take(std::move(other.steps[index].operation));
 }
 
-void update(Step& step, Operation operation) {
-  require(obstacle_between(step.operation, operation) == UpdateResult::success);
-  if (Plan* child = child_of(step.operation)) {
-    Plan next(*std::get<ChildGraph>(operation).graph);
-    require(child->compare(next).result == UpdateResult::success);
-    child->take_operations(std::move(next));
-  } else {
-    step.operation = std::move(operation);
+void Step::take(Operation next) {
+  // Child plans stay, since the program knows their steps by the nodes that they were first made from.
+  for (std::size_t i = 0; ChildGraph & child : children_of(next)) {
+    const std::shared_ptr<Plan>& present = children_of(operation)[i++].plan;
+    present->take_operations(std::move(*child.plan));
+    child.plan = present;
   }
+  operation = std::move(next);
 }
 
-Ticket submit(const ChildGraph& child, Slot slot) { return submit_plan(*child.plan, slot); }
+void Step::update(const Operation& request) {
+  Operation next = snapshot_of(request);
+  require(obstacle_between(operation, next) == UpdateResult::success);
+  for (std::size_t i = 0; const ChildGraph& child : children_of(operation)) {
+    require(child.plan->compare(*children_of(next)[i++].plan).result == UpdateResult::success);
+  }
+  take(std::move(next));
+}
+
+Ticket submit(const ChildGraph& child, Slot slot) { return submit(*child.plan, slot); }
 
 void GraphExec::launch(Stream& stream) {
   stream.put([&](Slot slot) {
-    for (const std::shared_ptr<Region>& region : plan.allocations) {
+    for (const std::shared_ptr<Region>& region : plan.belongings->allocations) {
       if (region_at(region->address) == nullptr) continue;
       if ((flags & graph_frees_on_launch) == 0)
         refuse_loudly(Status::invalid_value, "a graph is launched again before the memory that it allocated is freed");
@@ -148,7 +153,12 @@ void GraphExec::launch(Stream& stream) {
     }
     std::vector<Ticket> after(slot.after.begin(), slot.after.end());
     after.push_back(last_launch);
-    return last_launch = submit_plan(plan, {slot.stream, after});
+    for (const Condition& condition : plan.belongings->conditions) {
+      if (!condition.initial_value) continue;
+      after = {submit(CheckedFill({condition.word->address, 0, *condition.initial_value, sizeof(std::uint32_t), 1, 1}),
+                      {slot.stream, after})};
+    }
+    return last_launch = submit(plan, {slot.stream, after});
   });
   steps_since_milestone += plan.size;
   if (steps_since_milestone < steps_between_milestones) return;

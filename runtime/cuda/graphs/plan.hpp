@@ -13,6 +13,11 @@
 namespace warpemu::cuda {
 
 struct Step {
+  /// Takes on a node's operation, if an executable graph allows that change.
+  void update(const Operation& request);
+  /// Takes on another step's, which is known to suit.
+  void take(Operation next);
+
   /// The node that it was made from.
   NodeHandle node{};
   Operation operation;
@@ -20,6 +25,16 @@ struct Step {
   std::vector<std::uint32_t> after;
   bool is_last = false;
   bool is_enabled = true;
+};
+
+/// What a launch of a graph and of its children must keep alive.
+struct Belongings {
+  void add(const Belongings& other);
+  [[nodiscard]] bool is_empty() const { return user_objects.empty() && allocations.empty() && conditions.empty(); }
+
+  std::vector<UserReference> user_objects;
+  std::vector<std::shared_ptr<Region>> allocations;
+  std::vector<Condition> conditions;
 };
 
 struct Plan {
@@ -30,20 +45,18 @@ struct Plan {
   [[nodiscard]] Step* find_step(NodeHandle node);
   /// Why this cannot take on the other's operations, if it cannot. Nodes are paired in the order of their making.
   [[nodiscard]] UpdateReport compare(const Plan& other) const;
-  void take_operations(Plan&& other);
+  void take_operations(Plan other);
 
   /// In the order of the graph's nodes.
   std::vector<Step> steps;
   std::vector<std::uint32_t> order;
   std::unordered_map<NodeHandle, std::uint32_t> indices;
-  std::vector<UserReference> user_objects;
-  /// These two cover child graphs too.
-  std::vector<std::shared_ptr<Region>> allocations;
+  std::shared_ptr<const Belongings> belongings;
+  /// With the steps of child graphs.
   std::size_t size = 0;
 };
 
-/// Gives a step another operation, if an executable graph allows that change.
-void update(Step& step, Operation operation);
+Ticket submit(const Plan& plan, Slot slot);
 
 struct GraphExec {
   void launch(Stream& stream);

@@ -11,6 +11,7 @@
 #include "emulator/fault.hpp"
 #include "emulator/memory/address_map.hpp"
 #include "emulator/memory/global_memory.hpp"
+#include "runtime/api/messages.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/guest/host_access.hpp"
 #include "runtime/cuda/guest/immortal.hpp"
@@ -31,33 +32,47 @@ struct Regions {
 
 Regions& regions() { return immortal<Regions>(); }
 
-struct Span {
-  DeviceAddress address;
-  std::size_t size;
-  std::size_t reach;
-  bool is_shared;
+/// What is found in the memory stays intact for its lifetime.
+struct Reading {
+  Reading() { regions().reader.renew(); }
+  Reading(const Reading&) = delete;
+  Reading& operator=(const Reading&) = delete;
+  ~Reading() { regions().reader.rest(); }
 };
 
-std::optional<Span> allocation_near(DeviceAddress address) {
-  std::optional<Span> span;
-  regions().reader.renew();
-  if (const Allocation* found = driver().memory().find_owner(address)) {
-    span = {found->address, found->size, found->reach, found->kind >= Allocation::Kind::host};
+bool is_shared(const Allocation& allocation) { return allocation.kind >= Allocation::Kind::host; }
+
+/// The memory behind a mapping is counted when it is made.
+std::size_t charge_for(const Region& region) {
+  return region.is_on_device && region.kind != Region::Kind::mapped ? region.bytes : 0;
+}
+
+/// Mappings that touch make one range, and lie at their host addresses. The caller must be a reader of the memory.
+bool is_mapped_throughout(DeviceAddress address, std::size_t bytes) {
+  while (const Allocation* part = driver().memory().find_owner(address)) {
+    const std::size_t offset = address - part->address;
+    if (part->kind != Allocation::Kind::registered || offset >= part->size) break;
+    if (bytes <= part->size - offset) return true;
+    bytes -= part->size - offset;
+    address += part->size - offset;
   }
-  regions().reader.rest();
-  return span;
+  return false;
+}
+
+std::string describe_bad_range(DeviceAddress address, std::size_t bytes) {
+  return fmt::format("a copy or fill of {} {}", internal::counted(bytes, "byte"),
+                     driver().memory().describe(address, bytes));
 }
 
 DeviceAddress allocate(const Region& region, const std::string& name) {
   emulator::GlobalMemory& memory = driver().memory();
-  if (region.kind == Region::Kind::registered) {
+  if (region.kind == Region::Kind::registered || region.kind == Region::Kind::mapped) {
     require(memory.register_range(pointer_to(region.address), region.bytes, name) != nullptr,
             Status::host_memory_already_registered);
     return region.address;
   }
   if (region.is_on_device) {
-    const std::size_t capacity = driver().profile().memory_bytes;
-    require(region.bytes <= capacity - std::min(capacity, bytes_in_use(region.device)), Status::out_of_memory);
+    require_room(region.device, region.bytes);
     explain_host_accesses();
   }
   const Allocation::Kind kind = region.is_on_device ? Allocation::Kind::buffer : Allocation::Kind::host;
@@ -83,14 +98,14 @@ std::shared_ptr<Region> back(Region region, std::string_view call) {
 }
 
 Region& admit(std::shared_ptr<Region> region) {
-  if (region->is_on_device) regions().bytes_in_use[region->device] += region->bytes;
+  bytes_in_use(region->device) += charge_for(*region);
   if (region->pool) region->pool->take(region->bytes);
   const DeviceAddress address = region->address;
   return *regions().admitted.emplace(address, std::move(region)).first->second;
 }
 
 std::shared_ptr<Region> withdraw(const Region& region) {
-  if (region.is_on_device) regions().bytes_in_use[region.device] -= region.bytes;
+  bytes_in_use(region.device) -= charge_for(region);
   if (region.pool) region.pool->give_back(region.bytes);
   return std::move(regions().admitted.extract(region.address).mapped());
 }
@@ -112,38 +127,44 @@ Region* region_at(DeviceAddress address) {
 
 std::optional<Region> describe(DeviceAddress address) {
   if (const Region* region = region_at(address)) return *region;
-  const std::optional<Span> span = allocation_near(address);
-  if (!span || address - span->address >= span->size) return std::nullopt;
+  const Reading reading;
+  const Allocation* const owner = driver().memory().find_owner(address);
+  if (owner == nullptr || address - owner->address >= owner->size) return std::nullopt;
   const ContextHandle context = current_context();
-  return Region{.kind = span->is_shared ? Region::Kind::managed : Region::Kind::device,
-                .address = span->address,
-                .bytes = span->size,
-                .is_on_device = !span->is_shared,
+  return Region{.kind = is_shared(*owner) ? Region::Kind::managed : Region::Kind::device,
+                .address = owner->address,
+                .bytes = owner->size,
+                .is_on_device = !is_shared(*owner),
                 .device = context != ContextHandle::none ? context_of(context).device : 0,
                 .context = context};
 }
 
-std::size_t bytes_in_use(int device) { return regions().bytes_in_use[device]; }
+std::size_t& bytes_in_use(int device) { return regions().bytes_in_use[device]; }
+
+void require_room(int device, std::size_t bytes) {
+  const std::size_t capacity = driver().profile().memory_bytes;
+  require(bytes <= capacity - std::min(capacity, bytes_in_use(device)), Status::out_of_memory);
+}
 
 Residence residence_of(DeviceAddress address, std::size_t bytes) {
   constexpr DeviceAddress lowest_host_address = 4096;
-  if (const std::optional<Span> span = allocation_near(address)) {
-    const std::size_t offset = address - span->address;
-    if (offset <= span->reach && bytes <= span->reach - offset)
-      return span->is_shared ? Residence::shared : Residence::device;
-  } else if (address >= lowest_host_address &&
-             (address < emulator::code_begin || address >= emulator::device_memory_end)) {
-    return Residence::pageable;
+  const Reading reading;
+  const Allocation* const owner = driver().memory().find_owner(address);
+  const bool may_be_hosts =
+      address >= lowest_host_address && (address < emulator::code_begin || address >= emulator::device_memory_end);
+  if (owner == nullptr && may_be_hosts && !is_reserved(address)) return Residence::pageable;
+  if (owner != nullptr &&
+      (driver().memory().host_address(address, bytes) != nullptr || is_mapped_throughout(address, bytes))) {
+    return is_shared(*owner) ? Residence::shared : Residence::device;
   }
-  refuse_loudly(Status::invalid_value,
-                fmt::format("a copy or fill of {} bytes {}", bytes, driver().memory().describe(address, bytes)));
+  refuse_loudly(Status::invalid_value, describe_bad_range(address, bytes));
 }
 
 std::byte* host_address(DeviceAddress address, std::size_t bytes, Residence residence) {
   if (residence == Residence::pageable) return pointer_to(address);
   if (std::byte* host = driver().memory().host_address(address, bytes)) return host;
-  throw emulator::Fault(emulator::FaultKind::illegal_address, fmt::format("a copy or fill of {} bytes {}", bytes,
-                                                                          driver().memory().describe(address, bytes)));
+  if (is_mapped_throughout(address, bytes)) return pointer_to(address);
+  throw emulator::Fault(emulator::FaultKind::illegal_address, describe_bad_range(address, bytes));
 }
 
 int device_at(Location location) {

@@ -28,7 +28,7 @@ struct Hints {
 };
 
 struct Region {
-  enum class Kind : std::uint8_t { device, managed, pinned, registered, pooled, graph };
+  enum class Kind : std::uint8_t { device, managed, pinned, registered, pooled, graph, mapped };
 
   Kind kind = Kind::device;
   DeviceAddress address = 0;
@@ -60,7 +60,11 @@ void release_regions_of(ContextHandle context);
 /// The same, but also for variables and other memory that has no region of its own.
 [[nodiscard]] std::optional<Region> describe(DeviceAddress address);
 
-[[nodiscard]] std::size_t bytes_in_use(int device);
+[[nodiscard]] std::size_t& bytes_in_use(int device);
+void require_room(int device, std::size_t bytes);
+
+/// Whether virtual memory management has set the address aside.
+[[nodiscard]] bool is_reserved(DeviceAddress address);
 
 /// Where a copy finds its bytes.
 enum class Residence : std::uint8_t {

@@ -9,10 +9,30 @@ namespace warpemu::cuda {
 
 NodeType type_of(const Operation& operation) {
   using enum NodeType;
-  constexpr std::array types{
-      kernel, copy, fill, host, graph, empty, event_wait, event_record, allocation, NodeType::free, memory_operations};
+  constexpr std::array types{kernel,
+                             copy,
+                             fill,
+                             host,
+                             graph,
+                             empty,
+                             event_wait,
+                             event_record,
+                             allocation,
+                             NodeType::free,
+                             memory_operations,
+                             conditional};
   static_assert(types.size() == std::variant_size_v<Operation>);
   return types[operation.index()];
+}
+
+std::span<ChildGraph> children_of(Operation& operation) {
+  if (auto* child = std::get_if<ChildGraph>(&operation)) return {child, 1};
+  if (auto* conditional = std::get_if<Conditional>(&operation)) return conditional->bodies;
+  return {};
+}
+
+std::span<const ChildGraph> children_of(const Operation& operation) {
+  return children_of(const_cast<Operation&>(operation));
 }
 
 Ticket submit(Nothing /*nothing*/, Slot slot) { return submit_marker(slot); }

@@ -52,10 +52,23 @@ struct MemoryOperations {
   std::vector<MemoryOperation> operations;
 };
 
+struct Conditional {
+  /// Its bodies have no graphs yet.
+  explicit Conditional(const ConditionalNodeParameters& request);
+
+  DeviceAddress condition;
+  ConditionalType type;
+  std::vector<ChildGraph> bodies;
+  std::vector<GraphHandle> body_handles;
+};
+
 using Operation = std::variant<KernelLaunch, Copy, CheckedFill, HostCall, ChildGraph, Nothing, EventWait, EventRecord,
-                               GraphAllocation, GraphFree, MemoryOperations>;
+                               GraphAllocation, GraphFree, MemoryOperations, Conditional>;
 
 [[nodiscard]] NodeType type_of(const Operation& operation);
+/// The graphs that it runs, if any.
+[[nodiscard]] std::span<ChildGraph> children_of(Operation& operation);
+[[nodiscard]] std::span<const ChildGraph> children_of(const Operation& operation);
 
 Ticket submit(Nothing nothing, Slot slot);
 Ticket submit(const HostCall& call, Slot slot);
@@ -63,5 +76,6 @@ Ticket submit(const ChildGraph& child, Slot slot);
 Ticket submit(const GraphAllocation& allocation, Slot slot);
 Ticket submit(const GraphFree& free, Slot slot);
 Ticket submit(const MemoryOperations& batch, Slot slot);
+Ticket submit(const Conditional& node, Slot slot);
 
 }  // namespace warpemu::cuda

@@ -34,6 +34,7 @@ struct AnyNode {
     CopyNode copy;
     Fill fill;
     AllocationNodeParameters allocation;
+    ConditionalNodeParameters conditional;
   };
 };
 
@@ -56,6 +57,7 @@ NodeParameters parameters_of(const AnyNode* node) {
     case NodeType::kernel: parameters.kernel = kernel_of(&node->kernel); break;
     case NodeType::copy: parameters.copy = {{}, current_context(), box_of(&node->copy.copy)}; break;
     case NodeType::fill: parameters.fill = {node->fill, current_context()}; break;
+    case NodeType::conditional: parameters.conditional.context = current_context(); break;
     default: break;
   }
   return parameters;
@@ -104,6 +106,10 @@ Status get_copy(NodeHandle node, BoxCopy* description) {
   return Status::success;
 }
 
+Status create_condition(DeviceAddress* condition, GraphHandle graph, unsigned initial_value, unsigned flags) {
+  return cuGraphConditionalHandleCreate(condition, graph, current_context(), initial_value, flags);
+}
+
 }  // namespace
 
 Status add_node(NodeHandle* node, GraphHandle graph, const NodeHandle* after, const EdgeData* edges, std::size_t count,
@@ -111,11 +117,13 @@ Status add_node(NodeHandle* node, GraphHandle graph, const NodeHandle* after, co
   NodeParameters translated = parameters_of(parameters);
   check(cuGraphAddNode_v2(node, graph, after, edges, count, &translated));
   if (parameters->type == NodeType::allocation) parameters->allocation.address = translated.allocation.address;
+  if (parameters->type == NodeType::conditional) parameters->conditional.bodies = translated.conditional.bodies;
   return Status::success;
 }
 
 EXPORT(cudaGraphNodeSetParams, Node<parameters_of>::set);
 EXPORT(cudaGraphExecNodeSetParams, Node<parameters_of>::update);
+EXPORT(cudaGraphConditionalHandleCreate, create_condition);
 EXPORT(cudaGraphNodeGetType, cuGraphNodeGetType);
 EXPORT(cudaGraphNodeGetEnabled, cuGraphNodeGetEnabled);
 EXPORT(cudaGraphNodeSetEnabled, cuGraphNodeSetEnabled);
