@@ -40,3 +40,9 @@ class Numba(unittest.TestCase):
     def test_a_reduction(self):
         total = cuda.reduce(lambda a, b: a + b)
         self.assertEqual(total(self.values), self.values.sum())
+
+    def test_the_closing_of_a_device_frees_what_is_left(self):
+        left = [cuda.to_device(self.values), cuda.pinned_array(4), cuda.managed_array(4), cuda.stream()]
+        self.assertEqual(left[0][7], self.values[7])
+        cuda.close()
+        self.assertEqual(cuda.to_device(self.values)[9], self.values[9])

@@ -19,13 +19,16 @@ warpemu_test_with(toolchain/cmake "nvcc;make" ${unittest} test_builds.CMake)
 warpemu_test_with(toolchain/cuda-12 "${nvcc12};clang++-19" ${unittest} test_builds.Cuda12)
 warpemu_test_with(toolchain/mpi "nvcc;mpirun;mpicxx" ${unittest} test_builds.Mpi)
 
-# The programs whose output was recorded on an H100.
+# Whole programs against their expected output.
 set(programs ${PROJECT_SOURCE_DIR}/tests/conformance/programs)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${programs} ${programs}/*/*.cu)
 list(REMOVE_ITEM sources runtime/surfaces.cu runtime/textures.cu)  # They need arrays.
 foreach(source IN LISTS sources)
   cmake_path(REMOVE_EXTENSION source OUTPUT_VARIABLE name)
-  set(check ${python} -B ${programs}/check.py --timeout 300 --only ^${name}$ -- ${warpemu} exec)
-  warpemu_test_with(program/${name} nvcc ${check})
-  warpemu_test_with(program/${name}/1-thread nvcc ${check} --threads 1)
+  set(check ${python} -B ${programs}/check.py --timeout 300 --only ^${name}$)
+  warpemu_test_with(program/${name} nvcc ${check} -- ${warpemu} exec)
+  warpemu_test_with(program/${name}/1-thread nvcc ${check} -- ${warpemu} exec --threads 1)
+  if(name MATCHES ^api/)
+    warpemu_test_with(program/${name}/cuda-12 ${nvcc12} ${check} --nvcc ${nvcc12} -- ${warpemu} exec)
+  endif()
 endforeach()

@@ -37,6 +37,17 @@ void release(const Region& region, Context& context) {
   context.wait(work);
 }
 
+/// Memory can be freed with no context current, as Numba does when it closes a device.
+template <class Body>
+Status with_context_to_free(DeviceAddress address, const Body& body) noexcept {
+  return with_driver([&] {
+    const Region* const region = current_context() == ContextHandle::none ? region_at(address) : nullptr;
+    Context& context = context_of(region != nullptr ? region->context : ContextHandle::none);
+    context.require_usable();
+    body(context);
+  });
+}
+
 const Region& host_region_at(const void* pointer) {
   const Region& region = at(region_at(address_of(pointer)));
   require(!region.is_on_device);
@@ -80,7 +91,7 @@ Status cuMemAllocManaged(DeviceAddress* address, std::size_t bytes, unsigned fla
 }
 
 Status cuMemFree_v2(DeviceAddress address) noexcept {
-  return with_context([&](Context& context) {
+  return with_context_to_free(address, [&](Context& context) {
     if (address == 0) return;
     const Region& region = at(region_starting_at(address));
     require(region.kind != Kind::pinned && region.kind != Kind::registered && region.kind != Kind::mapped);
@@ -103,7 +114,7 @@ Status cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned flags) noexcep
 Status cuMemAllocHost_v2(void** pointer, std::size_t bytes) noexcept { return cuMemHostAlloc(pointer, bytes, 0); }
 
 Status cuMemFreeHost(void* pointer) noexcept {
-  return with_context([&](Context& context) {
+  return with_context_to_free(address_of(pointer), [&](Context& context) {
     if (pointer == nullptr) return;
     const Region& region = at(region_starting_at(address_of(pointer)));
     require(region.kind == Kind::pinned);
@@ -123,7 +134,7 @@ Status cuMemHostRegister_v2(void* pointer, std::size_t bytes, unsigned flags) no
 }
 
 Status cuMemHostUnregister(void* pointer) noexcept {
-  return with_context([&](Context& context) {
+  return with_context_to_free(address_of(pointer), [&](Context& context) {
     require(pointer != nullptr);
     require(region_at(address_of(pointer)) != nullptr, Status::host_memory_not_registered);
     const Region& region = at(region_starting_at(address_of(pointer)));
