@@ -46,6 +46,13 @@ class Installation(unittest.TestCase):
         self.assertEqual(status, "0")
         self.assertNotIn(str(BUILD), maps)
 
+    def test_each_runtime_finds_the_driver_beside_it(self):
+        script = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).cudaFree(None), open('/proc/self/maps').read())"
+        for name in ("libcudart.so.12", "libcudart.so.13"):
+            status, maps = run(sys.executable, "-c", script, self.driver.with_name(name)).split(maxsplit=1)
+            self.assertEqual(status, "0")
+            self.assertIn(str(self.driver), maps)
+
     def test_the_driver_shadows_no_real_one(self):
         self.assertEqual(list(self.prefix.glob("lib/libcuda*")), [])
         self.assertIn("soname: [libcuda.so.1]", run("readelf", "--dynamic", self.driver))

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 from unittest import mock
 
@@ -57,6 +58,23 @@ class Nvcc(BuildTest):
             with self.subTest(flags):
                 self.build(f"-cudart shared {flags}")
                 self.prints("exec ./probe", SQUARES)
+
+    def test_units_share_names_and_keep_their_own(self):
+        shutil.copytree(HERE / "units", "units")
+        self.shell("nvcc -cudart shared -rdc=true units/main.cu units/other.cu -lcudadevrt -o linked")
+        self.prints("exec ./linked", "109 9 4 8\nchild 2\nchild 3\nother 100")
+
+    def test_a_library_starts_afresh_when_it_is_loaded_again(self):
+        shutil.copytree(HERE / "units", "units")
+        self.shell("nvcc -cudart shared -shared -Xcompiler -fPIC units/other.cu -o other.so")
+        Path("twice.py").write_text(
+            "import _ctypes, ctypes\n"
+            "for _ in range(2):\n"
+            "    library = ctypes.CDLL('./other.so')\n"
+            "    assert library.run() == library.run() == 0\n"
+            "    _ctypes.dlclose(library._handle)\n"
+        )
+        self.prints(f"exec {shlex.quote(sys.executable)} twice.py", "other 100\nother 101\nother 100\nother 101")
 
     def test_a_static_runtime_gets_the_flags(self):
         self.build("")
