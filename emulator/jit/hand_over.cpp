@@ -69,7 +69,7 @@ class Restorer {
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         const std::size_t part = saved.shape.by_rows ? lane / legend_.row_lanes : 0;
         row[lane] = read<std::uint64_t>(activation + saved.offset + part * sizeof(std::uint64_t)) +
-                    static_cast<std::uint64_t>(saved.shape.stride) * (lane % legend_.row_lanes);
+                    static_cast<std::uint64_t>(saved.shape.pattern[lane]);
       }
       Registers(context_, target).write(value, row, lanes);
     }

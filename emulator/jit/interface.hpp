@@ -21,8 +21,16 @@ struct Window {
   std::uint64_t start = 0;
   std::uint64_t size = 0;
   std::byte* host = nullptr;
-  /// For one lane's access: how many of its size the region holds.
-  std::uint64_t elements = 0;
+  /// At how many aligned places in it one lane's batch of accesses can start.
+  std::uint64_t starts = 0;
+};
+
+struct WindowUse {
+  isa::Space space;
+  bool writes;
+  /// Of one access, and of a lane's whole batch.
+  std::uint64_t alignment;
+  std::uint64_t bytes;
 };
 
 /// The first argument of every compiled function and of every service. None of them throws.
@@ -33,13 +41,9 @@ struct Interface {
   /// Has the interpreter run a step on `scratch`. This and `keep_going` return 0 to go on.
   std::uint32_t (*run_step)(Interface* self, Place place, LaneMask lanes) = nullptr;
   /// Aims a window at the region of an address, and says whether that has changed it.
-  std::uint32_t (*aim)(Interface* self, Window* window, Place place, std::uint64_t address,
-                       std::uint32_t writes) = nullptr;
-  /// Aims a window, and checks one lane's access. Null after a fault.
-  std::byte* (*locate)(Interface* self, Window* window, Place place, std::uint64_t address,
-                       std::uint32_t lane) = nullptr;
-  /// For when `budget` is spent. Where the code cannot hand over, only a fault stops it.
-  std::uint32_t (*keep_going)(Interface* self, std::uint32_t can_hand_over) = nullptr;
+  std::uint32_t (*aim)(Interface* self, Window* window, std::uint64_t address) = nullptr;
+  /// For when a budget of steps is spent.
+  std::uint32_t (*keep_going)(Interface* self) = nullptr;
 
   const std::byte* invariants = nullptr;
   const std::byte* thread_indices = nullptr;
@@ -64,7 +68,7 @@ struct Interface {
   /// The steps left, on their way into or out of a call.
   std::int32_t budget = 0;
   /// What a row without lanes loads from and stores to.
-  std::array<std::byte, 32> nowhere{};
+  std::array<std::byte, 1024> nowhere{};
 };
 
 /// Steps between two calls of `keep_going`.
@@ -117,7 +121,7 @@ struct Legend {
   /// By routine and register.
   std::vector<std::vector<SavedRegister>> registers;
   unsigned row_lanes = warp_size;
-  std::uint32_t windows = 0;
+  std::vector<WindowUse> windows;
   std::uint32_t activation_bytes = 0;
   bool has_calls = false;
   bool uses_stack = false;

@@ -22,15 +22,10 @@ constexpr std::uint64_t working_budgets = 1 << 14;
 Runner::Runner(Context& context, std::function<bool()> must_stop)
     : context_(context), must_stop_(std::move(must_stop)) {
   run_step = [](Interface* self, Place place, LaneMask lanes) { return self_of(self).interpret(place, lanes); };
-  aim = [](Interface* self, Window* window, Place place, std::uint64_t address, std::uint32_t writes) -> std::uint32_t {
-    return self_of(self).aim_window(*window, *self_of(self).turn_to(place).op, address, writes != 0) ? 1 : 0;
+  aim = [](Interface* self, Window* window, std::uint64_t address) {
+    return self_of(self).aim_window(*window, address) ? 1U : 0U;
   };
-  locate = [](Interface* self, Window* window, Place place, std::uint64_t address, std::uint32_t lane) {
-    return self_of(self).locate_lane(*window, place, address, lane);
-  };
-  keep_going = [](Interface* self, std::uint32_t can_hand_over) -> std::uint32_t {
-    return self_of(self).should_stop(can_hand_over != 0) ? 1 : 0;
-  };
+  keep_going = [](Interface* self) { return self_of(self).should_stop() ? 1U : 0U; };
 }
 
 void Runner::begin(const Compiled& compiled, const Launch& launch, Cluster& cluster) {
@@ -40,7 +35,7 @@ void Runner::begin(const Compiled& compiled, const Launch& launch, Cluster& clus
   cluster_ = &cluster;
   is_cluster_fresh_ = false;
   // Memory may have been released since the last job.
-  windows_.assign(legend.windows, {});
+  windows_.assign(legend.windows.size(), {});
   windows = windows_.data();
   for (const Routine& routine : launch.executable->routines) scratch_.grow_to(routine.layout.bytes);
   scratch = scratch_.data();
@@ -89,14 +84,10 @@ bool Runner::run(std::uint64_t index) {
   }
 }
 
-const Step& Runner::turn_to(Place place) {
+std::uint32_t Runner::interpret(Place place, LaneMask lanes) noexcept {
   context_.warp = &context_.block->warps[warp];
   context_.routine = &launch_->executable->routines[place >> 32];
-  return context_.routine->steps[static_cast<std::uint32_t>(place)];
-}
-
-std::uint32_t Runner::interpret(Place place, LaneMask lanes) noexcept {
-  const Step& step = turn_to(place);
+  const Step& step = context_.routine->steps[static_cast<std::uint32_t>(place)];
   const Member member{scratch, context_.warp, lanes};
   // The warp's own mask stays whole, for the next block and for `hand_over`.
   const LaneMask whole = std::exchange(member.warp->live, live[warp]);
@@ -119,35 +110,21 @@ std::uint32_t Runner::interpret(Place place, LaneMask lanes) noexcept {
   return 1;
 }
 
-bool Runner::aim_window(Window& window, const ir::Op& op, std::uint64_t address, bool writes) const {
-  Region region = op.space == isa::Space::shared ? context_.shared : global_region(context_, address, writes);
-  if (region.host == nullptr && op.space == isa::Space::generic) {
+bool Runner::aim_window(Window& window, std::uint64_t address) const {
+  const WindowUse& use = compiled_->legend.windows[static_cast<std::size_t>(&window - windows)];
+  Region region = use.space == isa::Space::shared ? context_.shared : global_region(context_, address, use.writes);
+  if (region.host == nullptr && use.space == isa::Space::generic) {
     region = context_.shared;
     region.start += launch_->facts.windows[static_cast<std::size_t>(emulator::Window::shared)];
   }
-  const bool moves = region.start != window.start;
-  window = {region.start, region.size, region.host, region.size / bytes_of_access(op)};
+  const bool moves = region.host != window.host;
+  window = {region.start, region.size, region.host,
+            region.size < use.bytes ? 0 : (region.size - use.bytes) / use.alignment + 1};
   return moves;
 }
 
-std::byte* Runner::locate_lane(Window& window, Place place, std::uint64_t address, unsigned lane) noexcept {
-  const ir::Op& op = *turn_to(place).op;
-  const bool writes = op.code == ir::Code::store;
-  aim_window(window, op, address, writes);
-  try {
-    const std::uint64_t bytes = bytes_of_access(op);
-    return emulator::locate(context_,
-                            {writes ? AccessKind::store : AccessKind::load, op.space, address, bytes, bytes, lane})
-        .host;
-  } catch (...) {
-    failure_ = std::current_exception();
-    return nullptr;
-  }
-}
-
-bool Runner::should_stop(bool can_hand_over) {
-  return must_stop_() ||
-         (can_hand_over && ++budgets_spent_ >= (context_.signs.polled ? polling_budgets : working_budgets));
+bool Runner::should_stop() {
+  return must_stop_() || ++budgets_spent_ >= (context_.signs.polled ? polling_budgets : working_budgets);
 }
 
 }  // namespace warpemu::emulator::jit

@@ -28,12 +28,10 @@ class Runner : private Interface {
 
  private:
   static Runner& self_of(Interface* interface) { return static_cast<Runner&>(*interface); }
-  [[nodiscard]] const Step& turn_to(Place place);
   void start_block(std::uint64_t index);
   std::uint32_t interpret(Place place, LaneMask lanes) noexcept;
-  bool aim_window(Window& window, const ir::Op& op, std::uint64_t address, bool writes) const;
-  std::byte* locate_lane(Window& window, Place place, std::uint64_t address, unsigned lane) noexcept;
-  bool should_stop(bool can_hand_over);
+  bool aim_window(Window& window, std::uint64_t address) const;
+  bool should_stop();
 
   Context& context_;
   std::function<bool()> must_stop_;

@@ -252,7 +252,6 @@ bool Analysis::suits_lane_loop(std::uint32_t first, std::uint32_t last) const {
       const bool is_access = subject_.is_plain_access(op);
       const bool is_arithmetic = subject_.emits(op) && !op.sources.empty();
       if (!is_access && !is_arithmetic && op.code != Code::jump && op.code != Code::branch) return false;
-      // A thread that polls one address with plain loads must not keep the others from running.
       const bool moves =
           is_access && !op.sources[0].is_invariant && std::ranges::any_of(block.ops, [&](const ir::Op& other) {
             return std::ranges::find(other.results, op.sources[0]) != other.results.end();

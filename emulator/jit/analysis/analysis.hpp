@@ -25,6 +25,12 @@ void for_each_in(const Set& set, const Visitor& visit) {
   for (std::size_t i = set.find_first(); i != Set::npos; i = set.find_next(i)) visit(static_cast<std::uint32_t>(i));
 }
 
+[[nodiscard]] inline std::vector<std::uint32_t> listed(const Set& set) {
+  std::vector<std::uint32_t> members;
+  for_each_in(set, [&](std::uint32_t member) { members.push_back(member); });
+  return members;
+}
+
 /// What all the functions of a kernel have in common.
 struct Subject {
   Subject(const Executable& of_kernel, const isa::Extent& block);

@@ -1,6 +1,7 @@
 // How a value varies across the lanes of a warp.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -23,7 +24,10 @@ struct Geometry {
   bool is_regular = true;
 };
 
-/// An affine value is a scalar *base* plus `stride` times the lane's place in its row, in wrapping arithmetic.
+/// A constant for each lane, the same in every row. The first is zero.
+using Pattern = std::array<std::int64_t, isa::warp_size>;
+
+/// An affine value is a scalar *base* plus a pattern, in wrapping arithmetic. As a rule the pattern has a stride.
 struct Shape {
   enum class Kind : std::uint8_t { unwritten, affine, varying };
 
@@ -37,14 +41,14 @@ struct Shape {
 
   [[nodiscard]] bool is_varying() const { return kind == Kind::varying; }
   /// The same along each row.
-  [[nodiscard]] bool is_level() const { return !is_varying() && stride == 0; }
+  [[nodiscard]] bool is_level() const { return !is_varying() && pattern == Pattern{}; }
   [[nodiscard]] bool is_uniform() const { return is_level() && !by_rows; }
   friend bool operator==(const Shape&, const Shape&) = default;
 
   Kind kind = Kind::unwritten;
   /// Each row has a base of its own.
   bool by_rows = false;
-  std::int64_t stride = 0;
+  Pattern pattern{};
   /// The bits that may be set in a base.
   std::uint64_t base_bits = 0;
   std::optional<std::uint64_t> constant;

@@ -1,4 +1,4 @@
-// The frame of a compiled function, its blocks and branches, barriers and calls, and the ways back to the interpreter.
+// The frame of a compiled function, its blocks and branches, barriers and calls.
 #include <algorithm>
 #include <cstddef>
 #include <utility>
@@ -15,12 +15,6 @@ using ir::Code;
 /// LLVM's time grows faster than a function. Beyond this many operations and saves, the rest is the interpreter's.
 constexpr std::size_t highest_cost = 6000;
 constexpr std::size_t most_table_targets = 64;
-
-std::vector<std::uint32_t> listed(const Set& set) {
-  std::vector<std::uint32_t> members;
-  for_each_in(set, [&](std::uint32_t member) { members.push_back(member); });
-  return members;
-}
 
 constexpr Type word_row{32, warp_size};
 
@@ -188,7 +182,7 @@ void Emitter::emit_block(std::uint32_t index) {
 
   const std::vector<ir::Op>& ops = function_.blocks[index].ops;
   live_ = analysis_.live_sets(index);
-  spans_.clear();
+  checked_.clear();
   for (position_ = 0; position_ + 1 < ops.size(); ++position_) {
     if (++cost_ > highest_cost && ops[position_].code != Code::enter) return out_.jump(hand_over());
     emit_operation(ops[position_]);
@@ -249,7 +243,7 @@ void Emitter::go_to_lowest(const Set& candidates) {
     out_.branch(out_.compare("ne", lanes, 0), again,
                 header.waiting.none() ? end_ : labels_[header.waiting.find_first()]);
     out_.begin(again);
-    spend_budget(steps_since(lowest), true,
+    spend_budget(steps_since(lowest),
                  hand_over_at(routine_.block_starts[lowest], lanes, header.live_in, Set(candidates).reset(lowest)));
   }
   out_.jump(labels_[lowest]);
@@ -259,14 +253,13 @@ std::size_t Emitter::steps_since(std::uint32_t block) const {
   return routine_.block_starts[block_] - routine_.block_starts[block] + function_.blocks[block_].ops.size();
 }
 
-void Emitter::spend_budget(std::size_t steps, bool can_hand_over, Label stop) {
+void Emitter::spend_budget(std::size_t steps, Label stop) {
   const Term left = out_.binary("sub", out_.load(i32, budget_), steps);
   out_.store(left, budget_);
   const Label after = out_.new_label();
   out_.expect(out_.compare("sgt", left, 0), out_.aside([&] {
     out_.store(constant(i32, steps_per_budget), budget_);
-    const Term must_stop = out_.call(i32, fixed_pointer(offsetof(Interface, keep_going)),
-                                     {interface_, constant(i32, can_hand_over ? 1 : 0)});
+    const Term must_stop = out_.call(i32, fixed_pointer(offsetof(Interface, keep_going)), {interface_});
     out_.branch(out_.compare("eq", must_stop, 0), after, stop);
   }));
   out_.jump(after);
@@ -315,7 +308,7 @@ void Emitter::emit_call(const ir::Op& op) {
       routine_index_ == 0 ? fixed_pointer(offsetof(Interface, calls)) : out_.offset(activation_, stride);
   const Label before = hand_over();
   out_.expect(out_.compare("ult", activation, fixed_pointer(offsetof(Interface, calls_end))), before);
-  spend_budget(callee.steps.size(), true, before);
+  spend_budget(callee.steps.size(), before);
   out_.store(out_.load(i32, budget_), field(offsetof(Interface, budget)));
   for (std::size_t i = 0; i < argument_words(callee); ++i) {
     out_.store(registers_.read_row(op.sources[i + 1]), out_.offset(activation, word_offset(i)));
@@ -338,52 +331,6 @@ void Emitter::emit_return(const ir::Op& op) {
                word);
   }
   remove_lanes(active_);
-}
-
-Label Emitter::hand_over(bool is_in_call) {
-  const ir::Op& op = function_.blocks[block_].ops[position_];
-  // A jump to the next block has no step of its own.
-  const auto step = steps_.find(&op);
-  const std::uint32_t pc = step != steps_.end() ? step->second : routine_.block_starts[block_ + 1];
-  return hand_over_at(pc, running_, live_[position_], plan().waiting, is_in_call);
-}
-
-Label Emitter::hand_over_at(std::uint32_t pc, const Term& lanes, const Set& live, const Set& waiting, bool is_in_call) {
-  return out_.aside([&] {
-    Stop stop{routine_index_, {{pc, offsetof(Activation, lanes), listed(live)}}, is_in_call};
-    Set needed = live;
-    for_each_in(waiting, [&](std::uint32_t block) {
-      const auto [entry, is_new] = saved_masks_.try_emplace(block);
-      if (is_new) entry->second = registers_.reserve(sizeof(LaneMask));
-      out_.store(out_.load(i32, waiting_[block]), in_activation(entry->second));
-      stop.groups.push_back({routine_.block_starts[block], entry->second, listed(analysis_.block(block).live_in)});
-      needed |= analysis_.block(block).live_in;
-    });
-    for_each_in(needed, [&](std::uint32_t reg) {
-      registers_.save(reg);
-      cost_ += analysis_.crosses_barrier(reg) ? 0 : 1;
-    });
-    if (routine_index_ != 0) {
-      out_.store({i32, "%lanes"}, in_activation(offsetof(Activation, entered)));
-      out_.store(out_.load(i32, present_), in_activation(offsetof(Activation, present)));
-    }
-    out_.store(lanes, in_activation(offsetof(Activation, lanes)));
-    out_.store(constant(i32, assembly_.legend.sites.size()), in_activation(offsetof(Activation, site)));
-    out_.leave(constant(i32, 1));
-    assembly_.legend.sites.push_back(std::move(stop));
-  });
-}
-
-Label Emitter::stop_for_fault(const ir::Op& op, const Term& lanes) {
-  const auto step = steps_.find(&op);
-  const std::uint32_t pc = step != steps_.end() ? step->second : routine_.block_starts[block_];
-  return hand_over_at(pc, lanes, Set(function_.registers.size()), Set(labels_.size()));
-}
-
-/// What follows is never reached, and LLVM drops it.
-void Emitter::stop_here() {
-  out_.jump(hand_over());
-  out_.begin(out_.new_label());
 }
 
 }  // namespace warpemu::emulator::jit

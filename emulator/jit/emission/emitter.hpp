@@ -1,4 +1,4 @@
-// Emits one function. Its parts are in `control.cpp`, `operations.cpp`, `accesses.cpp` and `lane_loops.cpp`.
+// Emits one function. Its parts have a file each.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "emulator/jit/emission/footprint.hpp"
 #include "emulator/jit/emission/registers.hpp"
 
 namespace warpemu::emulator::jit {
@@ -26,6 +27,9 @@ struct Assembly {
   std::size_t operations = 0;
 };
 
+/// In bytes.
+inline constexpr std::int64_t prefetch_distance = 2048;
+
 [[nodiscard]] std::string function_name(std::uint32_t routine);
 
 class Emitter {
@@ -35,10 +39,18 @@ class Emitter {
   [[nodiscard]] std::string emit();
 
  private:
-  /// Accesses through one address register whose bounds were checked together.
-  struct Span {
-    std::int64_t lowest = 0;
-    /// For each row, where on the host its first lane's address plus `lowest` lies.
+  /// Accesses of a block that differ only in their offset, and whose bounds are checked together.
+  struct Batch {
+    std::vector<const ir::Op*> members;
+    /// The lowest offset, and from there to the end of the highest access.
+    std::uint64_t lowest = 0;
+    std::uint64_t bytes = 0;
+    bool writes = false;
+  };
+
+  struct Checked {
+    std::uint64_t lowest = 0;
+    /// For each row, where its lowest address lies on the host under the batch's lowest offset.
     Terms hosts;
   };
 
@@ -57,18 +69,25 @@ class Emitter {
   /// About how many steps lie between the start of a block and the end of the current one.
   [[nodiscard]] std::size_t steps_since(std::uint32_t block) const;
   /// `stop` is where to go when the emulator asks for that.
-  void spend_budget(std::size_t steps, bool can_hand_over, Label stop);
+  void spend_budget(std::size_t steps, Label stop);
   void remove_lanes(const Term& lanes);
   void emit_barrier();
   void emit_call(const ir::Op& op);
   void emit_return(const ir::Op& op);
+
+  // stops.cpp
   /// Code that hands over with the running lanes before the current operation.
   [[nodiscard]] Label hand_over(bool is_in_call = false);
   [[nodiscard]] Label hand_over_at(std::uint32_t pc, const Term& lanes, const Set& live, const Set& waiting,
                                    bool is_in_call = false);
-  /// Code that stops after a service has met a fault.
-  [[nodiscard]] Label stop_for_fault(const ir::Op& op, const Term& lanes);
+  /// Code that stops after the interpreter has met a fault in the current operation.
+  [[nodiscard]] Label stop_for_fault();
   void stop_here();
+  [[nodiscard]] std::uint32_t current_pc() const;
+  /// The two halves of a stop: what is its own, and what several can share.
+  void record_site(std::uint32_t pc, const Term& lanes, const Set& live, const Set& waiting, bool is_in_call = false);
+  void save_and_leave(Set live, const Set& waiting);
+  [[nodiscard]] std::uint32_t mask_offset(std::uint32_t block);
 
   // operations.cpp
   void emit_operation(const ir::Op& op);
@@ -80,21 +99,27 @@ class Emitter {
   void emit_through_interpreter(const ir::Op& op);
   void write_result(const ir::Op& op, std::size_t index, const Held& value);
 
-  // accesses.cpp
-  [[nodiscard]] bool is_regular_access(const ir::Op& op) const;
-  void emit_regular_access(const ir::Op& op);
-  [[nodiscard]] Span check_span(const ir::Op& op);
+  // bounds.cpp
+  /// It starts with the operation at hand.
+  [[nodiscard]] Batch find_batch() const;
+  [[nodiscard]] Term new_window(const ir::Op& op, const Batch& batch);
+  /// Code for an address that is not in its window.
+  [[nodiscard]] Label aim_again(const Term& window, const Term& address, Label check, Label failure);
   [[nodiscard]] Term row_lanes(unsigned row);
+  void check_batch(const ir::Op& op, const Footprint& footprint);
+  [[nodiscard]] Terms hosts_of(const ir::Op& op);
+
+  // accesses.cpp
+  [[nodiscard]] bool emit_affine_access(const ir::Op& op);
   void emit_level_access(const ir::Op& op, const Terms& hosts);
-  void emit_contiguous_access(const ir::Op& op, const Terms& hosts);
-  [[nodiscard]] Term new_window();
-  /// Whether `extent` bytes from `address` lie in the window, and where on the host that address would be.
-  [[nodiscard]] std::pair<Term, Term> look_through(const Term& window, const Term& address, const Term& extent);
+  void emit_wide_access(const ir::Op& op, const Footprint& footprint, const Terms& hosts);
 
   // lane_loops.cpp
   void emit_lane_loop(std::uint32_t first, std::uint32_t last);
   void emit_for_lane(const ir::Op& op, LaneLoop& loop);
   void emit_lane_access(const ir::Op& op, LaneLoop& loop);
+  void check_lane_batch(const ir::Op& op, LaneLoop& loop);
+  [[nodiscard]] Label hand_over_lane(LaneLoop& loop, std::uint32_t pc, const Set& live);
 
   [[nodiscard]] const BlockPlan& plan() const { return analysis_.block(block_); }
   [[nodiscard]] const Geometry& geometry() const { return assembly_.subject.geometry; }
@@ -144,7 +169,7 @@ class Emitter {
   /// The lanes in the block, and those of them that pass the operation's guard.
   Term running_;
   Term active_;
-  std::map<const ir::Op*, Span> spans_;
+  std::map<const ir::Op*, Checked> checked_;
 };
 
 }  // namespace warpemu::emulator::jit

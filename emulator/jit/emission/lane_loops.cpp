@@ -15,9 +15,12 @@ struct Emitter::LaneLoop {
   struct Register {
     ir::Value value;
     Term variable;
-    /// Without one, it is uniform, or lives only inside a trip.
+    /// Without one, it is uniform.
     std::optional<Term> row;
     bool is_written = false;
+    /// It is an address that each trip adds to. Threads take their turns in an order that defeats the host's
+    /// prefetcher.
+    bool walks = false;
   };
 
   Register& of(ir::Value value) {
@@ -47,6 +50,13 @@ struct Emitter::LaneLoop {
   std::map<Key, Register> registers;
   Term lane;
   Term bit;
+  /// The lanes that have not had their turn.
+  Term rest;
+  /// Where other lanes wait when this one stops, and the code that all its stops end in.
+  Set waiting;
+  Label stopping = 0;
+  /// What is live at any of its stops.
+  Set live_at_stops;
 };
 
 void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
@@ -56,17 +66,22 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
     for (const ir::Op& op : function_.blocks[index].ops) {
       ir::for_each_read(op, [&](ir::Value value) { loop.of(value); });
       for (const ir::Value result : op.results) loop.of(result).is_written = true;
+      if (op.code == Code::add && op.results[0] == op.sources[0]) loop.of(op.results[0]).walks = true;
     }
   }
+  loop.waiting = Set(header.waiting).set(first);
+  loop.stopping = out_.new_label();
+  loop.live_at_stops = header.live_in;
   const auto enters = [&](ir::Value value) { return value.is_invariant || header.live_in[value.index]; };
   for (auto& [key, reg] : loop.registers) {
     reg.variable = out_.variable(scalar_type(reg.value.width));
+    if (reg.is_written) reg.row = out_.variable(row_type(reg.value.width));
     if (!enters(reg.value) && !header.spared[reg.value.index]) continue;
     const Held held = registers_.read(reg.value);
     if (held.shape.is_uniform()) {
       loop.write(reg.value, held.parts[0]);
     } else {
-      reg.row = out_.variable(row_type(reg.value.width));
+      if (!reg.row) reg.row = out_.variable(row_type(reg.value.width));
       out_.store(registers_.row_of(held), *reg.row);
     }
   }
@@ -78,6 +93,7 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
   const Term lanes = out_.load(i32, left);
   loop.lane = out_.intrinsic("cttz", {lanes, constant(i1, 1)});
   loop.bit = out_.binary("shl", constant(i32, 1), loop.lane);
+  loop.rest = out_.binary("xor", lanes, loop.bit);
   for (const auto& [key, reg] : loop.registers) {
     if (reg.row && enters(reg.value)) loop.fetch(reg);
   }
@@ -89,7 +105,8 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
     if (successor > block_ && successor <= last) return labels[successor - first];
     return out_.aside([&] {
       if (successor <= block_) {
-        spend_budget(steps_since(successor), false, stop_for_fault(function_.blocks[block_].ops.back(), loop.bit));
+        spend_budget(steps_since(successor),
+                     hand_over_lane(loop, routine_.block_starts[successor], analysis_.block(successor).live_in));
         return out_.jump(labels[successor - first]);
       }
       for (const auto& [key, reg] : loop.registers) {
@@ -103,7 +120,8 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
   for (block_ = first; block_ <= last; ++block_) {
     const ir::Block& block = function_.blocks[block_];
     out_.begin(labels[block_ - first]);
-    for (std::size_t i = 0; i + 1 < block.ops.size(); ++i) emit_for_lane(block.ops[i], loop);
+    live_ = analysis_.live_sets(block_);
+    for (position_ = 0; position_ + 1 < block.ops.size(); ++position_) emit_for_lane(block.ops[position_], loop);
     cost_ += block.ops.size();
     const Label taken = way_to(block.successors.front());
     const ir::Op& end = block.ops.back();
@@ -111,17 +129,35 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
                            : out_.branch(loop.read(end.sources[0]), taken, way_to(block.successors.back()));
   }
 
-  out_.begin(next_lane);
-  const Term rest = out_.binary("and", lanes, out_.binary("sub", lanes, 1));
-  const Label done = out_.new_label();
-  out_.store(rest, left);
-  out_.branch(out_.compare("ne", rest, 0), each_lane, done);
-  out_.begin(done);
-  for (const auto& [key, reg] : loop.registers) {
-    if (reg.is_written && header.spared[reg.value.index])
+  const auto take_rows = [&](const Set& wanted) {
+    for (const auto& [key, reg] : loop.registers) {
+      if (!reg.is_written || !wanted[reg.value.index]) continue;
       registers_.write(reg.value, {Shape::varying(), {out_.load(row_type(reg.value.width), *reg.row)}});
-  }
+    }
+  };
+  out_.begin(loop.stopping);
+  take_rows(loop.live_at_stops | header.spared);
+  out_.store(loop.rest, waiting_[first]);
+  save_and_leave(loop.live_at_stops, loop.waiting);
+
+  out_.begin(next_lane);
+  const Label done = out_.new_label();
+  out_.store(loop.rest, left);
+  out_.branch(out_.compare("ne", loop.rest, 0), each_lane, done);
+  out_.begin(done);
+  take_rows(header.spared);
   out_.jump(header.waiting.none() ? end_ : labels_[header.waiting.find_first()]);
+}
+
+Label Emitter::hand_over_lane(LaneLoop& loop, std::uint32_t pc, const Set& live) {
+  loop.live_at_stops |= live;
+  return out_.aside([&] {
+    for (const auto& [key, reg] : loop.registers) {
+      if (reg.is_written && live[reg.value.index]) loop.put_back(reg);
+    }
+    record_site(pc, loop.bit, live, loop.waiting);
+    out_.jump(loop.stopping);
+  });
 }
 
 void Emitter::emit_for_lane(const ir::Op& op, LaneLoop& loop) {
@@ -136,32 +172,30 @@ void Emitter::emit_for_lane(const ir::Op& op, LaneLoop& loop) {
   out_.when(op.guard->negated ? out_.invert(holds) : holds, run);
 }
 
-void Emitter::emit_lane_access(const ir::Op& op, LaneLoop& loop) {
-  const std::uint64_t bytes = bytes_of_access(op);
-  const Term address = out_.resize(out_.binary("add", loop.read(op.sources[0]), op.immediate), 64);
-  const Term window = new_window();
+void Emitter::check_lane_batch(const ir::Op& op, LaneLoop& loop) {
+  const Batch batch = find_batch();
+  const Term address = out_.resize(out_.binary("add", loop.read(op.sources[0]), batch.lowest), 64);
+  const Term window = new_window(op, batch);
   const auto read = [&](Type type, std::size_t offset) {
     return out_.load(type, out_.offset(window, static_cast<std::int64_t>(offset)));
   };
+  const Label failure = hand_over_lane(loop, current_pc(), live_[position_]);
+  const Label check = out_.mark();
   // Rotation carries any misalignment into the top bits, so that one comparison checks it with the range.
   const Term offset = out_.binary("sub", address, read(i64, offsetof(Window, start)));
-  const Term index =
-      out_.intrinsic("fshr", {offset, offset, constant(i64, static_cast<unsigned>(std::countr_zero(bytes)))});
-  const Term fits = out_.compare("ult", index, read(i64, offsetof(Window, elements)));
-  const Term usual = out_.offset(read(pointer, offsetof(Window, host)), out_.binary("mul", index, bytes));
-  const Term place = out_.variable(pointer);
-  const Label found = out_.new_label();
-  out_.store(usual, place);
-  out_.expect(fits, out_.aside([&] {
-    const Term host = out_.call(pointer, fixed_pointer(offsetof(Interface, locate)),
-                                {interface_, window, place_of(op), address, loop.lane});
-    out_.store(host, place);
-    out_.branch(out_.compare("ne", host, {pointer, "null"}), found, stop_for_fault(op, loop.bit));
-  }));
-  out_.jump(found);
-  out_.begin(found);
+  const Term index = out_.intrinsic(
+      "fshr", {offset, offset, constant(i64, static_cast<unsigned>(std::countr_zero(bytes_of_access(op))))});
+  out_.expect(out_.compare("ult", index, read(i64, offsetof(Window, starts))),
+              aim_again(window, address, check, failure));
+  const Term host = out_.offset(read(pointer, offsetof(Window, host)), offset);
+  if (op.space != isa::Space::shared && loop.of(op.sources[0]).walks)
+    out_.prefetch(out_.offset(host, prefetch_distance));
+  for (const ir::Op* member : batch.members) checked_[member] = {batch.lowest, {host}};
+}
 
-  const Term host = out_.load(pointer, place);
+void Emitter::emit_lane_access(const ir::Op& op, LaneLoop& loop) {
+  if (!checked_.contains(&op)) check_lane_batch(op, loop);
+  const Term host = hosts_of(op).front();
   const Type element{8 * isa::bytes_of(op.type)};
   const auto at = [&](std::size_t index) {
     return out_.offset(host, static_cast<std::int64_t>(index * element.bytes()));

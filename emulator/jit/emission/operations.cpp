@@ -1,4 +1,5 @@
 // One operation for a whole warp: in scalars, in vectors, or through the interpreter's handler.
+#include <algorithm>
 #include <cstddef>
 
 #include "emulator/jit/emission/arithmetic.hpp"
@@ -54,8 +55,7 @@ void Emitter::emit_unguarded(const ir::Op& op) {
     default: break;
   }
   if (assembly_.subject.emits(op)) return emit_pure(op);
-  if (is_regular_access(op)) return emit_regular_access(op);
-  if (!emit_exchange(op)) emit_through_interpreter(op);
+  if (!emit_affine_access(op) && !emit_exchange(op)) emit_through_interpreter(op);
 }
 
 void Emitter::write_result(const ir::Op& op, std::size_t index, const Held& value) {
@@ -122,14 +122,13 @@ Held Emitter::read_index(const ir::Op& op, const Shape& shape) {
 void Emitter::expect_no_wrap(const ir::Op& op, std::size_t source) {
   const Held word = registers_.read(op.sources[source]);
   const bool is_signed = isa::is_signed(op.code == Code::convert ? op.from : op.type);
-  const auto span = static_cast<std::uint64_t>(word.shape.stride * (geometry().row_lanes - 1));
-  // The last lane must be as far from the first as in 64 bits.
-  const std::uint64_t lowest = is_signed ? 0x8000'0000 : 0;
-  const bool rises = word.shape.stride > 0;
-  const std::string_view relation = rises ? (is_signed ? "sle" : "ule") : (is_signed ? "sge" : "uge");
+  const auto [least, most] = std::ranges::minmax(word.shape.pattern);
+  // Counted from the type's lowest value, a base must leave room for the pattern on both sides.
+  const auto lowest_base = static_cast<std::uint64_t>((is_signed ? 0x8000'0000 : 0) - least);
+  const auto room = static_cast<std::uint64_t>(0xffff'ffff - (most - least));
   Term holds = constant(i1, 1);
   for (const Term& base : word.parts)
-    holds = out_.binary("and", holds, out_.compare(relation, base, lowest - (rises ? 1 : 0) - span));
+    holds = out_.binary("and", holds, out_.compare("ule", out_.binary("sub", base, lowest_base), room));
   out_.expect(holds, hand_over());
 }
 
@@ -176,7 +175,7 @@ void Emitter::emit_through_interpreter(const ir::Op& op) {
   const bool may_wait = (op.code == Code::effect && routine_.steps[steps_.at(&op)].pace != Pace::together) ||
                         (op.is_ordered && !op.results.empty()) || (op.has_members && !active_.is_constant());
   if (may_wait || !ir::is_pure(op.code))
-    out_.expect(out_.compare("eq", stopped, 0), may_wait ? hand_over() : stop_for_fault(op, active_));
+    out_.expect(out_.compare("eq", stopped, 0), may_wait ? hand_over() : stop_for_fault());
   for (std::size_t i = 0; i < op.results.size(); ++i) {
     const ir::Width width = op.results[i].width;
     const Type type = shape.is_varying() ? row_type(width) : width == ir::Width::predicate ? i32 : scalar_type(width);

@@ -120,12 +120,9 @@ Term RegisterFile::row_of(const Held& value) {
   for (const Term& base : value.parts)
     rows.push_back(out_.splat(base, warp_size / static_cast<unsigned>(value.parts.size())));
   const Term bases = out_.concatenate(rows);
-  if (value.shape.stride == 0) return bases;
-  std::vector<std::uint64_t> steps;
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    steps.push_back(static_cast<std::uint64_t>(value.shape.stride * (lane % subject_.geometry.row_lanes)));
-  }
-  return out_.binary("add", bases, constant_vector(first.type.bits, steps));
+  const Pattern& pattern = value.shape.pattern;
+  if (value.shape.is_level()) return bases;
+  return out_.binary("add", bases, constant_vector(first.type.bits, {pattern.begin(), pattern.end()}));
 }
 
 }  // namespace warpemu::emulator::jit
