@@ -40,8 +40,9 @@ struct Interface {
 
   /// Has the interpreter run a step on `scratch`. This and `keep_going` return 0 to go on.
   std::uint32_t (*run_step)(Interface* self, Place place, LaneMask lanes) = nullptr;
-  /// Aims a window at the region of an address, and says whether that has changed it.
-  std::uint32_t (*aim)(Interface* self, Window* window, std::uint64_t address) = nullptr;
+  /// Aims a window at the region of an address, and finds that on the host. Null unless it is aligned, and the region
+  /// holds `bytes` from there.
+  std::byte* (*aim)(Interface* self, Window* window, std::uint64_t address, std::uint64_t bytes) = nullptr;
   /// For when a budget of steps is spent.
   std::uint32_t (*keep_going)(Interface* self) = nullptr;
 

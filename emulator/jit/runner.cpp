@@ -22,8 +22,8 @@ constexpr std::uint64_t working_budgets = 1 << 14;
 Runner::Runner(Context& context, std::function<bool()> must_stop)
     : context_(context), must_stop_(std::move(must_stop)) {
   run_step = [](Interface* self, Place place, LaneMask lanes) { return self_of(self).interpret(place, lanes); };
-  aim = [](Interface* self, Window* window, std::uint64_t address) {
-    return self_of(self).aim_window(*window, address) ? 1U : 0U;
+  aim = [](Interface* self, Window* window, std::uint64_t address, std::uint64_t bytes) {
+    return self_of(self).aim_window(*window, address, bytes);
   };
   keep_going = [](Interface* self) { return self_of(self).should_stop() ? 1U : 0U; };
 }
@@ -110,17 +110,17 @@ std::uint32_t Runner::interpret(Place place, LaneMask lanes) noexcept {
   return 1;
 }
 
-bool Runner::aim_window(Window& window, std::uint64_t address) const {
+std::byte* Runner::aim_window(Window& window, std::uint64_t address, std::uint64_t bytes) const {
   const WindowUse& use = compiled_->legend.windows[static_cast<std::size_t>(&window - windows)];
   Region region = use.space == isa::Space::shared ? context_.shared : global_region(context_, address, use.writes);
   if (region.host == nullptr && use.space == isa::Space::generic) {
     region = context_.shared;
     region.start += launch_->facts.windows[static_cast<std::size_t>(emulator::Window::shared)];
   }
-  const bool moves = region.host != window.host;
   window = {region.start, region.size, region.host,
             region.size < use.bytes ? 0 : (region.size - use.bytes) / use.alignment + 1};
-  return moves;
+  const std::uint64_t offset = address - region.start;
+  return region.holds(offset, bytes) && address % use.alignment == 0 ? region.host + offset : nullptr;
 }
 
 bool Runner::should_stop() {

@@ -30,7 +30,7 @@ class Runner : private Interface {
   static Runner& self_of(Interface* interface) { return static_cast<Runner&>(*interface); }
   void start_block(std::uint64_t index);
   std::uint32_t interpret(Place place, LaneMask lanes) noexcept;
-  bool aim_window(Window& window, std::uint64_t address) const;
+  std::byte* aim_window(Window& window, std::uint64_t address, std::uint64_t bytes) const;
   bool should_stop();
 
   Context& context_;

@@ -26,12 +26,14 @@ inline std::string entry(std::string_view name, std::string_view body) {
 
 /// The ways of scheduling under which every correct kernel must give the same results.
 inline std::vector<Options> schedules() {
-  return {{.threads = 1}, {.threads = 2}, {.threads = 16}, {.schedule_seed = 1}, {.schedule_seed = 2}};
+  return {{.threads = 1},       {.threads = 2},      {.threads = 16}, {.threads = 2, .engine = Engine::jit},
+          {.schedule_seed = 1}, {.schedule_seed = 2}};
 }
 
 inline std::string describe(const Options& options) {
-  return options.schedule_seed ? "seed " + std::to_string(*options.schedule_seed)
-                               : std::to_string(options.threads) + " threads";
+  return options.schedule_seed
+             ? "seed " + std::to_string(*options.schedule_seed)
+             : std::to_string(options.threads) + (options.engine == Engine::jit ? " threads, jit" : " threads");
 }
 
 /// A device with one module and one zeroed buffer, called `out`.

@@ -1,6 +1,8 @@
 #include "emulator/jit/analysis/analysis.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <utility>
 
 #include "emulator/effects/catalogue.hpp"
@@ -146,17 +148,38 @@ void Analysis::find_liveness() {
   }
 }
 
+bool Analysis::sees_nan_bits(const ir::Op& op) const {
+  const NanUse use = nan_use_of(op);
+  return use == NanUse::shows_bits || (use == NanUse::passes_on && shows_nan_bits_[op.results[0].index]);
+}
+
+bool Analysis::must_settle_nan(const ir::Op& op) const {
+  return shows_nan_bits_[op.results[0].index] && !settles_when_read(op.results[0]);
+}
+
 void Analysis::find_visible_nans() {
   for (bool changed = true; std::exchange(changed, false);) {
     for (auto block = function_.blocks.rbegin(); block != function_.blocks.rend(); ++block) {
       for (auto op = block->ops.rbegin(); op != block->ops.rend(); ++op) {
-        const NanUse use = nan_use_of(*op);
-        if (use == NanUse::ignores_bits || (use == NanUse::passes_on && !shows_nan_bits(op->results[0]))) continue;
+        if (!sees_nan_bits(*op)) continue;
         for (const ir::Value source : op->sources)
           changed |= !source.is_invariant && !shows_nan_bits_.test_set(source.index);
       }
     }
   }
+  // One that crosses a barrier is handed over as it is.
+  Set computed(shapes_.size());
+  Set otherwise = crosses_barrier_;
+  for (const ir::Block& block : function_.blocks) {
+    for (const ir::Op& op : block.ops) {
+      const std::optional<std::uint64_t> moved =
+          op.code == Code::move ? shape_of(op.sources[0]).constant : std::nullopt;
+      if (moved && !std::isnan(std::bit_cast<float>(static_cast<std::uint32_t>(*moved)))) continue;
+      const bool is_computed = is_float_arithmetic(op) && op.type == isa::Type::f32;
+      for (const ir::Value result : op.results) (is_computed ? computed : otherwise).set(result.index);
+    }
+  }
+  settles_when_read_ = (computed - otherwise) & shows_nan_bits_;
 }
 
 /// Shapes decide which branches diverge, and those decide which writes blend. Both only ever get more general.

@@ -74,8 +74,13 @@ class Analysis {
   /// What an operation makes, which its register may hold in a more general shape.
   [[nodiscard]] Derivation derivation_of(const ir::Op& op) const;
   [[nodiscard]] bool must_blend(const ir::Op& op, ir::Value result, std::uint32_t block) const;
-  /// Whether anything can tell one NaN in the register from another.
-  [[nodiscard]] bool shows_nan_bits(ir::Value value) const { return shows_nan_bits_[value.index]; }
+  // A NaN gets the GPU's bits as late as it can: not at all if nothing can tell, and else where it is made, or where it
+  // is read from a register that only f32 arithmetic fills.
+  [[nodiscard]] bool sees_nan_bits(const ir::Op& op) const;
+  [[nodiscard]] bool must_settle_nan(const ir::Op& op) const;
+  [[nodiscard]] bool settles_when_read(ir::Value value) const {
+    return !value.is_invariant && settles_when_read_[value.index];
+  }
   /// Such a register lives in the warp's own memory, since other warps run in between.
   [[nodiscard]] bool crosses_barrier(std::uint32_t reg) const { return crosses_barrier_[reg]; }
   /// Before each operation of a block.
@@ -97,6 +102,7 @@ class Analysis {
   std::vector<BlockPlan> blocks_;
   std::vector<Shape> shapes_;
   Set shows_nan_bits_;
+  Set settles_when_read_;
   Set crosses_barrier_;
 };
 

@@ -13,7 +13,10 @@ namespace warpemu::emulator::jit {
 /// NaN result may be any NaN.
 [[nodiscard]] Term emit_arithmetic(Writer& out, const ir::Op& op, const Terms& sources, bool settles_nan);
 
-// The halves of it.
+/// Makes any NaN among the bits of f32 values the canonical one.
+[[nodiscard]] Term settle_single_nan(Writer& out, const Term& bits);
+
+// The floating-point part of `emit_arithmetic`.
 [[nodiscard]] Term emit_floating(Writer& out, const ir::Op& op, const Terms& sources, bool settles_nan);
 [[nodiscard]] Term emit_float_conversion(Writer& out, const ir::Op& op, const Term& source, bool settles_nan);
 

@@ -55,11 +55,18 @@ Term Emitter::new_window(const ir::Op& op, const Batch& batch) {
                      static_cast<std::int64_t>(sizeof(Window) * (windows.size() - 1)));
 }
 
-Label Emitter::aim_again(const Term& window, const Term& address, Label check, Label failure) {
-  return out_.aside([&] {
-    const Term has_moved = out_.call(i32, fixed_pointer(offsetof(Interface, aim)), {interface_, window, address});
-    out_.branch(out_.compare("ne", has_moved, 0), check, failure);
-  });
+Term Emitter::host_or_aim(const Term& fits, const Term& host, const Terms& request, Label failure) {
+  const Term found = out_.variable(pointer);
+  const Label after = out_.new_label();
+  out_.store(host, found);
+  out_.expect(fits, out_.aside([&] {
+    const Term aimed = out_.call(pointer, fixed_pointer(offsetof(Interface, aim)), request);
+    out_.store(aimed, found);
+    out_.branch(out_.compare("ne", aimed, {pointer, "null"}), after, failure);
+  }));
+  out_.jump(after);
+  out_.begin(after);
+  return out_.load(pointer, found);
 }
 
 Term Emitter::row_lanes(unsigned row) {
@@ -98,13 +105,15 @@ void Emitter::check_batch(const ir::Op& op, const Footprint& footprint) {
     const Term is_aligned = out_.compare("eq", out_.binary("and", start, bytes_of_access(op) - 1), 0);
     const Term is_idle = address.shape.by_rows ? out_.compare("eq", lanes, 0) : constant(i1, 0);
 
-    const Label check = out_.mark();
     const Term offset = out_.resize(out_.binary("sub", first, read(first.type, offsetof(Window, start))), 64);
     const Term size = read(i64, offsetof(Window, size));
     Term fits = out_.binary("and", is_aligned, out_.compare("ule", out_.binary("add", offset, extent), size));
     if (!is_shared) fits = out_.binary("and", fits, out_.compare("ult", offset, size));
-    out_.expect(out_.binary("or", fits, is_idle), is_shared ? failure : aim_again(window, first, check, failure));
-    checked.hosts.push_back(out_.offset(read(pointer, offsetof(Window, host)), out_.binary("sub", offset, before)));
+    fits = out_.binary("or", fits, is_idle);
+    if (is_shared) out_.expect(fits, failure);
+    Term host = out_.offset(read(pointer, offsetof(Window, host)), offset);
+    if (!is_shared) host = host_or_aim(fits, host, {interface_, window, first, extent}, failure);
+    checked.hosts.push_back(out_.offset(host, out_.binary("sub", constant(i64, 0), before)));
   }
   for (const ir::Op* member : batch.members) checked_[member] = checked;
 }

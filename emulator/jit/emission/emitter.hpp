@@ -103,8 +103,8 @@ class Emitter {
   /// It starts with the operation at hand.
   [[nodiscard]] Batch find_batch() const;
   [[nodiscard]] Term new_window(const ir::Op& op, const Batch& batch);
-  /// Code for an address that is not in its window.
-  [[nodiscard]] Label aim_again(const Term& window, const Term& address, Label check, Label failure);
+  /// `host` if the access `fits` its window, and else what `Interface::aim` answers to the request.
+  [[nodiscard]] Term host_or_aim(const Term& fits, const Term& host, const Terms& request, Label failure);
   [[nodiscard]] Term row_lanes(unsigned row);
   void check_batch(const ir::Op& op, const Footprint& footprint);
   [[nodiscard]] Terms hosts_of(const ir::Op& op);

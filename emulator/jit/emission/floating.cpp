@@ -125,6 +125,8 @@ Term converted_nan(Writer& out, const Term& a) {
 
 }  // namespace
 
+Term settle_single_nan(Writer& out, const Term& bits) { return Floats(out, bits.type).settle_nan(bits, {}); }
+
 Term emit_floating(Writer& out, const ir::Op& op, const Terms& sources, bool settles_nan) {
   Floats floats(out, sources[0].type);
   if (op.code == Code::equal) return floats.holds("oeq", sources[0], sources[1]);

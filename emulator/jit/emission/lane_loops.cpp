@@ -77,7 +77,7 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
     reg.variable = out_.variable(scalar_type(reg.value.width));
     if (reg.is_written) reg.row = out_.variable(row_type(reg.value.width));
     if (!enters(reg.value) && !header.spared[reg.value.index]) continue;
-    const Held held = registers_.read(reg.value);
+    const Held held = registers_.read_unsettled(reg.value);
     if (held.shape.is_uniform()) {
       loop.write(reg.value, held.parts[0]);
     } else {
@@ -164,8 +164,11 @@ void Emitter::emit_for_lane(const ir::Op& op, LaneLoop& loop) {
   const auto run = [&] {
     if (ir::is_access(op.code)) return emit_lane_access(op, loop);
     Terms sources;
-    for (const ir::Value source : op.sources) sources.push_back(loop.read(source));
-    loop.write(op.results[0], emit_arithmetic(out_, op, sources, analysis_.shows_nan_bits(op.results[0])));
+    for (const ir::Value source : op.sources) {
+      sources.push_back(analysis_.sees_nan_bits(op) ? registers_.settled(source, loop.read(source))
+                                                    : loop.read(source));
+    }
+    loop.write(op.results[0], emit_arithmetic(out_, op, sources, analysis_.must_settle_nan(op)));
   };
   if (!op.guard) return run();
   const Term holds = loop.read(op.guard->predicate);
@@ -174,20 +177,21 @@ void Emitter::emit_for_lane(const ir::Op& op, LaneLoop& loop) {
 
 void Emitter::check_lane_batch(const ir::Op& op, LaneLoop& loop) {
   const Batch batch = find_batch();
-  const Term address = out_.resize(out_.binary("add", loop.read(op.sources[0]), batch.lowest), 64);
+  const Term address =
+      out_.resize(out_.binary("add", registers_.settled(op.sources[0], loop.read(op.sources[0])), batch.lowest), 64);
   const Term window = new_window(op, batch);
   const auto read = [&](Type type, std::size_t offset) {
     return out_.load(type, out_.offset(window, static_cast<std::int64_t>(offset)));
   };
   const Label failure = hand_over_lane(loop, current_pc(), live_[position_]);
-  const Label check = out_.mark();
   // Rotation carries any misalignment into the top bits, so that one comparison checks it with the range.
   const Term offset = out_.binary("sub", address, read(i64, offsetof(Window, start)));
   const Term index = out_.intrinsic(
       "fshr", {offset, offset, constant(i64, static_cast<unsigned>(std::countr_zero(bytes_of_access(op))))});
-  out_.expect(out_.compare("ult", index, read(i64, offsetof(Window, starts))),
-              aim_again(window, address, check, failure));
-  const Term host = out_.offset(read(pointer, offsetof(Window, host)), offset);
+  const Term starts = read(i64, offsetof(Window, starts));
+  const Term fits = out_.compare("ult", index, starts);
+  const Term usual = out_.offset(read(pointer, offsetof(Window, host)), offset);
+  const Term host = host_or_aim(fits, usual, {interface_, window, address, constant(i64, batch.bytes)}, failure);
   if (op.space != isa::Space::shared && loop.of(op.sources[0]).walks)
     out_.prefetch(out_.offset(host, prefetch_distance));
   for (const ir::Op* member : batch.members) checked_[member] = {batch.lowest, {host}};
@@ -200,8 +204,9 @@ void Emitter::emit_lane_access(const ir::Op& op, LaneLoop& loop) {
   const auto at = [&](std::size_t index) {
     return out_.offset(host, static_cast<std::int64_t>(index * element.bytes()));
   };
-  for (std::size_t i = 1; i < op.sources.size(); ++i)
-    out_.store(out_.resize(loop.read(op.sources[i]), element.bits), at(i - 1));
+  for (std::size_t i = 1; i < op.sources.size(); ++i) {
+    out_.store(out_.resize(registers_.settled(op.sources[i], loop.read(op.sources[i])), element.bits), at(i - 1));
+  }
   for (std::size_t i = 0; i < op.results.size(); ++i) {
     loop.write(op.results[i],
                out_.resize(out_.load(element, at(i)), scalar_type(op.results[i].width).bits, isa::is_signed(op.type)));

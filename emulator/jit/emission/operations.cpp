@@ -67,8 +67,9 @@ void Emitter::emit_pure(const ir::Op& op) {
   const Derivation derived = analysis_.derivation_of(op);
   if (op.sources.empty()) return write_result(op, 0, read_index(op, derived.shape));
   std::vector<Held> sources;
-  for (const ir::Value source : op.sources) sources.push_back(registers_.read(source));
-  const bool settles_nan = analysis_.shows_nan_bits(op.results[0]);
+  for (const ir::Value source : op.sources)
+    sources.push_back(analysis_.sees_nan_bits(op) ? registers_.read(source) : registers_.read_unsettled(source));
+  const bool settles_nan = analysis_.must_settle_nan(op);
 
   // A register that varies anyway is not worth a check.
   if (!derived.shape.is_varying() && !(derived.must_not_wrap && analysis_.shape_of(op.results[0]).is_varying())) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/jit/emission/arithmetic.hpp"
 #include "emulator/memory/address_map.hpp"
 
 namespace warpemu::emulator::jit {
@@ -71,7 +72,17 @@ Held RegisterFile::read_fixed(const Shape& shape, ir::Width width, const Term& r
   return held;
 }
 
+Term RegisterFile::settled(ir::Value value, const Term& part) {
+  return analysis_.settles_when_read(value) ? settle_single_nan(out_, part) : part;
+}
+
 Held RegisterFile::read(ir::Value value) {
+  Held held = read_unsettled(value);
+  for (Term& part : held.parts) part = settled(value, part);
+  return held;
+}
+
+Held RegisterFile::read_unsettled(ir::Value value) {
   const Shape shape = analysis_.shape_of(value);
   if (shape.constant) return {shape, {constant(scalar_type(value.width), *shape.constant)}};
   if (value.is_invariant)
@@ -93,7 +104,7 @@ void RegisterFile::write(ir::Value target, const Held& value, const std::optiona
   }
   Term row = row_of(value);
   if (blend) {
-    const Term old = read_row(target);
+    const Term old = row_of(read_unsettled(target));
     row = target.width == ir::Width::predicate
               ? out_.binary("or", out_.binary("and", row, *blend), out_.binary("and", old, out_.invert(*blend)))
               : out_.select(lanes_of(*blend), row, old);

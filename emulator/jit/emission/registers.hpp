@@ -39,6 +39,9 @@ class RegisterFile {
   void set_addresses(const Term& invariants, const Term& activation);
 
   [[nodiscard]] Held read(ir::Value value);
+  /// A NaN may come as any NaN. `settled` makes up for that.
+  [[nodiscard]] Held read_unsettled(ir::Value value);
+  [[nodiscard]] Term settled(ir::Value value, const Term& part);
   /// Other lanes than `blend`, if that is given, keep what they have.
   void write(ir::Value target, const Held& value, const std::optional<Term>& blend = {});
   void clear(std::uint32_t reg);

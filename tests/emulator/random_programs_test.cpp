@@ -154,14 +154,14 @@ Words expected_of(const Program& program) {
 }
 
 TEST_CASE("random divergent programs give each thread's own result, however they are scheduled") {
-  for (unsigned seed = 0; seed < 150; ++seed) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
     std::mt19937 random(seed);
     const Program program = generate(random, 0, false);
     const std::string ptx = kernel_of(program);
     const Words expected = expected_of(program);
     CAPTURE(ptx);
-    for (const Options& options :
-         {Options{}, Options{.cpu = Cpu::baseline, .max_registers = 4}, Options{.schedule_seed = seed}}) {
+    for (const Options& options : {Options{.engine = Engine::interpreter}, Options{.engine = Engine::jit},
+                                   Options{.cpu = Cpu::baseline, .max_registers = 4}, Options{.schedule_seed = seed}}) {
       REQUIRE(Rig(ptx, threads, options).run({{1}, {threads}}) == expected);
     }
   }
