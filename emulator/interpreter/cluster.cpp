@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::int64_t slice_steps = 1 << 14;
 constexpr std::int64_t turn_steps = 1 << 16;
+constexpr std::int64_t catching_up_steps = 1 << 24;
 /// What a slice counts for at least, in steps.
 constexpr std::int64_t slice_overhead = 16;
 /// What a round counts for in which a thread waited for the outside, though others ran.
@@ -125,7 +126,12 @@ class Turn {
     for (Block& block : cluster_.blocks) {
       if (block.live_warps == 0) continue;
       enter_block(context_, block);
-      rules_.random != nullptr ? run_at_random(block, round) : run_in_order(block, round);
+      try {
+        rules_.random != nullptr ? run_at_random(block, round) : run_in_order(block, round);
+      } catch (const Trap&) {
+        if (rules_.random == nullptr) let_earlier_warps_fault(block);
+        throw;
+      }
     }
     round.is_idle &= context_.barriers_completed == barriers_before;
     return round;
@@ -141,6 +147,17 @@ class Turn {
     std::uint32_t runnable = 0;
     for (const Warp& warp : block.warps) runnable |= std::uint32_t{!warp.is_blocked} << warp.index;
     for (const unsigned index : EachLane(runnable)) run_slice(block.warps[index], {slice_steps}, round);
+  }
+
+  /// Of the warps that would fault before the next barrier, the first is reported, however far lockstep or its slices
+  /// had brought each. Compiled code, which runs one after another, finds the same.
+  void let_earlier_warps_fault(Block& block) {
+    Warp* const culprit = context_.warp;
+    for (Warp* warp = block.warps.data(); warp != culprit; ++warp) {
+      context_.warp = warp;
+      if (warp->live != 0 && !warp->is_blocked) (void)run_warp(context_, {catching_up_steps});
+    }
+    context_.warp = culprit;
   }
 
   void run_at_random(Block& block, Round& round) {

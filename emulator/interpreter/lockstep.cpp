@@ -47,6 +47,14 @@ class Lockstep {
       while (steps_ < most_steps && advance()) {
       }
     } catch (...) {
+      // The warps before the one that has faulted are past the step.
+      const Warp* const culprit = context_.warp;
+      Position& next = position_at(step_ + (step_->op->guard ? 2 : 1));
+      part_with(
+          [&](const Member& member) {
+            return member.warp < culprit && step_->pace <= Pace::whole_warps ? member.lanes : 0;
+          },
+          [&](const Warp& warp, LaneMask lanes) { next.add(warp.index, lanes); });
       disband();
       throw;
     }

@@ -1,6 +1,8 @@
 // Random structured kernels give the same bits in compiled code as in the interpreter, which the recordings hold to a
 // GPU's.
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstdlib>
 #include <random>
 
@@ -18,6 +20,7 @@ constexpr unsigned blocks = 2;
 constexpr unsigned results = 2 * registers;
 
 /// A statement's `D` is a result and its `A`, `B` and `C` are sources; `K` is a small number and `W` any word.
+/// No atomic ever repeats itself: that would count as a wait, after which lanes may reconverge at another place.
 // clang-format off
 constexpr auto statements = std::to_array<std::string_view>({
     "add.u32 D, A, B;", "sub.u32 D, A, B;", "add.u32 D, A, W;", "mad.lo.u32 D, A, K, B;", "mul.lo.u32 D, A, B;",
@@ -28,22 +31,22 @@ constexpr auto statements = std::to_array<std::string_view>({
     "mov.u32 D, %tid.x;", "mov.u32 D, %tid.y;", "mov.u32 D, %laneid;", "mov.u32 D, %ctaid.x;", "mov.u32 D, %flat;", "mov.u32 D, W;",
     "mul.wide.s32 %rd0, A, K; mov.b64 {%lo, %hi}, %rd0; add.u32 D, %lo, %hi;",
     "{ .reg .b32 x; .reg .b64 y; add.u32 x, %flat, W; cvt.u64.u32 y, x; shr.u64 y, y, 7; cvt.u32.u64 D, y; }",
-    "{ .reg .b32 x; .reg .b64 y; sub.u32 x, W, %tid.x; mul.wide.s32 y, x, -3; mov.b64 {%lo, D}, y; }",
+    "{ .reg .b32 x; .reg .b64 y; sub.u32 x, W, %t; mul.wide.s32 y, x, -3; mov.b64 {%lo, D}, y; }",
     "setp.lt.u32 %p1, A, B; selp.b32 D, C, A, %p1;", "setp.gt.s32 %p1, A, K; @%p1 add.u32 D, B, 1;",
     "add.f32 D, A, B;", "fma.rn.f32 D, A, B, C;", "mul.ftz.f32 D, A, B;", "div.rn.f32 D, A, B;", "min.f32 D, A, B;", "neg.f32 D, A;",
     "sqrt.rn.f32 D, A;", "cvt.rzi.s32.f32 D, A;", "cvt.rn.f32.u32 D, A;", "setp.ltu.f32 %p1, A, B; selp.b32 D, A, C, %p1;",
-    "{ .reg .f32 x; mov.f32 x, 0f3F800000; setp.lt.u32 %p1, A, B; @%p1 sub.f32 x, A, B; mov.b32 D, x; }",
+    "{ .reg .f32 x; mov.f32 x, 1.0; setp.lt.u32 %p1, A, B; @%p1 sub.f32 x, A, B; mov.b32 D, x; }",
     "{ .reg .f64 x, y; cvt.f64.f32 x, A; mov.b64 y, {B, C}; sub.rn.f64 x, x, y; mov.b64 {%lo, D}, x; }",
     "{ .reg .f64 x; mov.b64 x, {A, B}; fma.rn.f64 x, x, x, x; cvt.rn.f32.f64 D, x; }",
     "activemask.b32 D;", "activemask.b32 %lo; setp.lt.u32 %p1, A, B; vote.sync.ballot.b32 D, %p1, %lo;",
     "call (D), step, (A, B);", "setp.lt.u32 %p1, A, B; @%p1 call (D), step, (C, K);",
     "{ .reg .b32 x; .reg .b64 y; and.b32 x, A, 1023; mad.wide.u32 y, x, 4, %table; ld.global.u32 D, [y + 8]; }",
     "{ .reg .b32 x; .reg .b64 y; mad.lo.u32 x, %flat, S, K; mad.wide.u32 y, x, 4, %table; ld.global.u32 %lo, [y]; ld.s16 %hi, [y + 6]; add.u32 D, %lo, %hi; }",
-    "{ .reg .b32 x, z; .reg .b64 y; and.b32 z, %tid.x, K; mad.lo.u32 x, %flat, 2, 64; sub.u32 x, x, z; mad.wide.s32 y, x, 4, %table; ld.global.u32 D, [y]; }",
+    "{ .reg .b32 x, z; .reg .b64 y; and.b32 z, %t, K; mad.lo.u32 x, %flat, 2, 64; sub.u32 x, x, z; mad.wide.s32 y, x, 4, %table; ld.global.u32 D, [y]; }",
     "{ .reg .b64 y; mad.wide.u32 y, %flat, 8, %table; ld.global.v2.u32 {%lo, D}, [y + 16]; }",
     "{ .reg .b64 y; mov.u32 %lo, %tid.y; mad.wide.u32 y, %lo, 4, %table; setp.lt.u32 %p1, A, B; @%p1 ld.global.u32 D, [y]; }",
     "st.global.u32 [%slot], A;", "setp.lt.u32 %p1, A, B; @%p1 st.global.u16 [%slot + 2], C;", "red.global.add.u32 [%slot], A;",
-    "atom.global.max.u32 D, [%slot], A;", "st.global.v2.u32 [%pair], {A, B};",
+    "add.u32 %r15, %r15, 1; atom.global.exch.b32 D, [%slot], %r15;", "st.global.v2.u32 [%pair], {A, B};",
     "{ .reg .b32 x; .reg .b64 y, z; .reg .pred p; and.b32 x, A, 7; and.b32 %lo, B, 255; mad.wide.u32 y, %lo, 4, %table; mov.u32 %hi, 0;"
     " CHASE: ld.global.u32 %lo, [y]; and.b32 %lo, %lo, 255; mad.wide.u32 z, %lo, 4, %table; ld.global.u32 %lo, [z]; add.f32 %hi, %hi, %lo;"
     " add.u64 y, y, 4; setp.ne.u32 p, x, 0; sub.u32 x, x, 1; @p bra CHASE; mov.u32 D, %hi; }",
@@ -78,7 +81,7 @@ class Generator {
 
   std::string kernel(std::uint32_t threads) {
     std::string body = fmt::format(R"(
-      .reg .b32 %flat, %lo, %hi, %own, %other; .reg .b64 %table, %slot, %pair; .shared .u32 slots[256];
+      .reg .b32 %new<1000>, %flat, %lo, %hi, %own, %other; .reg .b64 %table, %slot, %pair; .shared .u32 slots[256];
       mov.u32 %flat, %tid.y; mov.u32 %lo, %ntid.x; mad.lo.u32 %flat, %flat, %lo, %t;
       mov.u32 %own, slots; sub.u32 %other, {0} - 1, %flat; mad.lo.u32 %other, %other, 4, %own; mad.lo.u32 %own, %flat, 4, %own;
       mov.u64 %table, %out; mad.lo.u32 %lo, %b, {0}, %flat; add.u64 %slot, %out, {1};
@@ -95,9 +98,21 @@ class Generator {
  private:
   unsigned below(std::size_t bound) { return static_cast<unsigned>(random_() % bound); }
 
-  std::string fill(std::string_view statement) {
-    constexpr auto words = std::to_array<std::uint32_t>(
+  std::string any_word() {
+    constexpr auto edges = std::to_array<std::uint32_t>(
         {0xffffffff, 0xffffffe9, 0x7ffffff0, 0x80000005, 0x7fc00001, 0x00400000, 0xffffffe0});
+    return fmt::format("{:#x}", below(2) == 0 ? edges[below(edges.size())] : static_cast<std::uint32_t>(random_()));
+  }
+
+  /// Registers that are written once keep their shape, so most results get a new one, and most sources are recent.
+  std::string any_source() {
+    const std::size_t among = below(3) != 0 ? std::min<std::size_t>(scope_.size(), 4) : scope_.size();
+    return scope_[scope_.size() - 1 - below(among)];
+  }
+
+  std::string fill(std::string_view statement) {
+    const bool is_new = below(4) != 0;
+    const std::string result = is_new ? fmt::format("%new{}", ++labels_) : fmt::format("%r{}", below(registers));
     std::string text;
     for (std::size_t i = 0; i < statement.size(); ++i) {
       const auto is_capital = [&](std::size_t at) { return at < statement.size() && std::isupper(statement[at]) != 0; };
@@ -107,18 +122,21 @@ class Generator {
       } else if (c == 'K' || c == 'S') {
         text += std::to_string(below(c == 'K' ? 32 : 6));
       } else {
-        text += c == 'W' ? fmt::format("{:#x}", below(2) == 0 ? words[below(words.size())]
-                                                              : static_cast<std::uint32_t>(random_()))
-                         : fmt::format("%r{}", below(registers));
+        text += c == 'D' ? result : c == 'W' ? any_word() : any_source();
       }
+    }
+    if (text.find(result) != std::string::npos) {
+      scope_.push_back(result);
+      if (below(3) != 0) text += fmt::format(" mad.lo.u32 %r9, %r9, 31, {};", result);
     }
     return text + '\n';
   }
 
   /// `is_whole` says that every thread of the block comes this way.
   std::string sequence(unsigned depth, bool is_whole) {
+    const std::size_t outer = scope_.size();
     std::string text;
-    for (unsigned count = depth == 0 ? 14 : 1 + below(4); count > 0; --count) {
+    for (unsigned count = depth == 0 ? 20 : 1 + below(4); count > 0; --count) {
       const unsigned label = ++labels_;
       const unsigned kind = depth < 3 ? below(16) : 15;
       if (kind < 2) {
@@ -126,8 +144,8 @@ class Generator {
         text += fmt::format("@%p0 bra else{0};\n{1}bra end{0};\nelse{0}:\n", label, sequence(depth + 1, false));
         text += fmt::format("{}end{}:\n", below(2) == 0 ? sequence(depth + 1, false) : "", label);
       } else if (kind < 4) {
-        text += fmt::format("{{ .reg .b32 c{0}; and.b32 c{0}, {1}, 3;\nloop{0}:\n", label,
-                            kind == 2 ? "%n" : fmt::format("%r{}", below(registers)));
+        text +=
+            fmt::format("{{ .reg .b32 c{0}; and.b32 c{0}, {1}, 3;\nloop{0}:\n", label, kind == 2 ? "%n" : any_source());
         text += fmt::format("{1}setp.ne.u32 %p0, c{0}, 0; sub.u32 c{0}, c{0}, 1; @%p0 bra loop{0}; }}\n", label,
                             sequence(depth + 1, is_whole && kind == 2));
       } else {
@@ -135,10 +153,13 @@ class Generator {
                                            : statements[below(statements.size())]);
       }
     }
+    // Now and then a register is read where some threads have not written it.
+    if (below(4) != 0) scope_.resize(outer);
     return text;
   }
 
   std::mt19937 random_;
+  std::vector<std::string> scope_{"%r4", "%r5", "%r6", "%r0", "%r1", "%n", "%b", "%t", "%flat"};
   unsigned labels_ = 0;
 };
 
@@ -159,10 +180,9 @@ TEST_CASE("random structured kernels give the same bits in both engines") {
     const std::string ptx = Generator(seed).kernel(block.x * block.y);
     const Cpu cpu = seed % 10 == 9 ? Cpu::baseline : Cpu::best;
     CAPTURE(seed);
-    CAPTURE(ptx);
     const bool agree =
         run(ptx, block, {.engine = Engine::jit, .cpu = cpu}) == run(ptx, block, {.engine = Engine::interpreter});
-    REQUIRE(agree);
+    REQUIRE_MESSAGE(agree, ptx);
   }
 }
 
