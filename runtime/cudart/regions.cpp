@@ -64,7 +64,8 @@ Place place_of(const Side3D& side) {
   return place;
 }
 
-/// The bytes in a unit of the copy's width: an element, where an array takes part.
+/// The bytes in a unit of the copy's width and of each `x`: an element, where an array takes part. The reference says
+/// that an `x` in linear memory is always in bytes, but a copy to an array on an H200 counted it in elements too.
 std::size_t unit_of(const BoxCopy& copy) {
   const auto bytes = [](const Place& place) {
     return place.array == ArrayHandle::none ? 0 : channels_of(place.array).bytes();
@@ -77,10 +78,7 @@ std::size_t unit_of(const BoxCopy& copy) {
 
 BoxCopy with_each_width(BoxCopy copy, auto convert) {
   const std::size_t unit = unit_of(copy);
-  convert(copy.extent.width, unit);
-  for (Place* const place : {&copy.from, &copy.to}) {
-    if (place->array != ArrayHandle::none) convert(place->x, unit);
-  }
+  for (std::size_t* const width : {&copy.extent.width, &copy.from.x, &copy.to.x}) convert(*width, unit);
   return copy;
 }
 

@@ -23,7 +23,7 @@ struct Extent {
   std::size_t depth;
 };
 
-/// One side of a copy: an array or else linear memory. `x` is in elements of the array, or else in bytes.
+/// One side of a copy: an array or else linear memory. `x` has the unit of the copy's width.
 struct Place {
   ArrayHandle array;
   std::size_t x;
