@@ -22,7 +22,6 @@ warpemu_test_with(toolchain/mpi "nvcc;mpirun;mpicxx" ${unittest} test_builds.Mpi
 # Whole programs against their expected output.
 set(programs ${PROJECT_SOURCE_DIR}/tests/conformance/programs)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${programs} ${programs}/*/*.cu)
-list(REMOVE_ITEM sources runtime/surfaces.cu runtime/textures.cu)  # They need arrays.
 foreach(source IN LISTS sources)
   cmake_path(REMOVE_EXTENSION source OUTPUT_VARIABLE name)
   set(check ${python} -B ${programs}/check.py --timeout 300 --only ^${name}$)
