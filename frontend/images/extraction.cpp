@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "frontend/images/bytes.hpp"
+#include "frontend/images/device_runtime.hpp"
 #include "frontend/images/elf_file.hpp"
 #include "frontend/images/fat_binary.hpp"
 
@@ -140,15 +141,17 @@ class Extractor {
     }
     // The device runtime has PTX only for the newest GPU. Asking for it first saves unpacking its many cubins.
     const auto newest = std::ranges::find(entries, Kind::ptx, &FatEntry::kind);
-    if (newest != entries.end() && is_device_runtime(newest->unpack())) return;
+    if (newest != entries.end() && is_device_runtime(newest->unpack())) return add_own_runtime();
     for (const FatEntry& entry : entries) {
       if (entry.kind == Kind::cubin && entry.suits(device_) && add_cubin(ElfFile(entry.unpack()), entry)) return;
     }
     refuse_fat_binary(entries, device_);
   }
 
+  void add_own_runtime() { units_.push_back({"<device runtime>", std::string(device_runtime_ptx)}); }
+
   void add_text(std::string text, const FatEntry& origin = {}) {
-    if (is_device_runtime(text)) return;
+    if (is_device_runtime(text)) return add_own_runtime();
     apply_assembler_options(origin.assembler_options, text);
     const std::string_view source = origin.source_name.substr(origin.source_name.rfind('/') + 1);
     std::string name = source.empty() ? std::string(name_) : fmt::format("{}.ptx", source);

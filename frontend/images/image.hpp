@@ -26,8 +26,8 @@ class Image {
   /// A file, which may also be a host's object or an archive of them.
   [[nodiscard]] static Image of(std::string bytes);
 
-  /// The units to link: of each the best PTX for `device`. NVIDIA's device runtime is left out, since warpemu has its
-  /// own. A unit is called after its source where the image tells that, and otherwise after `name`.
+  /// The units to link: of each the best PTX for `device`. NVIDIA's device runtime is replaced by
+  /// warpemu's own. A unit is called after its source where the image tells that, and otherwise after `name`.
   [[nodiscard]] std::vector<PtxUnit> ptx(const isa::DeviceProfile& device, std::string_view name) const;
 
  private:

@@ -19,6 +19,14 @@ def histogram(values, counts):
         cuda.atomic.add(counts, cuda.threadIdx.x, local[cuda.threadIdx.x])
 
 
+@cuda.jit
+def mirror_and_count(rows):
+    grid, column = cuda.cg.this_grid(), cuda.grid(1)
+    for row in range(1, rows.shape[0]):
+        rows[row, column] = rows[row - 1, rows.shape[1] - 1 - column] + 1
+        grid.sync()
+
+
 class Numba(unittest.TestCase):
     values = np.random.default_rng(1).integers(0, 16, 100_000)
 
@@ -36,6 +44,11 @@ class Numba(unittest.TestCase):
         histogram[128, 128](cuda.to_device(self.values), counts)
         cuda.synchronize()
         np.testing.assert_array_equal(counts, np.bincount(self.values))
+
+    def test_a_barrier_across_the_grid(self):
+        rows = cuda.to_device(np.tile(np.arange(1280), (9, 1)))
+        mirror_and_count[20, 64](rows)
+        np.testing.assert_array_equal(rows.copy_to_host()[8], np.arange(1280) + 8)
 
     def test_a_reduction(self):
         total = cuda.reduce(lambda a, b: a + b)

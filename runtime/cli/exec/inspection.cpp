@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "frontend/images/device_runtime.hpp"
 #include "frontend/images/elf_file.hpp"
 #include "frontend/images/extraction.hpp"
 #include "frontend/images/fat_binary.hpp"
@@ -76,7 +77,9 @@ std::optional<ImageError> lack_of_ptx(const ElfFile& program, const isa::DeviceP
   for (const std::string_view section : {".nv_fatbin", "__nv_relfatbin"}) {
     for (const std::string_view& fat_binary : frontend::split_fat_binaries(program.section(section))) {
       try {
-        if (!frontend::extract_ptx(std::span(&fat_binary, 1), device, "").empty()) return std::nullopt;
+        for (const frontend::PtxUnit& unit : frontend::extract_ptx(std::span(&fat_binary, 1), device, "")) {
+          if (unit.text != frontend::device_runtime_ptx) return std::nullopt;
+        }
       } catch (const ImageError& error) {
         if (!reason || reason->kind != ImageError::Kind::wrong_architecture) reason = error;
       }

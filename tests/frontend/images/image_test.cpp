@@ -3,6 +3,7 @@
 #include <array>
 #include <random>
 
+#include "frontend/images/device_runtime.hpp"
 #include "tests/frontend/images/forge.hpp"
 #include "tests/frontend/loading.hpp"
 
@@ -83,7 +84,9 @@ TEST_CASE("a wrapper leads to a fat binary, to bare PTX, or to the units of a de
   const Wrapper empty;
   CHECK(texts_of(Image::view(&plain)) == Texts{"first"});
   CHECK(texts_of(Image::view(&bare)) == Texts{"x"});
-  CHECK(texts_of(Image::view(&link)) == Texts{"first", "second"});
+  const std::string own(device_runtime_ptx);
+  CHECK(texts_of(Image::view(&link)) == Texts{"first", own, "second", own});
+  CHECK(load(own).functions.size() == 2);
   CHECK_THROWS_AS((void)Image::view(&future), ImageError);
   CHECK_THROWS_AS((void)Image::view(&empty), ImageError);
 }
