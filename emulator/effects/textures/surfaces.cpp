@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
+#include <string>
 
 #include <fmt/core.h>
 
@@ -36,7 +38,7 @@ struct Targets {
   unsigned bytes = 0;
 };
 
-/// Any image with rows has slices, so all of those can stand for each other, but for a volume that it is not.
+/// A 1-D access needs a 1-D image, layered or not, and a 3-D one a volume. Any other takes any image with rows.
 bool serves(Geometry image, Geometry asked) {
   const auto is_line = [](Geometry geometry) { return coordinates_of(geometry) == 1; };
   return is_line(image) == is_line(asked) && (asked != Geometry::d3 || image == Geometry::d3);
@@ -72,10 +74,6 @@ std::optional<std::uint64_t> offset_of(const Invocation& call, const SurfaceAcce
                                        std::int64_t bytes, unsigned lane) {
   std::array place = coordinates_in(call, access.geometry, lane);
   if (access.is_formatted) place[0] *= image.format.bytes();
-  if (place[0] % bytes != 0) {
-    throw Trap(FaultKind::misaligned_address, lane,
-               fmt::format("a surface's x counts bytes, and {} is not a multiple of the access's {}", place[0], bytes));
-  }
   const Level& level = image.levels[0];
   const std::int64_t row_bytes = std::int64_t{level.size[0]} * image.format.bytes();
   const std::array<std::int64_t, 3> last = {(row_bytes / bytes - 1) * bytes, level.size[1] - 1, level.size[2] - 1};
@@ -83,12 +81,17 @@ std::optional<std::uint64_t> offset_of(const Invocation& call, const SurfaceAcce
   for (unsigned axis = 0; axis < 3; ++axis)
     nearest[axis] = std::max<std::int64_t>(std::min(place[axis], last[axis]), 0);
   const bool fits = serves(image.geometry, access.geometry) && bytes <= row_bytes;
-  if (fits && (nearest == place || access.outside == SurfaceAccess::Outside::clamp)) {
-    return level.row(static_cast<std::uint64_t>(nearest[1]), static_cast<std::uint64_t>(nearest[2])) +
-           static_cast<std::uint64_t>(nearest[0]);
+  const bool is_inside = fits && nearest == place;
+  if (!is_inside && access.outside == SurfaceAccess::Outside::trap) {
+    throw Trap(FaultKind::illegal_address, lane, describe_outside(image, access.geometry, place));
   }
-  if (access.outside != SurfaceAccess::Outside::trap) return std::nullopt;
-  throw Trap(FaultKind::illegal_address, lane, describe_outside(image, access.geometry, place));
+  if (place[0] % bytes != 0) {
+    throw Trap(FaultKind::misaligned_address, lane,
+               fmt::format("a surface's x counts bytes, and {} is not a multiple of the access's {}", place[0], bytes));
+  }
+  if (!is_inside && (!fits || access.outside == SurfaceAccess::Outside::zero)) return std::nullopt;
+  return level.row(static_cast<std::uint64_t>(nearest[1]), static_cast<std::uint64_t>(nearest[2])) +
+         static_cast<std::uint64_t>(nearest[0]);
 }
 
 Targets find_targets(const Invocation& call, const SurfaceAccess& access) {
@@ -141,8 +144,14 @@ template <class T>
 void reduce(Invocation& call) {
   const auto access = call.detail<SurfaceAccess>();
   const Targets targets = find_targets(call, access);
-  const isa::AtomicFunction function = isa::atomic_function(call.instruction().modifiers, isa::Space::global);
+  isa::Modifiers modifiers = call.instruction().modifiers;
+  const isa::AtomicFunction as_written = isa::atomic_function(modifiers, isa::Space::global);
+  // Under `.p`, the surface says whether the values have a sign.
+  modifiers.types[0] = sizeof(T) == 8 ? isa::Type::s64 : isa::Type::s32;
+  const isa::AtomicFunction with_sign =
+      access.is_formatted ? isa::atomic_function(modifiers, isa::Space::global) : as_written;
   for (const unsigned lane : EachLane(targets.lanes)) {
+    const isa::AtomicFunction function = isa::is_signed(targets.formats[lane].type) ? with_sign : as_written;
     // A row may start less aligned than the element, which the host's atomics cannot take.
     std::byte* const host =
         call.access({AccessKind::atomic, isa::Space::global, targets.addresses[lane], sizeof(T), sizeof(T), lane});
