@@ -31,3 +31,9 @@ endforeach()
 warpemu_replay(instructions/63-registers instructions env WARPEMU_MAX_REGS=63)
 warpemu_replay(kernels kernels)
 warpemu_replay(copies copies)
+
+add_test(NAME textures/recorded COMMAND ${python} replay.py check --driver $<TARGET_FILE:warpemu_cuda>
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/textures)
+add_test(NAME textures/driver COMMAND env DRIVER=$<TARGET_FILE:warpemu_cuda> ${python} test_driver.py
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/textures)
+set_tests_properties(textures/recorded textures/driver PROPERTIES ENVIRONMENT "${sanitizer_environment}")
