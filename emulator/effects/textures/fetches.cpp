@@ -9,7 +9,8 @@
 namespace warpemu::emulator {
 namespace {
 
-using namespace isa::texture;
+using isa::texture::Geometry, isa::texture::Index, isa::texture::Place, isa::texture::Point, isa::texture::Texel,
+    isa::texture::Texture;
 
 /// Sources: the handle, the absent sampler, the coordinates, and the further operands, of which an absent one is a
 /// zero.

@@ -8,7 +8,7 @@
 namespace warpemu::emulator {
 namespace {
 
-using namespace isa::texture;
+using isa::texture::Geometry, isa::texture::Image, isa::texture::TexelFormat;
 
 /// Width, height and depth at a level. Layers count as the next dimension, and the rest is zero.
 std::array<std::uint32_t, 3> size_of(const TextureObject& object, std::uint32_t level) {

@@ -14,7 +14,7 @@
 namespace warpemu::emulator {
 namespace {
 
-using namespace isa::texture;
+using isa::texture::Geometry, isa::texture::Image, isa::texture::Level, isa::texture::TexelFormat;
 
 struct SurfaceAccess {
   enum class Outside : std::uint8_t { trap, clamp, zero };
@@ -55,7 +55,7 @@ std::array<std::int64_t, 3> coordinates_in(const Invocation& call, Geometry geom
 }
 
 std::string describe_outside(const Image& image, Geometry asked, const std::array<std::int64_t, 3>& place) {
-  const auto name = [](Geometry geometry) { return geometry_names[static_cast<std::size_t>(geometry)]; };
+  const auto name = [](Geometry geometry) { return isa::texture::geometry_names[static_cast<std::size_t>(geometry)]; };
   if (!serves(image.geometry, asked))
     return fmt::format("the access is .{}, but the surface is .{}", name(asked), name(image.geometry));
   const auto& size = image.levels[0].size;
