@@ -48,7 +48,8 @@ add_test(NAME package COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/package/test
 set_tests_properties(package PROPERTIES LABELS unsanitized)
 
 add_executable(launch_benchmark EXCLUDE_FROM_ALL bench/launches.cpp)
-target_link_libraries(launch_benchmark PRIVATE warpemu_shared fmt::fmt)
+target_link_libraries(launch_benchmark PRIVATE warpemu_shared fmt::fmt warpemu_cuda)
+target_include_directories(launch_benchmark PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(launch_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_test(NAME lint COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/lint/test_includes.py)

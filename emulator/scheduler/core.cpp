@@ -16,6 +16,7 @@ constexpr auto seeded_silence = 1s;
 constexpr unsigned seeded_jobs_per_question = 256;
 /// How often stuck clusters look whether the host has released them, and how long before it is told of them.
 constexpr auto stall_rest = 500us;
+constexpr auto stall_before_roll_call = 200ms;
 constexpr auto stall_before_warning = 3s;
 constexpr std::size_t most_notes = 12;
 constexpr unsigned longest_backoff = 128;
@@ -257,6 +258,7 @@ void Scheduler::Core::handle_stall(Lock& lock) {
     }
   } else {
     stall_->host_was_helpless = false;
+    if (Clock::now() - stall_->start > stall_before_roll_call) arena_.call_roll();
     if (warn && Clock::now() - stall_->start > stall_before_warning && !std::exchange(stall_->has_warned, true)) {
       warn(describe_hang("every resident thread waits, and only the host could release one"));
     }

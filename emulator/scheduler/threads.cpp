@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cfenv>
+#include <chrono>
 #include <fstream>
 #include <limits>
 #include <string>
@@ -70,6 +71,7 @@ struct Arena::State {
   }
 
   tbb::task_arena arena;
+  bool has_called_roll = false;
 };
 
 Arena::Arena(unsigned threads) : threads_(threads) {}
@@ -81,6 +83,13 @@ void Arena::enqueue(void (*function)(void*), void* argument) {
     count_this_thread();
     function(argument);
   });
+}
+
+void Arena::call_roll() {
+  if (!state_ || std::exchange(state_->has_called_roll, true)) return;
+  // Each stays for a while, so that no thread answers twice.
+  const auto answer = [](void* /*nothing*/) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
+  for (unsigned other = 1; other < threads_; ++other) enqueue(answer, nullptr);
 }
 
 HostThread::~HostThread() {

@@ -27,6 +27,8 @@ class Arena {
 
   /// Calls `function(argument)` on one of its threads, in the default floating-point mode.
   void enqueue(void (*function)(void*), void* argument);
+  /// TBB may have started threads that never got a task, and so pass for the program's. This gives each one a task.
+  void call_roll();
 
  private:
   struct State;

@@ -49,26 +49,22 @@ std::vector<int> visible_slots(int count) {
 }
 
 /// Runs after the program's own destructors. A GPU drops unfinished work without a word; here short work may still end,
-/// so that the user hears of a fault or of lost output.
+/// so that the user sees its output or its fault.
 [[gnu::destructor]] void finish() noexcept {
   constexpr auto grace = 250ms;
-  if (the_driver == nullptr || is_forked) return;
+  // A signal handler may call `exit` in the middle of a call.
+  if (the_driver == nullptr || is_forked || holds_lock) return;
   std::ignore = guarded([&] {
     emulator::Scheduler& scheduler = driver().machine().scheduler();
     if (!scheduler.wait_for_all_streams(grace)) {
       scheduler.interrupt();
       scheduler.wait_for_all_streams(grace);
     }
+    driver().output.flush();
     const std::scoped_lock lock(the_lock);
     const auto fault = scheduler.fault();
     if (fault && fault != driver().reported_fault && fault->kind != emulator::FaultKind::interrupted) {
       report(internal::render(*fault, "error"));
-    }
-    if (!driver().output.is_empty()) {
-      report(
-          "warpemu: warning: the program ended without waiting for its kernels, so what they printed is lost, as on a "
-          "GPU\n"
-          "note: call cudaDeviceSynchronize() or cuCtxSynchronize() before the end");
     }
   });
 }

@@ -33,9 +33,6 @@ Status explain_current_exception() {
   } catch (const emulator::Fault& fault) {
     report_once(internal::render(fault, "error"));
     return status_of(fault);
-  } catch (const PtxError& error) {
-    report_once(error.what());
-    return Status::invalid_ptx;
   } catch (const frontend::ImageError& error) {
     report_error(error.what());
     return error.kind == frontend::ImageError::Kind::damaged ? Status::invalid_image : Status::no_binary_for_gpu;

@@ -1,4 +1,6 @@
 // Measures how many empty grids warpemu starts in a second, and the memory of a large launch tree. Fails past limits.
+#include "runtime/cuda/api/launches.hpp"
+
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
@@ -7,6 +9,9 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <warpemu/warpemu.hpp>
+
+#include "runtime/cuda/api/devices.hpp"
+#include "runtime/cuda/api/modules.hpp"
 
 namespace {
 
@@ -36,8 +41,8 @@ constexpr auto ptx = R"(
 )";
 
 /// The best of five runs.
-template <class Work>
-double per_second(double count, warpemu::Device& device, const Work& work) {
+template <class Device, class Work>
+double per_second(double count, Device& device, const Work& work) {
   double best = 0;
   for (int run = 0; run < 5; ++run) {
     const auto start = std::chrono::steady_clock::now();
@@ -97,6 +102,30 @@ bool check_host_launches() {
                  rate >= least_host_launches_per_second);
 }
 
+bool check_driver_launches() {
+  using namespace warpemu::cuda;
+  constexpr int launches = 500'000;
+  struct {
+    void expect(Status status) { works = works && status == Status::success; }
+    void synchronize() { expect(cuCtxSynchronize()); }
+
+    bool works = true;
+  } driver;
+  ContextHandle context{};
+  ModuleHandle module{};
+  FunctionHandle empty{};
+  driver.expect(cuInit(0));
+  driver.expect(cuCtxCreate_v2(&context, 0, 0));
+  driver.expect(cuModuleLoadData(&module, ptx));
+  driver.expect(cuModuleGetFunction(&empty, module, "empty"));
+  const double rate = per_second(launches, driver, [&] {
+    for (int i = 0; i < launches; ++i) driver.expect(cuLaunchKernel(empty, 1, 1, 1, 1, 1, 1, 0, {}, nullptr, nullptr));
+  });
+  return verdict(fmt::format("the same through cuLaunchKernel: {:.2f} million a second (at least {})", rate / 1e6,
+                             least_host_launches_per_second / 1e6),
+                 driver.works && rate >= least_host_launches_per_second);
+}
+
 }  // namespace
 
 int main() {
@@ -104,5 +133,6 @@ int main() {
   const bool tree = check_tree();
   const bool children = check_children();
   const bool host = check_host_launches();
-  return tree && children && host ? 0 : 1;
+  const bool driver = check_driver_launches();
+  return tree && children && host && driver ? 0 : 1;
 }

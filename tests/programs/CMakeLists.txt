@@ -31,3 +31,6 @@ foreach(source IN LISTS sources)
     warpemu_test_with(program/${name}/cuda-12 ${nvcc12} ${check} --nvcc ${nvcc12} -- ${warpemu} exec)
   endif()
 endforeach()
+
+add_test(NAME cuda_coverage COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/coverage.py $<TARGET_FILE_DIR:warpemu_cuda>
+                                    --check ${PROJECT_SOURCE_DIR}/docs/cuda-coverage.md)

@@ -161,7 +161,8 @@ Status cuCtxGetDevice_v2(int* device, ContextHandle context) noexcept {
 }
 
 Status cuCtxGetFlags(unsigned* flags) noexcept {
-  return with_live_context({}, [&](Context& context) { at(flags) = context.flags; });
+  constexpr unsigned maps_host_memory = 8;
+  return with_live_context({}, [&](Context& context) { at(flags) = context.flags | maps_host_memory; });
 }
 
 Status cuCtxSetFlags(unsigned flags) noexcept {

@@ -23,7 +23,7 @@ bool host_must_wait(const Copy& copy, bool is_async) {
 }
 
 Status copy_3d(const Copy3D* request, Queue queue) noexcept {
-  return with_stream(queue.value_or(StreamHandle::implicit), [&](Stream& stream) {
+  return with_stream_for_work(queue.value_or(StreamHandle::implicit), [&](Stream& stream) {
     Copy copy(at(request));
     if (copy.is_empty()) return;
     if (!queue) stream.refuse_if_captured();
@@ -61,7 +61,7 @@ Status copy_2d(const Copy2D* request, Queue queue = {}) noexcept {
 template <class Element>
 Status fill(DeviceAddress to, std::size_t pitch, Element value, std::size_t width, std::size_t height,
             Queue queue = {}) noexcept {
-  return with_stream(queue.value_or(StreamHandle::implicit), [&](Stream& stream) {
+  return with_stream_for_work(queue.value_or(StreamHandle::implicit), [&](Stream& stream) {
     const CheckedFill checked({to, pitch, value, sizeof value, width, height});
     if (checked.span == 0) return;
     if (!queue) stream.refuse_if_captured();

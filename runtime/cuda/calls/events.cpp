@@ -71,6 +71,7 @@ Status cuStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned flags)
 Status cuEventQuery(EventHandle event) noexcept {
   return with_driver([&] {
     const Event& found = uncaptured(event);
+    refuse_if_unsafe_in_capture();
     const Ticket marker = found.marker;
     found.context->query({&marker, 1});
   });
@@ -79,6 +80,7 @@ Status cuEventQuery(EventHandle event) noexcept {
 Status cuEventSynchronize(EventHandle event) noexcept {
   return with_driver([&] {
     const Event& found = uncaptured(event);
+    refuse_if_unsafe_in_capture();
     const Ticket marker = found.marker;
     found.context->wait({&marker, 1});
   });

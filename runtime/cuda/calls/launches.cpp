@@ -30,7 +30,7 @@ Status set_argument(FunctionHandle function, int offset, const void* value, std:
 
 Status cuLaunchKernelEx(const LaunchConfig* config, FunctionHandle function, void** arguments, void** extra) noexcept {
   if (config == nullptr) return Status::invalid_value;
-  return with_stream(config->stream, [&](Stream& stream) {
+  return with_stream_for_work(config->stream, [&](Stream& stream) {
     const Function& target = function_of(function, stream.context);
     require(target.module->context == stream.context, Status::invalid_handle);
     stream.enqueue(KernelLaunch(target, function, *config, arguments, extra));

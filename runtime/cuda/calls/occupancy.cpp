@@ -10,14 +10,13 @@ namespace warpemu::cuda {
 namespace {
 
 constexpr int threads_per_warp = 32;
+constexpr int granule_bytes = 128;
 
 int resident_blocks(const Function& function, std::uint64_t threads, std::size_t shared_bytes) {
-  const auto allows = [&](FunctionAttribute limit, std::uint64_t value) {
-    return value <= static_cast<std::uint64_t>(function.attribute(limit));
-  };
-  if (!allows(FunctionAttribute::max_threads_per_block, threads) ||
-      !allows(FunctionAttribute::max_dynamic_shared_bytes, shared_bytes))
-    return 0;
+  // As in NVIDIA's driver, the kernel's own limit on threads does not count.
+  const auto most_shared_bytes =
+      static_cast<std::size_t>(function.attribute(FunctionAttribute::max_dynamic_shared_bytes));
+  if (threads > driver().profile().max_threads_per_block || shared_bytes > most_shared_bytes) return 0;
   const emulator::Shape shape{.block = {static_cast<std::uint32_t>(threads), 1, 1},
                               .dynamic_shared_bytes = shared_bytes};
   return static_cast<int>(blocks_per_multiprocessor(function.executable(), shape, driver().profile()));
@@ -73,11 +72,11 @@ Status cuOccupancyAvailableDynamicSMemPerBlock(std::size_t* shared_bytes, Functi
   return with_context([&](Context&) {
     const Function& found = function_of(function);
     require(blocks > 0 && threads > 0 && resident_blocks(found, threads, 0) >= blocks);
-    std::size_t fits = 0;
-    for (std::size_t bit = std::bit_floor(driver().profile().max_shared_bytes_per_block); bit != 0; bit /= 2) {
-      if (resident_blocks(found, threads, fits + bit) >= blocks) fits += bit;
-    }
-    at(shared_bytes) = fits;
+    // NVIDIA's driver forgets each block's reserved part here, so that the answer can be too large. This does the same.
+    const int share =
+        static_cast<int>(driver().profile().shared_bytes_per_multiprocessor) / blocks / granule_bytes * granule_bytes;
+    at(shared_bytes) = std::clamp(share - found.attribute(FunctionAttribute::shared_bytes), 0,
+                                  found.attribute(FunctionAttribute::max_dynamic_shared_bytes));
   });
 }
 

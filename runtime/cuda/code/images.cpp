@@ -3,6 +3,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <system_error>
 #include <utility>
@@ -43,6 +44,17 @@ Units unpack(std::string_view fields) {
   Units units;
   while (!fields.empty()) units.push_back({std::string(take_field(fields)), std::string(take_field(fields))});
   return units;
+}
+
+/// Programs try another image after some of these.
+Status status_of_bad(const std::string& text) {
+  constexpr std::string_view directive = ".version";
+  const std::size_t start = text.find(directive);
+  if (start == std::string::npos) return Status::invalid_image;
+  char* end = nullptr;
+  const unsigned long major = std::strtoul(&text[start + directive.size()], &end, 10);
+  const unsigned long minor = *end == '.' ? std::strtoul(end + 1, nullptr, 10) : 0;
+  return major * 10 + minor > driver().profile().ptx_version ? Status::unsupported_ptx_version : Status::invalid_ptx;
 }
 
 template <class Names>
@@ -132,8 +144,8 @@ Code::Code(const Units& units, const JitLogs& logs) {
     module = parsed.module;
     if (!parsed.warnings.empty()) logs.inform(parsed.warnings);
   } catch (const PtxError& error) {
-    require(!logs.complain(error.what()), Status::invalid_ptx);
-    throw;
+    if (!logs.complain(error.what())) report_once(error.what());
+    throw Refusal(status_of_bad(units.front().text));
   }
   for (std::uint32_t index = 0; index < module->functions.size(); ++index) {
     const isa::Function& function = module->functions[index];

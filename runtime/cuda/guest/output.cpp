@@ -16,11 +16,6 @@ void KernelOutput::flush() {
   if (!pending_.empty()) write_pending();
 }
 
-bool KernelOutput::is_empty() {
-  const std::scoped_lock lock(mutex_);
-  return pending_.empty();
-}
-
 void KernelOutput::write_pending() {
   std::fwrite(pending_.data(), 1, pending_.size(), stdout);
   std::fflush(stdout);

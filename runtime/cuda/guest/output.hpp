@@ -13,7 +13,6 @@ class KernelOutput {
   /// Where a GPU would overwrite the oldest text, this writes it out early.
   void add(std::string_view text);
   void flush();
-  [[nodiscard]] bool is_empty();
 
  private:
   std::mutex mutex_;

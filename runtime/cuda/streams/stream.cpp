@@ -29,6 +29,7 @@ void Stream::note(Ticket ticket) {
 
 std::vector<Ticket> Stream::work() {
   refuse_if_captured();
+  refuse_if_unsafe_in_capture();
   std::vector<Ticket> tickets = is_legacy() ? predecessors() : std::vector<Ticket>();
   tickets.push_back(last);
   return tickets;
@@ -37,6 +38,10 @@ std::vector<Ticket> Stream::work() {
 void Stream::refuse_if_captured() const {
   if (capture) capture->spoil(Status::capture_unsupported);
   if (is_legacy()) refuse_if_legacy_is_captured(*context);
+}
+
+void spoil(Capture* capture) {
+  if (capture != nullptr) capture->is_spoilt = true;
 }
 
 void Stream::add_to_capture(Operation operation) { frontier = {capture->add(std::move(operation), frontier)}; }

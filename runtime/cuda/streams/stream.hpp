@@ -69,4 +69,20 @@ Status with_stream(StreamHandle handle, const Body& body) noexcept {
   });
 }
 
+void spoil(Capture* capture);
+
+/// The same for a call that adds work, whose failure would leave a gap in a captured graph.
+template <class Body>
+Status with_stream_for_work(StreamHandle handle, const Body& body) noexcept {
+  return with_stream(handle, [&](Stream& stream) {
+    const std::shared_ptr<Capture> capture = stream.capture;
+    try {
+      body(stream);
+    } catch (...) {
+      spoil(capture.get());
+      throw;
+    }
+  });
+}
+
 }  // namespace warpemu::cuda

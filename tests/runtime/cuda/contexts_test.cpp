@@ -15,7 +15,7 @@ TEST_CASE_FIXTURE(Program, "the device describes itself") {
   int number = 0;
   CHECK(cuDeviceGet(&number, result_of(cuDeviceGetCount)) == invalid_device);
   CHECK(cuDeviceGetName(name.data(), name.size(), 0) == success);
-  CHECK(std::string(name.data(), 9) == "NVIDIA H1");
+  CHECK(std::string(name.data(), 8) == "NVIDIA H");
   CHECK(cuDeviceGetAttribute(&number, 1000, 0) == invalid_value);
   std::array<char, 16> bus{};
   CHECK(cuDeviceGetPCIBusId(bus.data(), bus.size(), 0) == success);

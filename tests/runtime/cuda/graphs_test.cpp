@@ -160,6 +160,8 @@ TEST_CASE_FIXTURE(Graphs, "what cannot be captured spoils a capture") {
       CHECK(cuMemAlloc_v2(&address, 4) == capture_unsupported);
     }).join();
   }
+  SUBCASE("a wait for any event") { CHECK(cuEventSynchronize(event) == capture_unsupported); }
+  SUBCASE("a bad launch") { CHECK(launch(1, 1, stream, words, 0) == invalid_value); }
   SUBCASE("the legacy stream") { CHECK(launch(1, 1) == capture_implicit); }
   SUBCASE("an event from outside") { CHECK(cuStreamWaitEvent(stream, event, 0) == capture_isolation); }
   SUBCASE("a captured event") {

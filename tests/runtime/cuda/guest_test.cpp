@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(Program, "a forked child gets an error and leaves its parent a
   CHECK(download(words) == Words{1, 1, 1, 1});
 }
 
-/// Made before the driver starts, so destroyed after any static object that the driver could make.
+/// Made before the driver starts, so destroyed after any static object that the driver could make. NVIDIA's fails here.
 const struct LastUser {
   ~LastUser() {
     ContextHandle context{};

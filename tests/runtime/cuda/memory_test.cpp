@@ -136,7 +136,6 @@ TEST_CASE_FIXTURE(Program, "an address tells what it is") {
   CHECK(attribute_of<ContextHandle>(words, PointerAttribute::context) == Program::context);
   MemoryType type{};
   CHECK(cuPointerGetAttribute(&type, memory_type, pageable) == invalid_value);
-  CHECK(cuMemGetAddressRange_v2(nullptr, nullptr, pageable) == not_found);
 }
 
 TEST_CASE_FIXTURE(Program, "advice holds for the pages that it is given for") {

@@ -42,21 +42,22 @@ TEST_CASE_FIXTURE(Program, "a module that does not load says why" * doctest::tes
   std::string log(32, '?');
   const std::array options{JitOption::error_log_bytes, JitOption::error_log};
   std::array<void*, 2> values{std::bit_cast<void*>(std::uintptr_t{20}), log.data()};
-  CHECK(cuModuleLoadDataEx(&module, "\nnonsense", 2, options.data(), values.data()) == invalid_ptx);
-  CHECK(log.starts_with("<ptx>:2:"));
+  CHECK(cuModuleLoadDataEx(&module, ".version 8.0\nnonsense", 2, options.data(), values.data()) == invalid_ptx);
+  CHECK(log.starts_with("<ptx>:"));
   CHECK(log.substr(19, 2) == std::string{'\0', '?'});
   CHECK(std::bit_cast<std::uintptr_t>(values[0]) == 19);
 
   CHECK(cuModuleLoad(&module, WARPEMU_SOURCE_DIR "/absent.ptx") == file_not_found);
   CHECK(cuModuleLoad(&module, WARPEMU_SOURCE_DIR) == file_not_found);
-  CHECK(cuModuleLoad(&module, WARPEMU_SOURCE_DIR "/CMakeLists.txt") == invalid_ptx);
+  CHECK(cuModuleLoad(&module, WARPEMU_SOURCE_DIR "/CMakeLists.txt") == invalid_image);
+  CHECK(cuModuleLoadData(&module, ".version 99.0\n.target sm_90\n") == unsupported_ptx_version);
   CHECK(cuModuleLoad(&module, WARPEMU_SOURCE_DIR "/samples/saxpy/saxpy.ptx") == success);
 
   const LibraryOption preserved = LibraryOption::binary_is_preserved;
   void* yes = &log;
   const LibraryHandle lazy = result_of(cuLibraryLoadData, "nonsense", nullptr, nullptr, 0, &preserved, &yes, 1);
-  CHECK(cuLibraryGetKernel(&affine, lazy, "affine") == invalid_ptx);
-  CHECK(cuLibraryGetKernel(&affine, lazy, "affine") == invalid_ptx);
+  CHECK(cuLibraryGetKernel(&affine, lazy, "affine") == invalid_image);
+  CHECK(cuLibraryGetKernel(&affine, lazy, "affine") == invalid_image);
   CHECK(cuLibraryUnload(lazy) == success);
 }
 
@@ -173,11 +174,11 @@ TEST_CASE_FIXTURE(Program, "attributes and occupancy follow from a kernel's need
   CHECK(blocks(affine, 32, 20100) == 10);
   CHECK(blocks(affine, 32, 60000) == 0);
   CHECK(blocks(affine, 2000, 0) == 0);
-  CHECK(blocks(ranks, 512, 0) == 0);
+  CHECK(blocks(ranks, 512, 0) == 4);
   int threads = 0;
   CHECK(result_of(cuOccupancyMaxPotentialBlockSize, &threads, affine, nullptr, 0, 600) == 4 * 132);
   CHECK(threads == 512);
-  CHECK(result_of(cuOccupancyAvailableDynamicSMemPerBlock, affine, 8, 32) == 28160);
+  CHECK(result_of(cuOccupancyAvailableDynamicSMemPerBlock, affine, 8, 32) == 29184);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// What the tests of libcuda.so.1 start from. They call it as a CUDA program does, and all but those of the suite
-// "emulated" also pass against NVIDIA's on an H100, each in a process of its own.
+// What the tests of libcuda.so.1 start from. They call it as a CUDA program does. Outside the suite "emulated", what
+// they expect was confirmed against NVIDIA's driver 580 on an H200, with each case in a process of its own.
 #pragma once
 
 #include <array>

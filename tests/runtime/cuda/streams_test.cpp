@@ -92,7 +92,7 @@ TEST_CASE_FIXTURE(Program, "a priority is kept within the device's range") {
   CHECK(cuStreamDestroy_v2(StreamHandle::legacy) == invalid_handle);
 }
 
-TEST_CASE_FIXTURE(Program, "a host function runs in its turn, and may not wait") {
+TEST_CASE_FIXTURE(Program, "a host function runs in its turn, and may not wait" * doctest::test_suite("emulated")) {
   struct Turn {
     std::uint32_t* word;
     StreamHandle stream;
