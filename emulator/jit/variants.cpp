@@ -8,7 +8,7 @@
 namespace warpemu::emulator::jit {
 namespace {
 
-/// In steps of the interpreter, which take some 2 ns: a part for any kernel, and one for each of its own steps.
+/// In steps of the interpreter, which take some 3 ns: a part for any kernel, and one for each of its own steps.
 struct Cost {
   [[nodiscard]] double of(const Executable& executable) const {
     std::size_t steps = 0;
@@ -22,7 +22,7 @@ struct Cost {
 
 /// Emitting a kernel and looking in the cache holds a worker up for about a tenth of this.
 constexpr Cost worth_emitting{1e6, 2e4};
-constexpr Cost compiling{2e7, 1.5e5};
+constexpr Cost compiling{1.2e7, 1.3e5};
 /// Compiling takes time from the workers only when the launch at hand will repay it, or when it adds little to the
 /// past.
 constexpr double repaid_by = 2;

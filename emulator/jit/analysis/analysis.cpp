@@ -99,6 +99,7 @@ Shape Analysis::shape_of(ir::Value value) const {
 Derivation Analysis::derivation_of(const ir::Op& op) const {
   std::vector<Shape> sources;
   for (const ir::Value source : op.sources) sources.push_back(shape_of(source));
+  if (is_plain_vote(op)) return {Shape::uniform()};
   if (subject_.emits(op)) return derive(op, sources, subject_.geometry);
   if (ir::is_pure(op.code))
     return {std::ranges::all_of(sources, &Shape::is_uniform) ? Shape::uniform() : Shape::varying()};
@@ -106,6 +107,11 @@ Derivation Analysis::derivation_of(const ir::Op& op) const {
   Shape loaded = Shape::uniform();
   loaded.by_rows = sources[0].by_rows;
   return {loaded};
+}
+
+bool Analysis::is_plain_vote(const ir::Op& op) const {
+  if (op.code != Code::exchange || (op.has_members && !shape_of(op.sources.back()).is_uniform())) return false;
+  return op.origin->form->mnemonic == "vote" || op.origin->form->mnemonic == "activemask";
 }
 
 bool Analysis::must_blend(const ir::Op& op, ir::Value result, std::uint32_t block) const {

@@ -73,6 +73,8 @@ class Analysis {
   [[nodiscard]] Shape shape_of(ir::Value value) const;
   /// What an operation makes, which its register may hold in a more general shape.
   [[nodiscard]] Derivation derivation_of(const ir::Op& op) const;
+  /// Whether it is a `vote` or an `activemask` in which all lanes that run it take part together.
+  [[nodiscard]] bool is_plain_vote(const ir::Op& op) const;
   [[nodiscard]] bool must_blend(const ir::Op& op, ir::Value result, std::uint32_t block) const;
   // A NaN gets the GPU's bits as late as it can: not at all if nothing can tell, and else where it is made, or where it
   // is read from a register that only f32 arithmetic fills.

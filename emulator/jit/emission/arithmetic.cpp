@@ -99,10 +99,11 @@ class Integers {
 
 bool has_arithmetic(const ir::Op& op, isa::CpuLevel cpu) {
   const bool lacks_fma = op.code == Code::mad && isa::is_float(op.type) && cpu == isa::CpuLevel::baseline;
-  return op.code != Code::compute && !lacks_fma;
+  return op.code == Code::compute ? is_in_long_tail(op, cpu) : !lacks_fma;
 }
 
 Term emit_arithmetic(Writer& out, const ir::Op& op, const Terms& sources, bool settles_nan) {
+  if (op.code == Code::compute) return emit_long_tail(out, op, sources);
   if (op.code == Code::convert && (isa::is_float(op.type) || isa::is_float(op.from))) {
     return emit_float_conversion(out, op, sources[0], settles_nan);
   }

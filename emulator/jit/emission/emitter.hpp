@@ -95,9 +95,13 @@ class Emitter {
   void emit_pure(const ir::Op& op);
   [[nodiscard]] Held read_index(const ir::Op& op, const Shape& shape);
   void expect_no_wrap(const ir::Op& op, std::size_t source);
-  [[nodiscard]] bool emit_exchange(const ir::Op& op);
   void emit_through_interpreter(const ir::Op& op);
   void write_result(const ir::Op& op, std::size_t index, const Held& value);
+
+  // exchanges.cpp
+  [[nodiscard]] bool emit_exchange(const ir::Op& op);
+  void emit_fixed_shuffle(const ir::Op& op, std::uint32_t distance, std::uint32_t bounds);
+  [[nodiscard]] Term vote_of(const ir::Op& op);
 
   // bounds.cpp
   /// It starts with the operation at hand.

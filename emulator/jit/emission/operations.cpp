@@ -4,24 +4,10 @@
 
 #include "emulator/jit/emission/arithmetic.hpp"
 #include "emulator/jit/emission/emitter.hpp"
-#include "isa/lane/warp.hpp"
 
 namespace warpemu::emulator::jit {
-namespace {
 
 using ir::Code;
-using isa::lane::Shuffle;
-
-isa::lane::ShuffleSource shuffle_source(Shuffle mode, std::uint32_t lane, std::uint32_t b, std::uint32_t c) {
-  switch (mode) {
-    case Shuffle::up: return isa::lane::shuffle_source<Shuffle::up>(lane, b, c);
-    case Shuffle::down: return isa::lane::shuffle_source<Shuffle::down>(lane, b, c);
-    case Shuffle::bfly: return isa::lane::shuffle_source<Shuffle::bfly>(lane, b, c);
-    default: return isa::lane::shuffle_source<Shuffle::idx>(lane, b, c);
-  }
-}
-
-}  // namespace
 
 void Emitter::emit_operation(const ir::Op& op) {
   active_ = running_;
@@ -131,35 +117,6 @@ void Emitter::expect_no_wrap(const ir::Op& op, std::size_t source) {
   for (const Term& base : word.parts)
     holds = out_.binary("and", holds, out_.compare("ule", out_.binary("sub", base, lowest_base), room));
   out_.expect(holds, hand_over());
-}
-
-/// `bar.warp.sync`, and shuffles whose pattern is a constant.
-bool Emitter::emit_exchange(const ir::Op& op) {
-  const auto constant_of = [&](std::size_t source) { return analysis_.shape_of(op.sources[source]).constant; };
-  const bool only_meets = op.code == Code::exchange && op.computation == nullptr;
-  if (!only_meets && (op.code != Code::shuffle || !constant_of(1) || !constant_of(2))) return false;
-  if (op.has_members && !active_.is_constant()) {
-    const Held members = registers_.read(op.sources.back());
-    if (!members.shape.is_uniform()) return false;
-    const Term elsewhere =
-        out_.binary("and", out_.load(i32, of_warp(offsetof(Interface, live), sizeof(LaneMask))), out_.invert(active_));
-    out_.expect(out_.compare("eq", out_.binary("and", elsewhere, members.parts[0]), 0), hand_over());
-  }
-  if (only_meets) return true;
-
-  std::vector<std::uint64_t> lanes;
-  LaneMask in_range = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    const isa::lane::ShuffleSource source =
-        shuffle_source(static_cast<Shuffle>(op.immediate), lane, static_cast<std::uint32_t>(*constant_of(1)),
-                       static_cast<std::uint32_t>(*constant_of(2)));
-    lanes.push_back(source.lane);
-    in_range |= source.in_range ? lane_bit(lane) : 0;
-  }
-  const Term row = registers_.read_row(op.sources[0]);
-  write_result(op, 0, {Shape::varying(), {out_.shuffle(row, row, lanes)}});
-  write_result(op, 1, {Shape::varying(), {constant(i32, in_range)}});
-  return true;
 }
 
 void Emitter::emit_through_interpreter(const ir::Op& op) {

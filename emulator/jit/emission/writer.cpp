@@ -29,7 +29,10 @@ std::string typed_list(const Terms& terms) {
 
 std::string Type::name() const {
   if (kind == Kind::pointer) return "ptr";
-  const std::string scalar = kind == Kind::integer ? 'i' + std::to_string(bits) : bits == 32 ? "float" : "double";
+  const std::string scalar = kind == Kind::integer ? 'i' + std::to_string(bits)
+                             : bits == 16          ? "half"
+                             : bits == 32          ? "float"
+                                                   : "double";
   return lanes == 1 ? scalar : fmt::format("<{} x {}>", lanes, scalar);
 }
 
@@ -178,12 +181,14 @@ Term Writer::shuffle(const Term& a, const Term& b, const std::vector<std::uint64
   return assign(type, "shufflevector " + typed_list({a, b, constant_vector(32, indices)}));
 }
 
-Term Writer::slice(const Term& vector, unsigned first, unsigned count, unsigned step) {
+Term Writer::extract(const Term& vector, const Term& lane) {
+  return assign(vector.type.with_lanes(1), "extractelement " + typed_list({vector, lane}));
+}
+
+Term Writer::slice(const Term& vector, unsigned first, unsigned count) {
   if (count == vector.type.lanes) return vector;
-  if (count == 1)
-    return assign(vector.type.with_lanes(1), fmt::format("extractelement {}, i32 {}", vector.typed(), first));
   std::vector<std::uint64_t> indices;
-  for (unsigned i = 0; i < count; ++i) indices.push_back(first + i * step);
+  for (unsigned i = 0; i < count; ++i) indices.push_back(first + i);
   return shuffle(vector, vector, indices);
 }
 

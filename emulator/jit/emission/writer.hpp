@@ -129,8 +129,9 @@ class Writer {
   Term splat(const Term& scalar, unsigned lanes);
   /// Lane `i` of the result is lane `indices[i]` of `a` followed by `b`.
   Term shuffle(const Term& a, const Term& b, const std::vector<std::uint64_t>& indices);
-  /// `count` lanes from `first` on, `step` apart.
-  Term slice(const Term& vector, unsigned first, unsigned count, unsigned step = 1);
+  Term extract(const Term& vector, const Term& lane);
+  /// `count` lanes from `first` on.
+  Term slice(const Term& vector, unsigned first, unsigned count);
   /// Of a power of two of like vectors.
   Term concatenate(Terms parts);
 

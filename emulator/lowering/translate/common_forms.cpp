@@ -164,21 +164,40 @@ std::optional<Relation> relation_of(isa::Compare compare, bool is_float) {
   }
 }
 
+Value compare(Builder& builder, const Relation& relation, Type type, Values sources) {
+  if (relation.swapped) std::swap(sources[0], sources[1]);
+  return builder.compute(Width::predicate, {.code = relation.code,
+                                            .type = working_type(relation.code, type),
+                                            .sources = std::move(sources),
+                                            .immediate = relation.inverted ? 1U : 0U});
+}
+
+/// `ne`, `equ`, `num` and `nan` on floats take two comparisons.
+Value compare_twice(Builder& builder, isa::Compare how, Type type, const Values& sources) {
+  using enum isa::Compare;
+  const Code code = how == ne || how == equ ? Code::less : Code::less_equal;
+  const Value either =
+      builder.compute(Code::bit_or, Type::pred,
+                      {compare(builder, {code}, type, sources), compare(builder, {code, true}, type, sources)});
+  return how == ne || how == num ? either : builder.compute(Code::bit_not, Type::pred, {either});
+}
+
 bool translate_setp(Builder& builder, const Instruction& instruction) {
   const isa::Modifiers& modifiers = instruction.modifiers;
-  const std::optional<Relation> relation = relation_of(modifiers.compare, isa::is_float(modifiers.type()));
   const isa::Operand& results = instruction.operands[0];
   const bool has_second =
       results.kind == isa::Operand::Kind::pair && results.elements[1].kind == isa::Operand::Kind::reg;
-  if (!relation || class_of(modifiers.type()) == 0 || modifiers.words.size() != 2 || has_second) return false;
+  if (class_of(modifiers.type()) == 0 || modifiers.ftz || has_second) return false;
 
-  Values sources = {read_source(builder, instruction.operands[1], true),
-                    read_source(builder, instruction.operands[2], true)};
-  if (relation->swapped) std::swap(sources[0], sources[1]);
-  const Value holds = builder.compute(Width::predicate, {.code = relation->code,
-                                                         .type = working_type(relation->code, modifiers.type()),
-                                                         .sources = std::move(sources),
-                                                         .immediate = relation->inverted ? 1U : 0U});
+  const Values sources = {read_source(builder, instruction.operands[1], true),
+                          read_source(builder, instruction.operands[2], true)};
+  const std::optional<Relation> relation = relation_of(modifiers.compare, isa::is_float(modifiers.type()));
+  Value holds = relation ? compare(builder, *relation, modifiers.type(), sources)
+                         : compare_twice(builder, modifiers.compare, modifiers.type(), sources);
+  if (modifiers.words.size() > 2) {
+    const Code combination = modifiers.has("and") ? Code::bit_and : modifiers.has("or") ? Code::bit_or : Code::bit_xor;
+    holds = builder.compute(combination, Type::pred, {holds, builder.read(instruction.operands[3])});
+  }
   builder.write(results.elements.empty() ? results : results.elements[0], holds);
   return true;
 }
