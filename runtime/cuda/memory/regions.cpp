@@ -151,7 +151,7 @@ Residence residence_of(DeviceAddress address, std::size_t bytes) {
   const Reading reading;
   const Allocation* const owner = driver().memory().find_owner(address);
   const bool may_be_hosts =
-      address >= lowest_host_address && (address < emulator::code_begin || address >= emulator::device_memory_end);
+      address >= lowest_host_address && (address < emulator::windows_begin || address >= emulator::device_memory_end);
   if (owner == nullptr && may_be_hosts && !is_reserved(address)) return Residence::pageable;
   if (owner != nullptr &&
       (driver().memory().host_address(address, bytes) != nullptr || is_mapped_throughout(address, bytes))) {

@@ -3,6 +3,8 @@
 #include <bit>
 #include <numeric>
 
+#include <sys/mman.h>
+
 #include "runtime/cuda/api/virtual_memory.hpp"
 #include "tests/runtime/cuda/program.hpp"
 
@@ -23,6 +25,17 @@ Words counting(std::size_t count) {
   Words values(count);
   std::iota(values.begin(), values.end(), 0);
   return values;
+}
+
+TEST_CASE_FIXTURE(Program, "a copy takes host memory above 1 GiB, where the heap of a fixed-address program grows") {
+  void* const host = mmap(std::bit_cast<void*>(std::uintptr_t{0x5000'0000}), 4096, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(host != MAP_FAILED);
+  DeviceAddress device = 0;
+  REQUIRE(cuMemAlloc_v2(&device, 16) == success);
+  CHECK(cuMemcpyHtoD_v2(device, host, 16) == success);
+  CHECK(cuMemcpyDtoH_v2(host, device, 16) == success);
+  munmap(host, 4096);
 }
 
 TEST_CASE_FIXTURE(Program, "fills and copies cover exactly their range") {
