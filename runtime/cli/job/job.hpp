@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -105,6 +106,8 @@ struct ExpectedFault {
 
 struct Job {
   std::vector<Text> ptx;
+  /// The contents of those in `ptx` that are no files.
+  std::map<std::string, std::string> texts;
   Options options;
   std::uint64_t seed = 0;
   std::vector<Declaration> buffers;

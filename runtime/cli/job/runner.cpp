@@ -19,21 +19,6 @@ namespace {
 
 constexpr unsigned largest_ptx_mib = 1024;
 
-Module load_module(Device& device, const isa::DeviceProfile& profile, const std::vector<Text>& files) {
-  std::vector<std::string> contents(files.size());
-  std::vector<PtxText> texts;
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    const std::string& path = files[i].text;
-    contents[i] = files[i].origin.blame([&] {
-      return is_cuda_source(path) ? compile_device_code(path, profile) : File::open(path).read_all(largest_ptx_mib);
-    });
-    texts.push_back({contents[i], is_cuda_source(path) ? path + ".ptx" : path});
-  }
-  Module module = files.front().origin.blame([&] { return device.link(texts); });
-  console::report(module.warnings());
-  return module;
-}
-
 Array expected_values(const Expectation& expectation, const Array& actual, std::uint64_t seed) {
   const Selection& selection = expectation.selection;
   if (!expectation.values.fill) refuse("the values to expect in {} are missing", selection.text);
@@ -69,7 +54,7 @@ class Runner {
       : job_(job),
         quiet_(quiet),
         device_(job.options),
-        module_(load_module(device_, *isa::find_device(job.options.device), job.ptx)),
+        module_(load_module(device_, job)),
         workspace_(job, device_, module_),
         plan_(job, device_, module_, workspace_) {
     prepare_results();
@@ -199,6 +184,24 @@ class Runner {
 };
 
 }  // namespace
+
+Module load_module(Device& device, const Job& job) {
+  const isa::DeviceProfile& profile = internal::Access::core(device).profile();
+  const std::vector<Text>& files = job.ptx;
+  std::vector<std::string> contents(files.size());
+  std::vector<PtxText> texts;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const std::string& path = files[i].text;
+    contents[i] = files[i].origin.blame([&] {
+      if (job.texts.contains(path)) return job.texts.at(path);
+      return is_cuda_source(path) ? compile_device_code(path, profile) : File::open(path).read_all(largest_ptx_mib);
+    });
+    texts.push_back({contents[i], is_cuda_source(path) ? path + ".ptx" : path});
+  }
+  Module module = files.front().origin.blame([&] { return device.link(texts); });
+  console::report(module.warnings());
+  return module;
+}
 
 Status run_job(const Job& job, bool quiet) { return Runner(job, quiet).run(); }
 

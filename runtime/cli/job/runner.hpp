@@ -6,6 +6,9 @@
 
 namespace warpemu::cli {
 
+/// Reads, compiles and links the job's PTX, and reports any warnings.
+[[nodiscard]] Module load_module(Device& device, const Job& job);
+
 /// Checks all that it can before the first launch, and throws for bad input. Reports faults and mismatches itself, and
 /// unless `quiet`, also what matched and what was saved.
 [[nodiscard]] Status run_job(const Job& job, bool quiet);
