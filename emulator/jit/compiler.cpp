@@ -2,6 +2,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -45,12 +46,13 @@ std::optional<fs::path> find_compiler() {
 /// A running compiler. It ends when its socket closes.
 class Connection {
  public:
-  Connection() {
+  /// `variable` is all of its environment, and may be empty.
+  explicit Connection(std::string variable) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
       throw std::system_error(errno, std::generic_category(), "cannot reach the compiler");
     }
-    const int failure = spawn(ends[1]);
+    const int failure = spawn(ends[1], variable);
     close(ends[1]);
     socket_ = ends[0];
     if (failure == 0) return;
@@ -71,7 +73,7 @@ class Connection {
 
  private:
   /// It gets none of the program's files and variables: it must not keep a pipe open, or load what is preloaded here.
-  static int spawn(int socket) {
+  static int spawn(int socket, std::string& variable) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
@@ -80,8 +82,9 @@ class Connection {
     posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
     std::string path = compiler_path().value();
     const std::array<char*, 2> arguments{path.data(), nullptr};
+    const std::array<char*, 2> variables{variable.empty() ? nullptr : variable.data(), nullptr};
     pid_t child = 0;
-    const int failure = posix_spawn(&child, path.c_str(), &actions, nullptr, arguments.data(), &arguments[1]);
+    const int failure = posix_spawn(&child, path.c_str(), &actions, nullptr, arguments.data(), variables.data());
     posix_spawn_file_actions_destroy(&actions);
     // It forks and ends at once, so that the program has no child that it does not know of.
     while (failure == 0 && waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
@@ -104,7 +107,12 @@ std::string compile(const std::string& text) {
   // One that has served before may have been killed since, as by Ctrl-C.
   std::optional<std::string> image = connection ? connection->compile(text) : std::nullopt;
   if (!image) {
-    connection = std::make_unique<Connection>();
+    connection = std::make_unique<Connection>("");
+    image = connection->compile(text);
+  }
+  // The program's search path comes second: it may lead to LLVM, but also to another build of it.
+  if (const char* folders = std::getenv("LD_LIBRARY_PATH"); !image && folders != nullptr) {
+    connection = std::make_unique<Connection>(std::string("LD_LIBRARY_PATH=") + folders);
     image = connection->compile(text);
   }
   if (!image) throw std::runtime_error(compiler_path()->string() + " ended without an answer; is its LLVM installed?");
