@@ -1,6 +1,7 @@
 // The approximate instructions, which run on the special-function unit.
 #include "isa/lane/approximate.hpp"
 
+#include "isa/cpu_level.hpp"
 #include "isa/families/families.hpp"
 #include "isa/families/float_mode.hpp"
 #include "isa/families/per_lane.hpp"
@@ -17,6 +18,17 @@ bool flushes(const Modifiers& modifiers) {
 template <auto Keeping, auto Flushing>
 Computation select(const Instruction& instruction) {
   return flushes(instruction.modifiers) ? per_lane<Flushing>() : per_lane<Keeping>();
+}
+
+template <auto Function>
+void at_cpu_level(const WarpValues& values) {
+  call_at<detail::run<Function, false>>(values.cpu, values);
+}
+
+/// For the forms that nearly every `expf`, quotient or norm passes through.
+template <auto Keeping, auto Flushing>
+Computation select_hot(const Instruction& instruction) {
+  return {flushes(instruction.modifiers) ? at_cpu_level<Flushing> : at_cpu_level<Keeping>};
 }
 
 template <float Reciprocal(float)>
@@ -49,11 +61,11 @@ Computation select_16(const Instruction& instruction) {
       instruction.modifiers.type());
 }
 
-constexpr Form::Selector select_rcp = select<lane::rcp_approx, lane::rcp_approx_ftz>;
+constexpr Form::Selector select_rcp = select_hot<lane::rcp_approx, lane::rcp_approx_ftz>;
 constexpr Form::Selector select_sqrt = select<lane::sqrt_approx, lane::sqrt_approx_ftz>;
-constexpr Form::Selector select_rsqrt = select<lane::rsqrt_approx, lane::rsqrt_approx_ftz>;
-constexpr Form::Selector select_lg2 = select<lane::lg2_approx, lane::lg2_approx_ftz>;
-constexpr Form::Selector select_ex2 = select<lane::ex2_approx, lane::ex2_approx_ftz>;
+constexpr Form::Selector select_rsqrt = select_hot<lane::rsqrt_approx, lane::rsqrt_approx_ftz>;
+constexpr Form::Selector select_lg2 = select_hot<lane::lg2_approx, lane::lg2_approx_ftz>;
+constexpr Form::Selector select_ex2 = select_hot<lane::ex2_approx, lane::ex2_approx_ftz>;
 
 constexpr Unit unit = Unit::special_function;
 

@@ -1,4 +1,5 @@
-// Loads and stores whose addresses are affine: scalar moves where they are level, and else a wide move for each row.
+// Loads and stores whose addresses are affine: scalar moves where they are level, and else a wide move or a
+// gather for each row.
 #include <algorithm>
 #include <bit>
 #include <cstddef>
@@ -53,7 +54,13 @@ bool Emitter::emit_affine_access(const ir::Op& op) {
   if (!footprint || is_level(op.sources[0]) != (footprint->stride == 0 && std::ranges::all_of(op.sources, is_level)))
     return false;
   if (!checked_.contains(&op)) check_batch(op, *footprint);
-  footprint->stride == 0 ? emit_level_access(op, hosts_of(op)) : emit_wide_access(op, *footprint, hosts_of(op));
+  if (footprint->stride == 0) {
+    emit_level_access(op, hosts_of(op));
+  } else if (footprint->is_sparse) {
+    emit_sparse_access(op, footprint->stride.value(), hosts_of(op));
+  } else {
+    emit_wide_access(op, *footprint, hosts_of(op));
+  }
   return true;
 }
 
@@ -152,11 +159,34 @@ void Emitter::emit_wide_access(const ir::Op& op, const Footprint& footprint, con
       const Term loaded = out_.load(move.type, content);
       rows.push_back(out_.shuffle(loaded, loaded, elements));
     }
-    write_result(
-        op, k,
-        {Shape::varying(),
-         {out_.resize(out_.concatenate(rows), scalar_type(op.results[k].width).bits, isa::is_signed(op.type))}});
+    write_loaded(op, k, rows);
   }
+}
+
+void Emitter::emit_sparse_access(const ir::Op& op, std::uint64_t stride, const Terms& hosts) {
+  const unsigned width = geometry().row_lanes;
+  const Type type = element_of(op).with_lanes(width);
+  for (unsigned k = 0; k < bytes_of_access(op) / isa::bytes_of(op.type); ++k) {
+    std::vector<std::uint64_t> offsets;
+    for (unsigned lane = 0; lane < width; ++lane) offsets.push_back(lane * stride + k * isa::bytes_of(op.type));
+    Terms loaded;
+    for (unsigned row = 0; row < geometry().rows(); ++row) {
+      const Term places = out_.offset(hosts[hosts.size() == 1 ? 0 : row], constant_vector(32, offsets));
+      const Term mask = out_.reinterpret(row_lanes(row), {1, width});
+      if (op.code == Code::load) {
+        loaded.push_back(out_.gather(type, places, mask));
+      } else {
+        const Term value = out_.resize(registers_.read_row(op.sources[1 + k]), type.bits);
+        out_.scatter(out_.slice(value, row * width, width), places, mask);
+      }
+    }
+    if (op.code == Code::load) write_loaded(op, k, loaded);
+  }
+}
+
+void Emitter::write_loaded(const ir::Op& op, std::size_t index, const Terms& rows) {
+  const unsigned bits = scalar_type(op.results[index].width).bits;
+  write_result(op, index, {Shape::varying(), {out_.resize(out_.concatenate(rows), bits, isa::is_signed(op.type))}});
 }
 
 }  // namespace warpemu::emulator::jit

@@ -117,6 +117,8 @@ class Emitter {
   [[nodiscard]] bool emit_affine_access(const ir::Op& op);
   void emit_level_access(const ir::Op& op, const Terms& hosts);
   void emit_wide_access(const ir::Op& op, const Footprint& footprint, const Terms& hosts);
+  void emit_sparse_access(const ir::Op& op, std::uint64_t stride, const Terms& hosts);
+  void write_loaded(const ir::Op& op, std::size_t index, const Terms& rows);
 
   // lane_loops.cpp
   void emit_lane_loop(std::uint32_t first, std::uint32_t last);

@@ -10,6 +10,8 @@ namespace {
 
 /// The wide move may be this many times the size of what the lanes want.
 constexpr std::uint64_t most_waste = 4;
+/// A gather's offsets are words.
+constexpr std::uint64_t widest_gather = 1 << 30;
 
 }  // namespace
 
@@ -33,8 +35,11 @@ std::optional<Footprint> footprint_of(const ir::Op& op, const Shape& address, co
   const bool collides = op.code == ir::Code::store &&
                         std::set(footprint.slots.begin(), footprint.slots.end()).size() != geometry.row_lanes;
   const std::uint64_t elements = (footprint.reach + bytes) / isa::bytes_of(op.type);
-  return has_masked_moves && !collides && elements <= most_waste * geometry.row_lanes ? std::optional(footprint)
-                                                                                      : std::nullopt;
+  if (has_masked_moves && !collides && elements <= most_waste * geometry.row_lanes) return footprint;
+
+  footprint.is_sparse = true;
+  const bool has_gathers = cpu == isa::CpuLevel::avx512 && isa::bytes_of(op.type) >= 4;
+  return has_gathers && is_even && footprint.reach <= widest_gather ? std::optional(footprint) : std::nullopt;
 }
 
 }  // namespace warpemu::emulator::jit

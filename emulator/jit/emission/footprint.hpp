@@ -17,9 +17,11 @@ struct Footprint {
   std::optional<std::uint64_t> stride;
   /// For each lane of a row, how many accesses above the lowest its own lies.
   std::vector<std::uint64_t> slots;
+  /// Too wide for one move, and so gathered or scattered.
+  bool is_sparse = false;
 };
 
-/// Empty unless one wide move and a shuffle do the access well on such a host.
+/// Empty unless such a host does the access well by one wide move and a shuffle, a gather or a scatter.
 [[nodiscard]] std::optional<Footprint> footprint_of(const ir::Op& op, const Shape& address, const Geometry& geometry,
                                                     isa::CpuLevel cpu);
 

@@ -115,6 +115,27 @@ Term to_half(const Parts& p) {
   return p.out.select(p.out.compare("uno", single, single), constant(half.type, 0x7fff), half);
 }
 
+/// Each `expf` has one. It is the negated sum rounded up, whose zeros have the signs of the nearest.
+Term fma_down(const Parts& p) {
+  Writer& out = p.out;
+  const Type wide = p.s[0].type.with_bits(64).as_float();
+  const auto negate = [&](const Term& bits) { return out.binary("xor", bits, 0x80000000); };
+  const Term a = out.reinterpret(negate(p.s[0]), p.s[0].type.as_float());
+  const Term c = out.reinterpret(negate(p.s[2]), a.type);
+  const Term nearest = out.intrinsic("fma", {a, p.as_float(1), c});
+
+  // The product is exact in f64, and so is the result less the larger term. Rounding the other difference can hide
+  // an excess, but cannot make one up.
+  const Term product = out.binary("fmul", out.cast("fpext", a, wide), out.cast("fpext", p.as_float(1), wide));
+  const Term addend = out.cast("fpext", c, wide);
+  const Term rounded = out.cast("fpext", nearest, wide);
+  const Term is_short = out.binary("or", out.compare("ogt", product, out.binary("fsub", rounded, addend)),
+                                   out.compare("ogt", addend, out.binary("fsub", rounded, product)));
+  const Term bits = p.bits_of(nearest);
+  const Term next = out.binary("add", bits, out.binary("or", p.spread_bit(bits, 31), 1));
+  return settle_single_nan(out, negate(out.select(is_short, next, bits)));
+}
+
 struct Recipe {
   std::string_view opcode;
   Term (*emit)(const Parts& parts);
@@ -138,6 +159,7 @@ constexpr auto recipes = std::to_array<Recipe>({
     {"copysign.f32", copysign},
     {"copysign.f64", copysign},
     {"cvt.sat.f32.f32", saturate},
+    {"fma.rm.f32", fma_down, true},
     {"cvt.rni.f32.f32", nearest, true},
     {"cvt.rzi.f32.f32", truncated, true},
     {"cvt.rmi.f32.f32", floor, true},

@@ -28,11 +28,11 @@ std::string typed_list(const Terms& terms) {
 }  // namespace
 
 std::string Type::name() const {
-  if (kind == Kind::pointer) return "ptr";
-  const std::string scalar = kind == Kind::integer ? 'i' + std::to_string(bits)
-                             : bits == 16          ? "half"
-                             : bits == 32          ? "float"
-                                                   : "double";
+  const std::string scalar = kind == Kind::pointer   ? "ptr"
+                             : kind == Kind::integer ? 'i' + std::to_string(bits)
+                             : bits == 16            ? "half"
+                             : bits == 32            ? "float"
+                                                     : "double";
   return lanes == 1 ? scalar : fmt::format("<{} x {}>", lanes, scalar);
 }
 
@@ -120,13 +120,28 @@ void Writer::store_masked(const Term& value, const Term& address, const Term& ma
   line(fmt::format("call void {}({})", name, typed_list({value, address, constant(i32, 1), mask})));
 }
 
+Term Writer::gather(Type type, const Term& addresses, const Term& mask) {
+  const std::string name = fmt::format("@llvm.masked.gather.{}.v{}p0", suffix_of(type), type.lanes);
+  declarations_.insert(
+      fmt::format("declare {0} {1}({2}, i32, {3}, {0})\n", type.name(), name, addresses.type.name(), mask.type.name()));
+  return call(type, {pointer, name}, {addresses, constant(i32, 1), mask, constant(type, 0)});
+}
+
+void Writer::scatter(const Term& value, const Term& addresses, const Term& mask) {
+  const std::string name = fmt::format("@llvm.masked.scatter.{}.v{}p0", suffix_of(value.type), value.type.lanes);
+  declarations_.insert(fmt::format("declare void {}({}, {}, i32, {})\n", name, value.type.name(), addresses.type.name(),
+                                   mask.type.name()));
+  line(fmt::format("call void {}({})", name, typed_list({value, addresses, constant(i32, 1), mask})));
+}
+
 void Writer::prefetch(const Term& address) {
   declarations_.insert("declare void @llvm.prefetch.p0(ptr, i32, i32, i32)\n");
   line(fmt::format("call void @llvm.prefetch.p0({}, i32 0, i32 3, i32 1)", address.typed()));
 }
 
 Term Writer::offset(const Term& address, const Term& bytes) {
-  return assign(pointer, fmt::format("getelementptr i8, {}, {}", address.typed(), bytes.typed()));
+  return assign(pointer.with_lanes(bytes.type.lanes),
+                fmt::format("getelementptr i8, {}, {}", address.typed(), bytes.typed()));
 }
 
 Term Writer::offset(const Term& address, std::int64_t bytes) {

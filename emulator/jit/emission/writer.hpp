@@ -102,7 +102,10 @@ class Writer {
   void store(const Term& value, const Term& address, unsigned alignment = 1);
   Term load_masked(Type type, const Term& address, const Term& mask);
   void store_masked(const Term& value, const Term& address, const Term& mask);
+  Term gather(Type type, const Term& addresses, const Term& mask);
+  void scatter(const Term& value, const Term& addresses, const Term& mask);
   void prefetch(const Term& address);
+  /// A vector of offsets gives a vector of addresses.
   Term offset(const Term& address, const Term& bytes);
   Term offset(const Term& address, std::int64_t bytes);
 

@@ -34,6 +34,7 @@ constexpr auto statements = std::to_array<std::string_view>({
     "{ .reg .b32 x; .reg .b64 y; sub.u32 x, W, %t; mul.wide.s32 y, x, -3; mov.b64 {%lo, D}, y; }",
     "setp.lt.u32 %p1, A, B; selp.b32 D, C, A, %p1;", "setp.gt.s32 %p1, A, K; @%p1 add.u32 D, B, 1;",
     "add.f32 D, A, B;", "fma.rn.f32 D, A, B, C;", "mul.ftz.f32 D, A, B;", "div.rn.f32 D, A, B;", "min.f32 D, A, B;", "neg.f32 D, A;",
+    "fma.rm.f32 D, A, B, C;",
     "sqrt.rn.f32 D, A;", "cvt.rzi.s32.f32 D, A;", "cvt.rn.f32.u32 D, A;", "setp.ltu.f32 %p1, A, B; selp.b32 D, A, C, %p1;",
     "{ .reg .f32 x; mov.f32 x, 1.0; setp.lt.u32 %p1, A, B; @%p1 sub.f32 x, A, B; mov.b32 D, x; }",
     "{ .reg .f64 x, y; cvt.f64.f32 x, A; mov.b64 y, {B, C}; sub.rn.f64 x, x, y; mov.b64 {%lo, D}, x; }",
@@ -43,6 +44,8 @@ constexpr auto statements = std::to_array<std::string_view>({
     "{ .reg .b32 x; .reg .b64 y; and.b32 x, A, 1023; mad.wide.u32 y, x, 4, %table; ld.global.u32 D, [y + 8]; }",
     "{ .reg .b32 x; .reg .b64 y; mad.lo.u32 x, %flat, S, K; mad.wide.u32 y, x, 4, %table; ld.global.u32 %lo, [y]; ld.s16 %hi, [y + 6]; add.u32 D, %lo, %hi; }",
     "{ .reg .b32 x, z; .reg .b64 y; and.b32 z, %t, K; mad.lo.u32 x, %flat, 2, 64; sub.u32 x, x, z; mad.wide.s32 y, x, 4, %table; ld.global.u32 D, [y]; }",
+    "{ .reg .b32 x; .reg .b64 y; mov.u32 x, %laneid; mul.lo.u32 x, x, 40; cvt.u64.u32 y, x; add.u64 y, y, %table; ld.global.v2.u32 {D, %hi}, [y + 8]; }",
+    "{ .reg .b64 y; mov.u32 %lo, %tid.x; mad.wide.u32 y, %lo, 20, %table; setp.lt.u32 %p1, A, B; @%p1 ld.global.u32 D, [y]; }",
     "{ .reg .b64 y; mad.wide.u32 y, %flat, 8, %table; ld.global.v2.u32 {%lo, D}, [y + 16]; }",
     "{ .reg .b64 y; mov.u32 %lo, %tid.y; mad.wide.u32 y, %lo, 4, %table; setp.lt.u32 %p1, A, B; @%p1 ld.global.u32 D, [y]; }",
     "st.global.u32 [%slot], A;", "setp.lt.u32 %p1, A, B; @%p1 st.global.u16 [%slot + 2], C;", "red.global.add.u32 [%slot], A;",
@@ -56,6 +59,8 @@ constexpr auto statements = std::to_array<std::string_view>({
 constexpr auto joint_statements = std::to_array<std::string_view>({
     "st.shared.u32 [%own], A; bar.sync 0; ld.shared.u32 D, [%other]; bar.sync 0;",
     "st.shared.u32 [%own], A; bar.sync 0; { .reg .b32 x; xor.b32 x, %flat, K; mov.u32 %lo, slots; mad.lo.u32 x, x, 4, %lo; ld.shared.u32 D, [x]; } bar.sync 0;",
+    "st.shared.u32 [%own], A; bar.sync 0; { .reg .b32 x; mov.u32 %lo, slots; mov.u32 x, %laneid; mad.lo.u32 x, x, 24, %lo;"
+    " setp.lt.u32 %p1, %flat, K; @%p1 st.shared.u32 [x], B; } bar.sync 0; ld.shared.u32 D, [%own]; bar.sync 0;",
     "setp.lt.u32 %p1, A, B; bar.red.popc.u32 D, 0, %p1;",
     "shfl.sync.up.b32 D, A, K, 0, -1;",
 });
