@@ -103,23 +103,24 @@ bool check_host_launches() {
 }
 
 bool check_driver_launches() {
-  using namespace warpemu::cuda;
+  namespace cuda = warpemu::cuda;
   constexpr int launches = 500'000;
   struct {
-    void expect(Status status) { works = works && status == Status::success; }
-    void synchronize() { expect(cuCtxSynchronize()); }
+    void expect(cuda::Status status) { works = works && status == cuda::Status::success; }
+    void synchronize() { expect(cuda::cuCtxSynchronize()); }
 
     bool works = true;
   } driver;
-  ContextHandle context{};
-  ModuleHandle module{};
-  FunctionHandle empty{};
-  driver.expect(cuInit(0));
-  driver.expect(cuCtxCreate_v2(&context, 0, 0));
-  driver.expect(cuModuleLoadData(&module, ptx));
-  driver.expect(cuModuleGetFunction(&empty, module, "empty"));
+  cuda::ContextHandle context{};
+  cuda::ModuleHandle module{};
+  cuda::FunctionHandle empty{};
+  driver.expect(cuda::cuInit(0));
+  driver.expect(cuda::cuCtxCreate_v2(&context, 0, 0));
+  driver.expect(cuda::cuModuleLoadData(&module, ptx));
+  driver.expect(cuda::cuModuleGetFunction(&empty, module, "empty"));
   const double rate = per_second(launches, driver, [&] {
-    for (int i = 0; i < launches; ++i) driver.expect(cuLaunchKernel(empty, 1, 1, 1, 1, 1, 1, 0, {}, nullptr, nullptr));
+    for (int i = 0; i < launches; ++i)
+      driver.expect(cuda::cuLaunchKernel(empty, 1, 1, 1, 1, 1, 1, 0, {}, nullptr, nullptr));
   });
   return verdict(fmt::format("the same through cuLaunchKernel: {:.2f} million a second (at least {})", rate / 1e6,
                              least_host_launches_per_second / 1e6),
