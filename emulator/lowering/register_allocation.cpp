@@ -9,11 +9,15 @@
 #include <queue>
 #include <utility>
 
+#include "emulator/fault.hpp"
 #include "emulator/lowering/passes.hpp"
 #include "emulator/memory/address_map.hpp"
 
 namespace warpemu::emulator {
 namespace {
+
+/// So many doublewords take 1 GiB, which keeps offsets from wrapping.
+constexpr std::size_t most_slots = std::size_t{1} << 22;
 
 struct Slot {
   ir::Width width;
@@ -85,6 +89,10 @@ FrameLayout place_slots(std::vector<Slot>& slots, unsigned max_registers) {
 FrameLayout allocate_registers(const ir::Function& function, unsigned max_registers) {
   const std::vector<LiveRange> ranges = find_live_ranges(function);
   Assignment assignment = share_slots(function, ranges);
+  if (assignment.slots.size() > most_slots) {
+    throw Fault(FaultKind::unsupported, "function '" + function.source->name + "' has more than " +
+                                            std::to_string(most_slots) + " values alive at once");
+  }
   FrameLayout layout = place_slots(assignment.slots, max_registers);
   layout.offsets.resize(ranges.size());
   for (std::uint32_t reg = 0; reg < ranges.size(); ++reg) {

@@ -60,6 +60,20 @@ TEST_CASE("the fields of a packed structure pass at any offset") {
   }
 }
 
+TEST_CASE("a kernel whose .param variables would take gigabytes to translate is refused") {
+  const std::string sink = ".func sink(.param .b8 p[524288]) { ret; }";
+  std::string many_variables;
+  std::string many_calls = ".param .b8 p[524288];";
+  for (int i = 0; i < 500; ++i) {
+    many_variables += fmt::format(".param .b8 p{0}[524288]; st.param.b8 [p{0}], 1;", i);
+    many_calls += "call sink, (p);";
+  }
+  for (const std::string& body : {many_variables, many_calls}) {
+    Rig rig(sink + entry("k", body), 1);
+    CHECK_THROWS_WITH_AS(rig.launch({}), doctest::Contains("more than 8 MiB of .param variables"), KernelFault);
+  }
+}
+
 TEST_CASE("a function's address fits a 32-bit table") {
   const std::string functions = R"(
       .func (.reg .u32 r) twice(.reg .u32 a) { add.u32 r, a, a; }
