@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 from harness import KERNELS, ProgramTest
 
 HEAD = 'version = 1\nptx = ["k.ptx", "f.ptx"]\n'
@@ -55,6 +56,39 @@ SHAPE = """
     ld.param.u64 p, [out];
     st.global.v2.u32 [p], {x, y};
     st.global.u32 [p+8], low;
+}
+"""
+# The barrier of CUDA's grid.sync(): the arrivals add up to the top bit of the workspace's second word.
+GRID_SYNC = """
+.visible .entry rotate(.param .u64 out)
+{
+    .reg .pred is_first, waits;
+    .reg .u32 block, blocks, next, high, low, step, before, now;
+    .reg .u64 p, mine, workspace;
+    ld.param.u64 p, [out];
+    mov.u32 block, %ctaid.x;
+    mov.u32 blocks, %nctaid.x;
+    mad.wide.u32 mine, block, 8, p;
+    st.global.u32 [mine], block;
+
+    mov.b32 high, %envreg1;
+    mov.b32 low, %envreg2;
+    mov.b64 workspace, {low, high};
+    setp.eq.u32 is_first, block, 0;
+    sub.u32 step, 0x80000001, blocks;
+    selp.u32 step, step, 1, is_first;
+    atom.add.release.gpu.u32 before, [workspace+4], step;
+WAIT:
+    ld.acquire.gpu.u32 now, [workspace+4];
+    xor.b32 now, now, before;
+    setp.ge.s32 waits, now, 0;
+    @waits bra WAIT;
+
+    add.u32 next, block, 1;
+    rem.u32 next, next, blocks;
+    mad.wide.u32 p, next, 8, p;
+    ld.global.u32 next, [p];
+    st.global.u32 [mine+4], next;
 }
 """
 
@@ -121,6 +155,13 @@ class Streams(ProgramTest):
 
 
 class Shapes(ProgramTest):
+    def test_a_cooperative_grid_meets_at_its_barrier(self) -> None:
+        Path("g.ptx").write_text(GRID_SYNC)
+        run = "run g.ptx --grid 300 --buffer out=u32:600 --args out --cooperative --expect out=want.npy"
+        np.save("want.npy", [value for block in range(300) for value in (block, (block + 1) % 300)])
+        for schedule in ("--threads 1", "--threads 16", "--schedule-seed 1"):
+            self.warpemu(f"{run} {schedule}")
+
     def test_clusters_and_cooperation(self) -> None:
         Path("s.ptx").write_text(SHAPE)
         run = "run s.ptx --buffer out=u32:3 --args out --print out"
