@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "emulator/interpreter/inspection.hpp"
+#include "emulator/scheduler/ancestry.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -18,6 +19,7 @@ constexpr unsigned seeded_jobs_per_question = 256;
 constexpr auto stall_rest = 500us;
 constexpr auto stall_before_roll_call = 200ms;
 constexpr auto stall_before_warning = 3s;
+constexpr std::uint64_t polling_turns_before_exhaustion = 4096;
 constexpr std::size_t most_notes = 12;
 constexpr unsigned longest_backoff = 128;
 /// Leaving and being recruited again costs more than a short launch, so a worker waits this long for another job.
@@ -194,6 +196,8 @@ void Scheduler::Core::settle(Job& job) {
     dispatcher.note_change();
     graph.end(*job.transfer);
   } else {
+    if (job.fault) add_ancestry(*job.fault, *job.grid);
+    watch_full_pool(job);
     dispatcher.settle(job);
   }
   if (job.fault || (signals.is_stopping && job.turns != 0)) stop(std::move(job.fault));
@@ -201,10 +205,27 @@ void Scheduler::Core::settle(Job& job) {
     dispatcher.forget(*job.grid);
     graph.end(*job.grid->task);
   }
-  if (graph.is_idle()) signals.is_interrupted.store(false, std::memory_order_relaxed);
+  expire_interrupt();
   for (Waiter* waiter : waiters_) {
     if (waiter->jobs_left > 0U && --*waiter->jobs_left == 0) host_news_.notify_all();
   }
+}
+
+/// A wait that shows no repeat never ends in a stall, so without this it could hold up a full pool for ever.
+void Scheduler::Core::watch_full_pool(const Job& job) {
+  if (pool.pending < environment.settings().limits.pending_launches || pool.is_exhausted) return;
+  const Contacts& contacts = job.last_contacts;
+  if (job.resident && (job.is_stuck || contacts.awaits_launch_pool || contacts.awaits_children)) return;
+  const bool only_polled = job.resident && contacts.polled_outside && !contacts.wrote_outside;
+  pool.polling_turns = only_polled ? pool.polling_turns + job.turns : 0;
+  if (pool.polling_turns < polling_turns_before_exhaustion) return;
+  pool.is_exhausted = true;
+  dispatcher.note_change();
+}
+
+/// An interrupt is meant for the work that there was, and not for the next.
+void Scheduler::Core::expire_interrupt() {
+  if (graph.is_idle()) signals.is_interrupted.store(false, std::memory_order_relaxed);
 }
 
 void Scheduler::Core::run_host_function(Task& task) {
@@ -218,6 +239,7 @@ void Scheduler::Core::run_host_function(Task& task) {
     lock = this->lock();
     --host_functions_;
     graph.end(task);
+    expire_interrupt();
     stall_.reset();
     dispatcher.note_change();
     worker_news_.notify_all();
@@ -296,6 +318,7 @@ Fault Scheduler::Core::describe_hang(std::string message) const {
                                               graph.queued_grids(), environment.device().name,
                                               environment.device().max_concurrent_grids)});
   }
+  add_ancestry(hang, grid);
   return hang;
 }
 

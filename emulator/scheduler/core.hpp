@@ -69,6 +69,8 @@ class Scheduler::Core {
   [[nodiscard]] bool passes_seeded_gate(Lock& lock);
   void begin(Job& job, Worker& worker);
   void settle(Job& job);
+  void watch_full_pool(const Job& job);
+  void expire_interrupt();
   void run_host_function(Task& task);
   void rest(Lock& lock, std::chrono::nanoseconds duration);
   /// Lets go of the lock for a moment, unless another worker is doing so. Says whether it did.

@@ -80,8 +80,8 @@ bool Dispatcher::resume(Job& job, Residents& residents) {
 bool Dispatcher::admit(Job& job, bool others_are_running) {
   // Going wide when the pool is filling would leave it no room for going deep.
   const bool may_go_wide = pool_.pending < pool_limit() / 4;
-  if (may_go_wide && (++admissions_ % fairness_period == 0 || chance(2))) {
-    const bool host_first = admissions_ / fairness_period % 2 == 0 || chance(2);
+  if (std::exchange(oldest_is_next_, false) || (may_go_wide && (++admissions_ % fairness_period == 0 || chance(2)))) {
+    const bool host_first = ++turns_of_oldest_ % 2 == 0 || chance(2);
     if ((host_first && admit_from(job, host_grids_, false)) || admit_from(job, child_grids_, false)) return true;
   }
   if (admit_from(job, child_grids_, true) || (pool_has_room() && resume(job, awaiting_pool_))) return true;
@@ -179,6 +179,10 @@ void Dispatcher::wake_stuck() {
   std::ranges::move(stuck_, std::back_inserter(runnable_));
   stuck_.clear();
   jobs_since_stuck_ran_ = 0;
+}
+
+void Dispatcher::note_tail_launch(std::uint64_t place_in_chain) {
+  oldest_is_next_ |= place_in_chain % fairness_period == 0;
 }
 
 void Dispatcher::wake_parent(Brood& brood) {

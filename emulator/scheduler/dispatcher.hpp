@@ -18,6 +18,8 @@ struct LaunchPool {
   std::uint64_t pending = 0;
   /// It is full, and nothing in it can start: launches fail rather than wait.
   bool is_exhausted = false;
+  /// For how long it has been full while clusters did nothing but poll.
+  std::uint64_t polling_turns = 0;
 };
 
 /// Clusters that have started go first, and the newest children next, so that few of either are alive at once. More
@@ -39,13 +41,17 @@ class Dispatcher {
 
   /// Says that memory may have changed, so that what was stuck may not be.
   void note_change();
+  /// A chain of tail launches may be waiting for an older grid, which must not starve however full the pool is.
+  void note_tail_launch(std::uint64_t place_in_chain);
   void wake_parent(Brood& brood);
   /// After a fault, lets every cluster come up, to be dropped.
   void wake_all();
 
   /// Errs towards yes.
   [[nodiscard]] bool has_jobs() const;
-  [[nodiscard]] bool is_contended() const { return !runnable_.empty() || !stuck_.empty() || !transfers_.empty(); }
+  [[nodiscard]] bool is_contended() const {
+    return !runnable_.empty() || !stuck_.empty() || !sleeping_.empty() || !transfers_.empty();
+  }
   /// When the first cluster in `nanosleep` is due, as `Environment::now` gives it.
   [[nodiscard]] std::optional<std::uint64_t> next_alarm() const;
   [[nodiscard]] bool has_stuck_clusters() const { return !stuck_.empty() || !awaiting_pool_.empty(); }
@@ -77,6 +83,8 @@ class Dispatcher {
   std::deque<Grid*> host_grids_;
   std::deque<Grid*> child_grids_;
   std::uint64_t admissions_ = 0;
+  bool oldest_is_next_ = false;
+  std::uint64_t turns_of_oldest_ = 0;
   /// At 1, the next job admits a cluster although others could be resumed.
   double credit_ = 0;
 

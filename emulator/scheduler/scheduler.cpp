@@ -115,6 +115,8 @@ Scheduler::Admission Scheduler::submit_nested(Context& context, StreamId stream,
   const Core::Lock lock = core_->lock();
   if (needs_pool && core_->pool.pending >= core_->environment.settings().limits.pending_launches) {
     if (!core_->pool.is_exhausted) return Admission::must_wait;
+    // A thread that tries again is waiting for other grids.
+    context.contacts.polled_outside = true;
     if (!may_overflow) return Admission::refused;
   }
   context.contacts.wrote_outside = true;

@@ -58,6 +58,8 @@ struct Grid {
   /// Null when only the interpreter may run it.
   jit::Variants* variants = nullptr;
   Task* task = nullptr;
+  /// For a tail launch, the kernel that asked for it. It is of the same module.
+  const isa::Function* tail_of = nullptr;
   std::uint64_t clusters = 0;
   /// How many of them the device could hold at once.
   std::uint64_t capacity = 0;
@@ -103,6 +105,7 @@ struct Task {
   Item item;
   /// Tail launches that are still to come, the next one last.
   std::vector<Item> later;
+  std::uint64_t tails_begun = 0;
   StreamId stream = no_stream;
 
   /// Null for the host's work.

@@ -52,6 +52,7 @@ void TaskGraph::add(const Ticket& task, std::span<const Ticket> after) {
 
 void TaskGraph::add_tail(Grid& parent, Item item) {
   name(item);
+  if (Grid* grid = grid_of(item)) grid->tail_of = &parent.launch.executable->kernel();
   parent.tails.push_back(std::move(item));
 }
 
@@ -81,7 +82,7 @@ void TaskGraph::begin_item(Task& task) {
 }
 
 void TaskGraph::start(Task& task) {
-  if (takes_place_in_pool(task.item)) pool_ = {pool_.pending - 1, false};
+  if (takes_place_in_pool(task.item)) pool_ = {.pending = pool_.pending - 1};
   report(task.item, &Observer::on_work_start);
 }
 
@@ -107,6 +108,7 @@ void TaskGraph::complete_item(Task& task) {
   if (task.later.empty()) return retire(task);
   task.item = std::move(task.later.back());
   task.later.pop_back();
+  dispatcher_.note_tail_launch(++task.tails_begun);
   begin_item(task);
 }
 

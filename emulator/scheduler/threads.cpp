@@ -28,12 +28,22 @@ thread_local Membership membership;
 
 void count_this_thread() { own_threads += std::exchange(membership.is_counted, true) ? 0 : 1; }
 
+/// The thread sanitizer cannot see that TBB starts a task after it was queued, but it sees a mutex.
+void show_order_to_sanitizer() {
+  static constinit std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+}
+
+constexpr auto parallelism = tbb::global_control::max_allowed_parallelism;
+
+/// A worker stays with its arena for as long as a kernel waits, so arenas cannot count on sharing theirs.
+constinit std::atomic<unsigned> workers_of_all_arenas = 0;
+
 /// TBB keeps one core for the thread that waits, but ours sleep instead. It obeys the lowest of all limits in the
 /// process, so there is just one, which only rises.
 void allow_workers(unsigned workers) {
   static constinit std::mutex mutex;
   static constinit tbb::global_control* limit = nullptr;
-  constexpr auto parallelism = tbb::global_control::max_allowed_parallelism;
   const std::scoped_lock lock(mutex);
   if (tbb::global_control::active_value(parallelism) > workers) return;
   delete std::exchange(limit, new tbb::global_control(parallelism, workers + 1));
@@ -61,7 +71,7 @@ unsigned foreign_threads() {
 
 struct Arena::State {
   explicit State(unsigned threads) : arena(static_cast<int>(threads), 0) {
-    allow_workers(threads);
+    allow_workers(workers_of_all_arenas += threads);
     // An arena gives its tasks the floating-point mode in which it was made.
     std::fenv_t programs;
     std::fegetenv(&programs);
@@ -75,11 +85,13 @@ struct Arena::State {
 };
 
 Arena::Arena(unsigned threads) : threads_(threads) {}
-Arena::~Arena() = default;
+Arena::~Arena() { workers_of_all_arenas -= state_ ? threads_ : 0; }
 
 void Arena::enqueue(void (*function)(void*), void* argument) {
   if (!state_) state_ = std::make_unique<State>(threads_);
+  show_order_to_sanitizer();
   state_->arena.enqueue([=] {
+    show_order_to_sanitizer();
     count_this_thread();
     function(argument);
   });
@@ -87,9 +99,16 @@ void Arena::enqueue(void (*function)(void*), void* argument) {
 
 void Arena::call_roll() {
   if (!state_ || std::exchange(state_->has_called_roll, true)) return;
-  // Each stays for a while, so that no thread answers twice.
-  const auto answer = [](void* /*nothing*/) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
-  for (unsigned other = 1; other < threads_; ++other) enqueue(answer, nullptr);
+  // Threads that TBB started for other arenas must answer too.
+  const int workers = static_cast<int>(tbb::global_control::active_value(parallelism)) - 1;
+  tbb::task_arena everybody(std::max(workers, 1), 0, tbb::task_arena::priority::low);
+  for (int i = 0; i < workers; ++i) {
+    everybody.enqueue([] {
+      count_this_thread();
+      // Each stays for a while, so that no thread answers twice.
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    });
+  }
 }
 
 HostThread::~HostThread() {

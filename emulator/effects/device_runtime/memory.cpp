@@ -162,19 +162,25 @@ Status fill_box(Caller& caller) {
   return fill(caller, {to.address, to.pitch, to.height}, value, size, caller.next_doubleword());
 }
 
+/// Other blocks change it, so a thread that tries again and again is not waiting for its own block alone.
+Heap& heap_of(const Caller& caller) {
+  Context& context = context_of(caller);
+  context.contacts.wrote_outside = true;
+  return context.environment().heap();
+}
+
 Status allocate(Caller& caller) {
   const std::uint64_t out = caller.next_doubleword();
   const std::uint64_t bytes = caller.next_doubleword();
   if (out == 0) return Status::invalid_value;
-  const std::uint64_t address = context_of(caller).environment().heap().allocate(bytes);
+  const std::uint64_t address = heap_of(caller).allocate(bytes);
   caller.store(out, address);
   return address != 0 || bytes == 0 ? Status::success : Status::memory_allocation;
 }
 
 Status release(Caller& caller) {
   const std::uint64_t address = caller.next_doubleword();
-  return address == 0 || context_of(caller).environment().heap().release(address) ? Status::success
-                                                                                  : Status::invalid_value;
+  return address == 0 || heap_of(caller).release(address) ? Status::success : Status::invalid_value;
 }
 
 constexpr auto calls = std::to_array<SystemCall>({

@@ -75,6 +75,17 @@ TEST_CASE("a launch fails, and does not hang, when the pool is held up by a chil
   CHECK(Rig(ptx, 3, {.pending_launches = 10}).run({{1}, {64}}) == Words{11, launch_pending_count_exceeded, 1});
 }
 
+TEST_CASE("a launch also fails when the child that holds up the pool counts its tries") {
+  const std::string ptx =
+      entry("leaf",
+            "SPIN: add.u32 %r1, %r1, 1; ld.volatile.global.u32 %r0, [%out + 8]; setp.eq.u32 %p0, %r0, 0; "
+            "@%p0 bra SPIN; min.u32 %r1, %r1, 1; red.global.add.u32 [%out], %r1;") +
+      entry("k",
+            "launch (%r1), leaf, 1, 1, (%out, 0);" + keep_error + "bar.sync 0; st.volatile.global.u32 [%out + 8], 1;");
+  CHECK(Rig(ptx, 3, {.timeout = 60, .pending_launches = 10}).run({{1}, {64}}) ==
+        Words{11, launch_pending_count_exceeded, 1});
+}
+
 TEST_CASE("a block that waits sees what its children wrote") {
   const std::string ptx = entry("square", "mul.lo.u32 %r0, %n, %n; st.global.u32 [%out], %r0;") +
                           entry("k",
@@ -99,6 +110,42 @@ TEST_CASE("a child that relaunches itself until its sibling has run does not sta
             "ld.volatile.global.u32 %r0, [%out]; setp.eq.u32 %p0, %r0, 0; @%p0 launch.tail poll, 1, 1, (%out, 0);") +
       entry("k", "launch.fire_and_forget set, 1, 1, (%out, 0); launch.fire_and_forget poll, 1, 1, (%out, 0);");
   check_under_all_schedules(ptx, {}, 0, {1});
+}
+
+TEST_CASE("a child that relaunches itself starves no sibling when the pool is crowded") {
+  const std::string ptx =
+      entry("leaf", count_one) +
+      entry("poll",
+            "ld.volatile.global.u32 %r0, [%out]; setp.lt.u32 %p0, %r0, 20; @%p0 launch.tail poll, 1, 1, (%out, 0);") +
+      entry("k",
+            "launch.fire_and_forget leaf, 1, 1, (%out, 0); bar.sync 0; setp.eq.u32 %p0, %t, 0; "
+            "@%p0 launch.fire_and_forget poll, 1, 1, (%out, 0);");
+  for (Options options : schedules()) {
+    CAPTURE(describe(options));
+    options.pending_launches = 32;
+    options.timeout = 60;
+    CHECK(Rig(ptx, 1, options).run({{1}, {20}}) == Words{20});
+  }
+}
+
+TEST_CASE("a fault in a child names the launches that led to it") {
+  Rig rig(entry("leaf", "trap;") + entry("middle", "launch leaf, 2, 1, (%out, 0);") +
+              entry("k", "launch middle, {1, 3}, 1, (%out, 0);"),
+          1);
+  rig.launch({{4}, {5}});
+  CHECK_MENTIONS(rig.fault(),
+                 "note: launched under 'middle' (grid 1,3, block 1) at level 2\n"
+                 "note: launched under 'k' (grid 4, block 5) at level 1");
+
+  Rig deep(entry("k", "setp.eq.u32 %p0, %n, 99; @%p0 trap; add.u32 %r0, %n, 1; launch k, 1, 1, (%out, %r0);"), 1);
+  deep.launch({});
+  CHECK_MENTIONS(deep.fault(),
+                 "at level 94\nnote: launched under 92 more grids\n"
+                 "note: launched under 'k' (grid 1, block 1) at level 1");
+
+  Rig tail(entry("leaf", "trap;") + entry("k", "launch.tail leaf, 1, 1, (%out, 0);"), 1);
+  tail.launch({});
+  CHECK_MENTIONS(tail.fault(), "note: 'leaf' is a tail launch of 'k'");
 }
 
 TEST_CASE("a parent's shared or local pointer in a child is a fault that says so") {

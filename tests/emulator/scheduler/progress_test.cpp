@@ -1,4 +1,5 @@
 // Waits between blocks, streams and the host end on any number of threads, and those that cannot are reported.
+#include <deque>
 #include <thread>
 
 #include "runtime/api/state.hpp"
@@ -97,6 +98,25 @@ TEST_CASE("a kernel waits for the host, which is not taken for a hang while anot
   }
 }
 
+// The thread sanitizer has a thread of its own, which counts as the program's.
+#ifndef __SANITIZE_THREAD__
+TEST_CASE("a hang is certain when the program's only thread waits, also when most workers have never had work") {
+  Rig rig(entry("k", "mov.u32 %r1, 5;" + await), 1, {.threads = 24, .timeout = 20});
+  rig.launch({});
+  CHECK(rig.fault().fault().kind == Fault::Kind::deadlock);
+}
+#endif
+
+TEST_CASE("devices whose kernels wait hold up no other device") {
+  std::deque<Rig> waiting;
+  for (int i = 0; i < 40; ++i) waiting.emplace_back(entry("k", "mov.u32 %r1, 5;" + await), 1, Options{.threads = 1});
+  Rig other(entry("k", "st.global.u32 [%out], 1;"), 1, {.threads = 1});
+  for (Rig& rig : waiting) rig.launch({});
+  other.launch({});
+  CHECK(other.device.synchronize_for(std::chrono::seconds(20)));
+  waiting.clear();
+}
+
 TEST_CASE("a kernel sees a flag that the host sets in memory that they share") {
   Rig rig(entry("k", "mov.u32 %r1, 5;" + await + "st.release.sys.global.u32 [%out + 4], 6;"), 1, {.threads = 1});
   const emulator::Allocation& shared =
@@ -124,6 +144,21 @@ TEST_CASE("a spin that counts its tries, or watches the clock, is no hang") {
       CHECK(rig.out.read<std::uint32_t>() == Words{0, 1});
     }
   }
+}
+
+TEST_CASE("a block that waits for its first thread to get memory from the heap is no hang") {
+  const std::string ptx =
+      ".extern .func (.param .b32 status) __cudaCDP2Malloc(.param .b64 place, .param .b64 bytes);"
+      ".extern .func (.param .b32 status) __cudaCDP2Free(.param .b64 block);" +
+      entry("k", R"(
+          .shared .u32 has_memory; .local .u64 place; cvta.local.u64 %rd0, place;
+          setp.eq.u32 %p0, %t, 0; @%p0 bra TRY;
+          SPIN: ld.volatile.shared.u32 %r0, [has_memory]; setp.eq.u32 %p0, %r0, 0; @%p0 bra SPIN; ret;
+          TRY: call (%r0), __cudaCDP2Malloc, (%rd0, 5000000); nanosleep.u32 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra TRY;
+          st.volatile.shared.u32 [has_memory], 1;
+          HOLD: nanosleep.u32 100000; add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 300; @%p0 bra HOLD;
+          ld.local.u64 %rd1, [place]; call (%r0), __cudaCDP2Free, (%rd1); red.global.add.u32 [%out], 1;)");
+  CHECK(Rig(ptx, 1, {.threads = 1}).run({{2}, {64}}) == Words{2});
 }
 
 TEST_CASE("a wait on shared memory that nobody changes is certain at once, whatever the host does") {

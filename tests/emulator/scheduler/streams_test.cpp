@@ -94,6 +94,16 @@ TEST_CASE("a fault drops the work behind it, and is thrown once") {
   }
 }
 
+TEST_CASE("an interrupt that finds only a host function does not strike a later launch") {
+  Rig rig(entry("k", "st.global.u32 [%out], 1;"), 1);
+  std::promise<void> interrupted;
+  rig.device.create_stream().call([&] { interrupted.get_future().wait(); });
+  rig.device.interrupt();
+  interrupted.set_value();
+  rig.device.synchronize();
+  CHECK(rig.run({}) == Words{1});
+}
+
 TEST_CASE("a device that goes away drops what is running") {
   std::promise<void> ran;
   {
