@@ -81,7 +81,8 @@ struct Arena::State {
   }
 
   tbb::task_arena arena;
-  bool has_called_roll = false;
+  /// On a busy machine a thread can miss one.
+  unsigned roll_calls_left = 5;
 };
 
 Arena::Arena(unsigned threads) : threads_(threads) {}
@@ -98,7 +99,13 @@ void Arena::enqueue(void (*function)(void*), void* argument) {
 }
 
 void Arena::call_roll() {
-  if (!state_ || std::exchange(state_->has_called_roll, true)) return;
+  using Clock = std::chrono::steady_clock;
+  // One serves all arenas.
+  static constinit std::atomic<Clock::time_point> earliest_next{};
+  const Clock::time_point now = Clock::now();
+  if (!state_ || state_->roll_calls_left == 0 || now < earliest_next.load()) return;
+  earliest_next = now + std::chrono::seconds(1);
+  --state_->roll_calls_left;
   // Threads that TBB started for other arenas must answer too.
   const int workers = static_cast<int>(tbb::global_control::active_value(parallelism)) - 1;
   tbb::task_arena everybody(std::max(workers, 1), 0, tbb::task_arena::priority::low);
