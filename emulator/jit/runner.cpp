@@ -117,8 +117,9 @@ std::byte* Runner::aim_window(Window& window, std::uint64_t address, std::uint64
     region = context_.shared;
     region.start += launch_->facts.windows[static_cast<std::size_t>(emulator::Window::shared)];
   }
-  window = {region.start, region.size, region.host,
-            region.size < use.bytes ? 0 : (region.size - use.bytes) / use.alignment + 1};
+  // Places are counted from the region's start, which is of no use when that is not aligned.
+  const bool has_starts = region.size >= use.bytes && region.start % use.alignment == 0;
+  window = {region.start, region.size, region.host, has_starts ? (region.size - use.bytes) / use.alignment + 1 : 0};
   const std::uint64_t offset = address - region.start;
   return region.holds(offset, bytes) && address % use.alignment == 0 ? region.host + offset : nullptr;
 }

@@ -16,6 +16,9 @@ using isa::Space;
 
 /// A loop runs one thread at a time when it has no more operations than this for each scattered access.
 constexpr std::size_t operations_per_scattered_access = 8;
+/// A fact may need a round over the function for each register that it passes through. After looking at this many
+/// operations, the analysis assumes the worst of all registers.
+constexpr std::size_t most_visits = 1 << 19;
 
 bool is_float_arithmetic(const ir::Op& op) {
   return isa::is_float(op.type) && op.code >= Code::add && op.code <= Code::rcp;
@@ -164,9 +167,12 @@ bool Analysis::must_settle_nan(const ir::Op& op) const {
 }
 
 void Analysis::find_visible_nans() {
+  std::size_t visits = 0;
   for (bool changed = true; std::exchange(changed, false);) {
+    if (visits > most_visits) shows_nan_bits_.set();
     for (auto block = function_.blocks.rbegin(); block != function_.blocks.rend(); ++block) {
       for (auto op = block->ops.rbegin(); op != block->ops.rend(); ++op) {
+        ++visits;
         if (!sees_nan_bits(*op)) continue;
         for (const ir::Value source : op->sources)
           changed |= !source.is_invariant && !shows_nan_bits_.test_set(source.index);
@@ -190,9 +196,12 @@ void Analysis::find_visible_nans() {
 
 /// Shapes decide which branches diverge, and those decide which writes blend. Both only ever get more general.
 void Analysis::settle() {
+  std::size_t visits = 0;
   for (bool changed = true; std::exchange(changed, false);) {
+    if (visits > most_visits) std::ranges::fill(shapes_, Shape::varying());
     for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
       if (!blocks_[index].is_reached) continue;
+      visits += function_.blocks[index].ops.size();
       changed |= spread_shapes(index);
       changed |= spread_flow(index);
     }

@@ -14,7 +14,15 @@ using ir::Code;
 
 /// LLVM's time grows faster than a function. Beyond this many operations and saves, the rest is the interpreter's.
 constexpr std::size_t highest_cost = 6000;
+/// Handing over the rest has a cost too, and at this the whole kernel is the interpreter's.
+constexpr std::size_t hopeless_cost = 3 * highest_cost;
+/// A barrier resets many variables, and so many count as one operation.
+constexpr std::size_t resets_per_cost = 16;
+/// LLVM's time goes with the square of the number of branches that may divide a warp.
+constexpr std::size_t cost_of_divergence = 10;
 constexpr std::size_t most_table_targets = 64;
+/// Of the host's stack. A call beyond it is the interpreter's.
+constexpr std::uint64_t most_stack_bytes = 256 << 10;
 
 constexpr Type word_row{32, warp_size};
 
@@ -47,15 +55,16 @@ Emitter::Emitter(Assembly& assembly, std::uint32_t routine)
   }
 }
 
-std::string Emitter::emit() {
+std::optional<std::string> Emitter::emit() {
   const bool is_kernel = routine_index_ == 0;
   is_kernel ? emit_kernel() : emit_device_function();
+  if (cost_ > hopeless_cost) return std::nullopt;
   Legend& legend = assembly_.legend;
   legend.registers[routine_index_] = registers_.saved();
   legend.activation_bytes = std::max(legend.activation_bytes, registers_.activation_bytes());
   return out_.finish(fmt::format("define {}i32 {}(ptr noalias %interface, ptr noalias %activations{})",
                                  is_kernel ? "" : "internal ", function_name(routine_index_),
-                                 is_kernel ? "" : ", i32 %lanes"));
+                                 is_kernel ? "" : ", i32 %lanes, i64 %stack_start"));
 }
 
 Term Emitter::of_warp(std::size_t offset, unsigned element_bytes) {
@@ -152,14 +161,17 @@ void Emitter::start_lanes(const Term& lanes, const Set& live) {
   for_each_in(blended_ - live, [&](std::uint32_t reg) {
     if (!analysis_.crosses_barrier(reg)) registers_.clear(reg);
   });
+  cost_ += (waiting_.size() + blended_.count()) / resets_per_cost;
 }
 
 void Emitter::emit_blocks() {
   for_each_in(analysis_.block(0).live_in, [&](std::uint32_t reg) { registers_.clear(reg); });
   out_.store(out_.load(i32, present_), waiting_.front());
   out_.jump(labels_.front());
-  for (std::uint32_t index = 0; index < labels_.size(); ++index) {
+  for (std::uint32_t index = 0; index < labels_.size() && cost_ <= hopeless_cost; ++index) {
     if (!analysis_.block(index).is_reached) continue;
+    // Past the limit no block leads to another, so all the ways to this one are known.
+    if (cost_ > highest_cost && !out_.is_target(labels_[index])) continue;
     emit_block(index);
     index = analysis_.block(index).lane_loop_end.value_or(index);
   }
@@ -173,6 +185,8 @@ void Emitter::emit_block(std::uint32_t index) {
              : plan().lacks_lanes ? out_.load(i32, present_)
                                   : constant(i32, all_lanes);
   out_.store(constant(i32, 0), waiting_[index]);
+  cost_ += plan().diverges ? cost_of_divergence : 0;
+  if (cost_ > highest_cost && index != 0) return leave_block_to_interpreter();
   if (!running_.is_constant()) {
     const Label has_lanes = out_.new_label();
     out_.branch(out_.compare("ne", running_, 0), has_lanes, is_alone ? end_ : labels_[plan().waiting.find_first()]);
@@ -189,6 +203,12 @@ void Emitter::emit_block(std::uint32_t index) {
   }
   active_ = running_;
   emit_terminator(ops.back());
+}
+
+/// It may have no lanes, as long as others wait.
+void Emitter::leave_block_to_interpreter() {
+  const Label stop = hand_over_at(routine_.block_starts[block_], running_, plan().live_in, plan().waiting);
+  out_.branch(out_.compare("ne", out_.load(i32, present_), 0), stop, end_);
 }
 
 void Emitter::emit_terminator(const ir::Op& op) {
@@ -308,12 +328,15 @@ void Emitter::emit_call(const ir::Op& op) {
       routine_index_ == 0 ? fixed_pointer(offsetof(Interface, calls)) : out_.offset(activation_, stride);
   const Label before = hand_over();
   out_.expect(out_.compare("ult", activation, fixed_pointer(offsetof(Interface, calls_end))), before);
+  const Term stack = out_.cast("ptrtoint", out_.variable(i32), i64);
+  const Term stack_start = routine_index_ == 0 ? stack : Term{i64, "%stack_start"};
+  out_.expect(out_.compare("ult", out_.binary("sub", stack_start, stack), most_stack_bytes), before);
   spend_budget(callee.steps.size(), before);
   out_.store(out_.load(i32, budget_), field(offsetof(Interface, budget)));
   for (std::size_t i = 0; i < argument_words(callee); ++i) {
     out_.store(registers_.read_row(op.sources[i + 1]), out_.offset(activation, word_offset(i)));
   }
-  const Term stopped = out_.call(i32, {pointer, function_name(index)}, {interface_, activation, active_});
+  const Term stopped = out_.call(i32, {pointer, function_name(index)}, {interface_, activation, active_, stack_start});
   out_.expect(out_.compare("eq", stopped, 0), hand_over(true));
   out_.store(out_.load(i32, field(offsetof(Interface, budget))), budget_);
   for (std::size_t i = 0; i < op.results.size(); ++i) {

@@ -37,8 +37,11 @@ std::optional<Emitted> emit_kernel(const Executable& executable, const isa::Exte
   assembly.legend.registers.resize(executable.routines.size());
   std::string text;
   // A function's calls add to the list.
-  for (std::size_t done = 0; done < assembly.routines.size(); ++done)
-    text += Emitter(assembly, assembly.routines[done]).emit();
+  for (std::size_t done = 0; done < assembly.routines.size(); ++done) {
+    const std::optional<std::string> function = Emitter(assembly, assembly.routines[done]).emit();
+    if (!function) return std::nullopt;
+    text += *function;
+  }
   for (const std::string& declaration : assembly.declarations) text += declaration;
   text += module_trailer(llvm_name(executable.cpu_level));
   Legend& legend = assembly.legend;

@@ -36,7 +36,8 @@ class Emitter {
  public:
   Emitter(Assembly& assembly, std::uint32_t routine);
 
-  [[nodiscard]] std::string emit();
+  /// Empty when even the ways out of the function are too many.
+  [[nodiscard]] std::optional<std::string> emit();
 
  private:
   /// Accesses of a block that differ only in their offset, and whose bounds are checked together.
@@ -62,6 +63,7 @@ class Emitter {
   void emit_device_function();
   void emit_blocks();
   void emit_block(std::uint32_t index);
+  void leave_block_to_interpreter();
   void start_lanes(const Term& lanes, const Set& live);
   void emit_terminator(const ir::Op& op);
   void send(std::uint32_t successor, const Term& lanes, Set& candidates);

@@ -53,6 +53,7 @@ void Emitter::save_and_leave(Set live, const Set& waiting) {
   for_each_in(waiting, [&](std::uint32_t block) {
     out_.store(out_.load(i32, waiting_[block]), in_activation(mask_offset(block)));
     live |= analysis_.block(block).live_in;
+    ++cost_;
   });
   for_each_in(live, [&](std::uint32_t reg) {
     registers_.save(reg);

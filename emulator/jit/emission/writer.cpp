@@ -61,8 +61,12 @@ Term Writer::assign(Type type, const std::string& instruction) {
 }
 
 void Writer::begin(Label label) { line(fmt::format("L{}:", label)); }
-void Writer::jump(Label target) { line(fmt::format("br label %L{}", target)); }
 void Writer::leave(const Term& result) { line("ret " + result.typed()); }
+
+void Writer::jump(Label target) {
+  targets_.insert(target);
+  line(fmt::format("br label %L{}", target));
+}
 
 Label Writer::mark() {
   const Label label = new_label();
@@ -72,6 +76,7 @@ Label Writer::mark() {
 }
 
 void Writer::branch(const Term& condition, Label if_true, Label if_false) {
+  targets_.insert({if_true, if_false});
   line(fmt::format("br {}, label %L{}, label %L{}", condition.typed(), if_true, if_false));
 }
 

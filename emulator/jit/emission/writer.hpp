@@ -61,6 +61,8 @@ class Writer {
 
   [[nodiscard]] Label new_label() { return ++labels_; }
   void begin(Label label);
+  /// Whether a `jump` or a `branch` so far goes there.
+  [[nodiscard]] bool is_target(Label label) const { return targets_.contains(label); }
   void jump(Label target);
   /// Jumps to a new label, and goes on there.
   Label mark();
@@ -148,6 +150,7 @@ class Writer {
   std::string asides_;
   std::uint32_t names_ = 0;
   Label labels_ = 0;
+  std::set<Label> targets_;
 };
 
 /// What follows the functions of a module: their attribute group `#0`, and the metadata that `Writer` refers to.
