@@ -2,6 +2,11 @@ find_package(doctest REQUIRED)
 # The system's Python comes first, since it is the one that sees Debian's python3-numpy.
 find_program(python NAMES python3 HINTS /usr/bin REQUIRED)
 
+# ctest reads this file first, so that no test uses or fills the user's cache of compiled kernels.
+set(environment_file ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
+file(CONFIGURE OUTPUT ${environment_file} CONTENT [[set(ENV{XDG_CACHE_HOME} "@CMAKE_CURRENT_BINARY_DIR@/cache")]] @ONLY)
+set_directory_properties(PROPERTIES TEST_INCLUDE_FILES ${environment_file})
+
 add_library(test_main OBJECT EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 

@@ -37,3 +37,12 @@ add_test(NAME textures/recorded COMMAND ${python} replay.py check --driver $<TAR
 add_test(NAME textures/driver COMMAND env DRIVER=$<TARGET_FILE:warpemu_cuda> ${python} test_driver.py
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/textures)
 set_tests_properties(textures/recorded textures/driver PROPERTIES ENVIRONMENT "${sanitizer_environment}")
+
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/reference reference/*.tar.xz)
+list(TRANSFORM suites REPLACE [[\.tar\.xz$]] "")
+foreach(suite IN LISTS suites)
+  warpemu_replay(${suite}/jit ${suite} env WARPEMU_ENGINE=jit)
+endforeach()
+foreach(suite corners kernels)
+  warpemu_replay(${suite}/jit/avx2 ${suite} ${CMAKE_CURRENT_SOURCE_DIR}/with_cpu avx2 env WARPEMU_ENGINE=jit)
+endforeach()

@@ -1,6 +1,7 @@
 """Installs the build folder given as the argument, moves the installation, and uses it as a user would."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 BUILD = sys.argv.pop()
+SAXPY = HERE.parents[1] / "samples/saxpy"
 
 
 def run(*command):
@@ -38,7 +40,24 @@ class Installation(unittest.TestCase):
         self.assertEqual(run(build / "squares"), "4 9 16 refused\n")
 
     def test_the_command_runs(self):
-        self.assertIn("y[0:8] = ", run(self.prefix / "bin/warpemu", "run", HERE.parents[1] / "samples/saxpy"))
+        self.assertIn("y[0:8] = ", run(self.prefix / "bin/warpemu", "run", SAXPY))
+
+    def test_the_command_finds_its_compiler(self):
+        cache = self.folder / "cache of the command"
+        run("env", f"XDG_CACHE_HOME={cache}", self.prefix / "bin/warpemu", "run", SAXPY, "--engine", "jit")
+        self.assertEqual(len(list(cache.glob("warpemu/jit/*"))), 1)
+
+    def test_the_libraries_find_their_compiler(self):
+        script = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).cuInit(0))"
+        self.assertEqual(run("env", "WARPEMU_ENGINE=jit", sys.executable, "-c", script, self.driver), "0\n")
+
+    def test_only_the_jit_engine_needs_the_compiler(self):
+        bare = self.folder / "bare"
+        shutil.copytree(self.prefix, bare, symlinks=True, ignore=shutil.ignore_patterns("warpemu-jit"))
+        command = [bare / "bin/warpemu", "run", SAXPY]
+        self.assertIn("y[0:8] = ", run(*command, "--grid", "400000"))
+        with self.assertRaisesRegex(AssertionError, "exited with 2:\n.*the JIT is missing"):
+            run(*command, "--engine", "jit")
 
     def test_the_driver_needs_nothing_from_the_build(self):
         script = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).cuInit(0), open('/proc/self/maps').read())"
