@@ -8,6 +8,8 @@
 namespace warpemu::emulator {
 namespace {
 
+constinit thread_local const Notes* running_transfer = nullptr;
+
 constexpr std::uint64_t seeded_nanoseconds_per_reading = 100;
 
 template <class Duration>
@@ -36,6 +38,12 @@ std::uint64_t Environment::address_of_text(std::string_view text) {
   }
   return address;
 }
+
+void Environment::announce_copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) const {
+  if (observer_ != nullptr && bytes != 0) observer_->on_copy({to, from, bytes, running_transfer});
+}
+
+void Environment::set_running_transfer(const Notes* task) { running_transfer = task; }
 
 void Environment::redirect_output(Sink sink) {
   const std::scoped_lock lock(output_mutex_);

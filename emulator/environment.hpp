@@ -40,6 +40,11 @@ class Environment {
   /// A read-only copy in device memory, made once. `text` must live for ever. Throws `std::bad_alloc`.
   [[nodiscard]] std::uint64_t address_of_text(std::string_view text);
 
+  /// Tells the observer, if there is one, of a copy or a fill that the host or a transfer is about to make.
+  void announce_copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) const;
+  /// Says which transfer this thread runs from now on, if any.
+  static void set_running_transfer(const Notes* task);
+
   /// What kernels print goes to standard output, unless a sink is set.
   void redirect_output(Sink sink);
   void print(std::string_view text);

@@ -27,8 +27,8 @@ LoadedModule::Kernel& LoadedModule::lowered(std::uint32_t kernel) {
   if (Kernel* known = kernels_[kernel]) return *known;
   const std::scoped_lock lock(mutex_);
   if (kernels_[kernel] == nullptr) {
-    const bool observed = environment_.warp_observer() != nullptr;
-    owned_.push_back(std::unique_ptr<Kernel>(new Kernel{{image_, kernel, environment_.settings(), observed}}));
+    owned_.push_back(
+        std::unique_ptr<Kernel>(new Kernel{{image_, kernel, environment_.settings(), environment_.warp_observer()}}));
     kernels_[kernel] = owned_.back().get();
   }
   return *kernels_[kernel];

@@ -25,6 +25,8 @@ struct SourceLine {
   std::uint32_t file = 0;  ///< A key of `Module::source_files`.
   std::uint32_t line = 0;
   std::uint32_t column = 0;
+  /// For inlined code, one more than the index of its call among `Function::inlined_calls`. Otherwise 0.
+  std::uint32_t inlined_at = 0;
 };
 
 struct Operand {
@@ -168,6 +170,8 @@ struct Function {
   std::vector<TargetList> target_lists;
   std::vector<Prototype> prototypes;
   std::vector<Instruction> body;
+  /// Each may lie in an earlier one.
+  std::vector<SourceLine> inlined_calls;
   Position position;
   /// The name of the PTX text that its positions are in. In a linked module it differs from function to function.
   std::string unit;

@@ -42,6 +42,10 @@ class Invocation {
     if (context_.observer != nullptr) context_.observer->on_access(context_.event(*step_.op, lanes), access);
   }
 
+  void announce(const SyncEvent& sync, LaneMask lanes) const {
+    if (context_.observer != nullptr) context_.observer->on_sync(context_.event(*step_.op, lanes), sync);
+  }
+
   /// Checks an access, and gives the host memory behind it.
   [[nodiscard]] std::byte* access(const Request& request) const {
     const Location location = locate(context_, request);
@@ -84,13 +88,13 @@ class Caller {
   template <class T>
   [[nodiscard]] T load(std::uint64_t address) const {
     T value;
-    std::memcpy(&value, call_.access(request<T>(AccessKind::load, address)), sizeof value);
+    std::memcpy(&value, access<T>(AccessKind::load, address), sizeof value);
     return value;
   }
 
   template <class T>
   void store(std::uint64_t address, const T& value) const {
-    std::memcpy(call_.access(request<T>(AccessKind::store, address)), &value, sizeof value);
+    std::memcpy(access<T>(AccessKind::store, address), &value, sizeof value);
   }
 
   [[nodiscard]] std::string load_text(std::uint64_t address, std::size_t longest = std::string::npos) const {
@@ -101,8 +105,13 @@ class Caller {
 
  private:
   template <class T>
-  [[nodiscard]] Request request(AccessKind kind, std::uint64_t address) const {
-    return {kind, isa::Space::generic, address, sizeof(T), alignof(T), lane_};
+  [[nodiscard]] std::byte* access(AccessKind kind, std::uint64_t address) const {
+    if (call_.context().observer != nullptr) {
+      isa::Row addresses;
+      addresses.fill(address);
+      call_.announce({kind, isa::Space::generic, addresses, sizeof(T)}, lane_bit(lane_));
+    }
+    return call_.access({kind, isa::Space::generic, address, sizeof(T), alignof(T), lane_});
   }
 
   Invocation& call_;

@@ -15,6 +15,7 @@ constexpr std::uint64_t longest_sleep_nanoseconds = 1'000'000;
 void fence(Invocation& call) {
   Context& context = call.context();
   context.signs.polled = true;
+  call.announce(SyncEvent{SyncEvent::Kind::fence}, call.lanes());
   const bool leaves_cluster = call.detail() != 0;
   if (!leaves_cluster) return;
   context.contacts.polled_outside = true;
@@ -37,6 +38,7 @@ void breakpoint(Invocation& call) {
 }
 
 void arrive_at_cluster_barrier(Invocation& call) {
+  call.announce(SyncEvent{SyncEvent::Kind::cluster_arrival}, call.lanes());
   call.context().warp->at_cluster_barrier |= call.lanes();
   call.context().note_release(false);
 }
@@ -45,6 +47,8 @@ void arrive_at_cluster_barrier(Invocation& call) {
 void wait_at_cluster_barrier(Invocation& call) {
   Context& context = call.context();
   const LaneMask waiting = context.warp->at_cluster_barrier & call.lanes();
+  const SyncEvent departure{SyncEvent::Kind::cluster_departure};
+  if (waiting != call.lanes()) call.announce(departure, call.lanes() & ~waiting);
   if (waiting == 0) return;
   const auto is_late = [](const Warp& warp) { return (warp.live & ~warp.at_cluster_barrier) != 0; };
   for (const Block& block : context.cluster->blocks) {
@@ -55,6 +59,8 @@ void wait_at_cluster_barrier(Invocation& call) {
   for (Block& block : context.cluster->blocks) {
     for (Warp& warp : block.warps) warp.at_cluster_barrier = 0;
   }
+  call.announce(SyncEvent{SyncEvent::Kind::cluster_completion}, waiting);
+  call.announce(departure, waiting);
   context.note_release(false);
 }
 

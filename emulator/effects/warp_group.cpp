@@ -218,7 +218,7 @@ void wait_for_group(Invocation& call) {
     return warp.live != 0 && warp.group_products < context.warp->group_products;
   };
   if (std::ranges::none_of(from_group.first(std::min<std::size_t>(warps_per_group, from_group.size())), is_behind))
-    return;
+    return call.announce(SyncEvent{SyncEvent::Kind::warp_group_wait}, call.lanes());
   context.contacts.waited = true;
   call.retry(call.lanes());
 }

@@ -42,9 +42,6 @@ class Access {
                             : op_.code == Code::store ? AccessKind::store
                                                       : AccessKind::atomic;
     const auto bytes = static_cast<unsigned>(count_ * sizeof(T));
-    if (context_.observer != nullptr) {
-      context_.observer->on_access(context_.event(op_, lanes), {kind, op_.space, addresses, bytes});
-    }
     for (const unsigned lane : EachLane(lanes)) {
       const Location location =
           locate(context_, {kind, op_.space, addresses[lane], bytes, bytes, lane, op_.is_ordered});

@@ -138,7 +138,7 @@ class Turn {
   }
 
   void run_in_order(Block& block, Round& round) {
-    if (block.live_warps > 1 && context_.observer == nullptr) {
+    if (block.live_warps > 1 && !context_.executable().is_stepped) {
       const LockstepEnd end = run_in_lockstep(context_, turn_steps);
       if (end.steps != 0) round = {round.slices + 1, round.steps + end.steps, false};
       if (end.is_together || block.live_warps == 0) return;

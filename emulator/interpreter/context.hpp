@@ -109,7 +109,7 @@ struct Context {
   [[nodiscard]] const Executable& executable() const { return *launch->executable; }
   [[nodiscard]] Environment& environment() const { return *launch->environment; }
   [[nodiscard]] WarpEvent event(const ir::Op& op, LaneMask lanes) const {
-    return {*launch, *block, *warp, {routine->function->source, op.origin}, lanes};
+    return {*launch, *block, *warp, {routine->function->source, op.origin}, lanes, *this, &op};
   }
 
   /// `sight` is a hash of what was asked and what was seen. `is_outside` says that another cluster could change it.

@@ -7,6 +7,7 @@
 
 #include "emulator/effects/catalogue.hpp"
 #include "emulator/interpreter/handlers.hpp"
+#include "emulator/interpreter/watching.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -39,8 +40,8 @@ Pace pace_of(const ir::Program& program, const ir::Op& op) {
 
 class Assembler {
  public:
-  Assembler(Executable& executable, Routine& routine, bool observed)
-      : executable_(executable), routine_(routine), observed_(observed) {}
+  Assembler(Executable& executable, Routine& routine, const Observer* observer)
+      : executable_(executable), routine_(routine), observer_(observer) {}
 
   void add_function(const ir::Function& function) {
     for (const ir::Value value : routine_.layout.uninitialised) {
@@ -69,6 +70,7 @@ class Assembler {
       routine_.enter = &op;
       return;
     }
+    announce(op);
     const Pace pace = pace_of(executable_.program, op);
     if (op.guard) {
       routine_.steps.push_back({.run = handlers::guard,
@@ -78,13 +80,15 @@ class Assembler {
                                 .pace = pace == Pace::exit ? Pace::guarded_exit : pace});
     }
     add_step(handler_for(op), op).pace = pace;
+    if (observer_ != nullptr && ir::is_access(op.code)) watch_last_step(handlers::watch_access);
+    if (observer_ != nullptr && op.has_members && op.code != Code::effect) watch_last_step(handlers::watch_exchange);
   }
 
  private:
   [[nodiscard]] std::int32_t place(ir::Value value) const { return executable_.place_of(routine_, value); }
 
   [[nodiscard]] Handler handler_for(const ir::Op& op) const {
-    const Handler hot = ir::is_access(op.code) && observed_ ? nullptr : executable_.cpu->find_handler(op);
+    const Handler hot = executable_.cpu->find_handler(op);
     const Handler handler = hot != nullptr ? hot : handlers::general_handler(op);
     if (handler == nullptr) throw std::logic_error("lowering made an operation that the interpreter cannot run");
     return handler;
@@ -100,6 +104,16 @@ class Assembler {
     return step;
   }
 
+  void announce(const ir::Op& op) {
+    if (observer_ != nullptr && observer_->watches_step(op))
+      add_step(handlers::announce_step, op).pace = Pace::together;
+  }
+
+  void watch_last_step(Handler watcher) {
+    routine_.watched.resize(routine_.steps.size());
+    routine_.watched.back() = std::exchange(routine_.steps.back().run, watcher);
+  }
+
   void add_branch(Handler handler, Pace pace, const ir::Op& op, std::uint32_t target) {
     branches_.emplace_back(routine_.steps.size(), target);
     add_step(handler, op).pace = pace;
@@ -107,6 +121,7 @@ class Assembler {
 
   void add_terminator(const ir::Block& block, std::uint32_t index) {
     const ir::Op& op = block.ops.back();
+    if (op.code != Code::jump) announce(op);
     if (op.code == Code::branch_table) {
       add_step(handlers::defer, op).immediate = index;
       return;
@@ -124,10 +139,12 @@ class Assembler {
 
   Executable& executable_;
   Routine& routine_;
-  bool observed_;
+  const Observer* observer_;
   /// Steps whose target block has no place yet.
   std::vector<std::pair<std::size_t, std::uint32_t>> branches_;
 };
+
+bool is_stepped_by(const Observer* observer) { return observer != nullptr && observer->watches_instructions(); }
 
 void lay_out_invariants(Executable& executable) {
   const std::vector<ir::Invariant>& invariants = executable.program.invariants;
@@ -149,15 +166,17 @@ void lay_out_invariants(Executable& executable) {
 }  // namespace
 
 Executable::Executable(std::shared_ptr<const ModuleImage> module_image, std::uint32_t kernel_index,
-                       const Settings& settings, bool observed)
+                       const Settings& settings, const Observer* observer)
     : image(std::move(module_image)),
-      program(lower_kernel(*image, kernel_index, {settings.device, settings.schedule_seed, observed, settings.fmad})),
+      program(lower_kernel(*image, kernel_index,
+                           {settings.device, settings.schedule_seed, is_stepped_by(observer), settings.fmad})),
       parameters(lay_out_parameters(image->module(), kernel())),
       cpu_level(settings.cpu),
       cpu(&kernels_for(settings.cpu)),
+      is_stepped(is_stepped_by(observer)),
       routines(program.functions.size()) {
   lay_out_invariants(*this);
-  for (const ir::Op& op : program.prologue) Assembler(*this, prologue, observed).add(op);
+  for (const ir::Op& op : program.prologue) Assembler(*this, prologue, nullptr).add(op);
 
   const unsigned limit =
       settings.max_registers != 0 ? settings.max_registers : settings.device->max_registers_per_thread;
@@ -165,7 +184,7 @@ Executable::Executable(std::shared_ptr<const ModuleImage> module_image, std::uin
   for (std::size_t i = 0; i < routines.size(); ++i) {
     const ir::Function& function = program.functions[i];
     routines[i] = {.function = &function, .layout = allocate_registers(function, max_registers)};
-    Assembler(*this, routines[i], observed).add_function(function);
+    Assembler(*this, routines[i], observer).add_function(function);
     const auto index = static_cast<std::uint32_t>(function.source - image->module().functions.data());
     if (i != 0) routine_at_address[function_address(image->module(), index)] = &routines[i];
   }

@@ -34,6 +34,7 @@ class AlignedBytes {
   std::vector<Line> lines_;
 };
 
+class Observer;
 struct Context;
 struct Step;
 struct Warp;
@@ -86,6 +87,8 @@ struct Routine {
   const ir::Function* function = nullptr;
   FrameLayout layout;
   std::vector<Step> steps;
+  /// Under an observer, by step: the handlers that those of `watching.hpp` stand in for.
+  std::vector<Handler> watched;
   /// The first step of each block.
   std::vector<std::uint32_t> block_starts;
   /// Its results receive the arguments. Null for a kernel.
@@ -96,9 +99,9 @@ struct CpuKernels;
 
 /// Immutable once made, and shared by every launch of the kernel.
 struct Executable {
-  /// Throws a `Fault` when the kernel needs something unsupported.
+  /// The observer is null unless one watches warps. Throws a `Fault` when the kernel needs something unsupported.
   Executable(std::shared_ptr<const ModuleImage> module_image, std::uint32_t kernel_index, const Settings& settings,
-             bool observed);
+             const Observer* observer);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;
 
@@ -112,6 +115,8 @@ struct Executable {
   ParameterLayout parameters;
   CpuLevel cpu_level;
   const CpuKernels* cpu;
+  /// Whether each instruction is announced, so that warps cannot run in lockstep.
+  bool is_stepped;
   /// The kernel comes first.
   std::vector<Routine> routines;
   std::unordered_map<std::uint64_t, const Routine*> routine_at_address;

@@ -66,15 +66,6 @@ Handler predicate_handler(Code code) {
   }
 }
 
-/// Whether some lane's member mask names a live lane that is not here.
-bool lacks_members(const std::uint32_t* members, LaneMask lanes, const Warp& warp) {
-  const LaneMask elsewhere = warp.live & ~lanes;
-  if (elsewhere == 0) return false;
-  LaneMask named = 0;
-  for (const unsigned lane : EachLane(lanes)) named |= members[lane];
-  return (named & elsewhere) != 0;
-}
-
 const Step* run_effect(const Step* step, const Member& member, Context& context) {
   context.warp = member.warp;
   const LaneMask lanes = member.lanes;
@@ -97,6 +88,14 @@ const Step* notify(const Step* step, Members members, Context& context) {
 }
 
 }  // namespace
+
+bool lacks_members(const std::uint32_t* members, LaneMask lanes, const Warp& warp) {
+  const LaneMask elsewhere = warp.live & ~lanes;
+  if (elsewhere == 0) return false;
+  LaneMask named = 0;
+  for (const unsigned lane : EachLane(lanes)) named |= members[lane];
+  return (named & elsewhere) != 0;
+}
 
 void run_exchange(std::span<const Party> parties, Context& context) {
   const ir::Op& op = *parties.front().op;

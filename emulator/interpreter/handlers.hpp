@@ -46,6 +46,9 @@ struct Party {
   LaneMask lanes;
 };
 
+/// Whether some lane's member mask names a live lane that is not here.
+[[nodiscard]] bool lacks_members(const std::uint32_t* members, LaneMask lanes, const Warp& warp);
+
 /// Gathers the parties' sources, computes once, and gives each its results.
 void run_exchange(std::span<const Party> parties, Context& context);
 

@@ -24,11 +24,8 @@ std::vector<Site> stack_of(const Launch& launch, const Warp& warp, unsigned lane
   const auto group = std::ranges::find_if(warp.groups, [&](const Group& g) { return (g.lanes & lane_bit(lane)) != 0; });
   const isa::Function& kernel = launch.executable->kernel();
   if (group == warp.groups.end()) return {{&kernel, kernel.body.empty() ? nullptr : &kernel.body.front()}};
-  const Frame* frame = &warp.frames[group->frame];
-  std::vector<Site> stack{site_of(*frame, group->pc)};
-  for (; frame->depth != 0; frame = &warp.frames[frame->caller]) {
-    stack.push_back(site_of(warp.frames[frame->caller], frame->call_pc));
-  }
+  std::vector<Site> stack = calls_of(warp, lane);
+  stack.insert(stack.begin(), site_of(warp.frames[group->frame], group->pc));
   return stack;
 }
 
@@ -145,6 +142,16 @@ std::uint64_t hash_warp(std::uint64_t hash, const Warp& warp) {
 }
 
 }  // namespace
+
+std::vector<Site> calls_of(const Warp& warp, unsigned lane) {
+  const auto group = std::ranges::find_if(warp.groups, [&](const Group& g) { return (g.lanes & lane_bit(lane)) != 0; });
+  std::vector<Site> calls;
+  if (group == warp.groups.end()) return calls;
+  for (const Frame* frame = &warp.frames[group->frame]; frame->depth != 0; frame = &warp.frames[frame->caller]) {
+    calls.push_back(site_of(warp.frames[frame->caller], frame->call_pc));
+  }
+  return calls;
+}
 
 Fault fault_of_thread(const Cluster& cluster, const Block& block, const Warp& warp, const Trap& trap) {
   const Launch& launch = *cluster.launch;

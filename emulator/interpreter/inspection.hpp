@@ -9,6 +9,9 @@
 
 namespace warpemu::emulator {
 
+/// The calls that led a thread to where it is, innermost first.
+[[nodiscard]] std::vector<Site> calls_of(const Warp& warp, unsigned lane);
+
 [[nodiscard]] Fault fault_of_thread(const Cluster& cluster, const Block& block, const Warp& warp, const Trap& trap);
 
 /// For what is no one thread's doing. It blames a thread that could run, if there is one.

@@ -138,6 +138,7 @@ class Lockstep {
         return true;
       case Pace::barrier:
         if (!has_whole_block()) return false;
+        if (context_.observer != nullptr) announce_barrier();
         ++step_;
         ++context_.barriers_completed;
         return true;
@@ -154,8 +155,21 @@ class Lockstep {
 
   /// A warp that has arrived at a barrier without waiting would count twice.
   [[nodiscard]] bool has_whole_block() const {
-    const std::uint32_t number = *context_.at<std::uint32_t>(members_[0].frame, step_->sources[0]);
-    return ahead_.empty() && count_ == block_.live_warps && block_.barriers[number].arrived == 0;
+    return ahead_.empty() && count_ == block_.live_warps && block_.barriers[barrier_number()].arrived == 0;
+  }
+
+  [[nodiscard]] std::uint32_t barrier_number() const {
+    return *context_.at<std::uint32_t>(members_[0].frame, step_->sources[0]);
+  }
+
+  void announce_barrier() {
+    WarpMask warps = 0;
+    for (const Member& member : members()) {
+      context_.warp = member.warp;
+      context_.observer->on_barrier_arrival(context_.event(*step_->op, member.lanes), barrier_number(), true);
+      warps |= 1U << member.warp->index;
+    }
+    context_.observer->on_barrier(*context_.launch, block_, barrier_number(), warps);
   }
 
   /// Takes from each member the lanes that `leaving` gives for it, and hands them to `receive`.

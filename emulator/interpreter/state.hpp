@@ -35,6 +35,7 @@ struct Launch {
   unsigned device = 0;
   /// Filled by `compute_invariants`.
   AlignedBytes invariants;
+  Notes notes;
 };
 
 /// One activation of a function, by the lanes that made the call together.
@@ -142,6 +143,7 @@ struct Block {
   BlockTransfers transfers;
   /// Null until it launches a child or makes a copy.
   std::shared_ptr<Brood> brood;
+  Notes notes;
 };
 
 /// The blocks that must be resident together, and run on one host thread at a time. Without clusters that is one.

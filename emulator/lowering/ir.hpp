@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "emulator/fault.hpp"
@@ -206,6 +207,8 @@ struct Program {
   /// Runs once a launch.
   std::vector<Op> prologue;
   SharedLayout shared;
+  /// The kernel's parameters, the shared variables and the local ones at module scope, each with its address.
+  std::vector<std::pair<const isa::Variable*, std::uint64_t>> variables;
   /// Compilers emulate narrow atomics by loading and swapping the whole word around them.
   bool may_widen_atomics = false;
 };

@@ -18,6 +18,7 @@ ProgramBuilder::ProgramBuilder(const ModuleImage& image, std::uint32_t kernel, c
   program_.may_widen_atomics = reach_.swaps_words;
   place_shared_variables();
   place_other_variables(module().functions[kernel]);
+  for (const auto& [index, address] : addresses_) program_.variables.emplace_back(&module().variables[index], address);
 }
 
 ir::Value ProgramBuilder::constant(ir::Width width, std::uint64_t bits) {

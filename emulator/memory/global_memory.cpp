@@ -89,8 +89,8 @@ const Allocation& GlobalMemory::insert(std::unique_ptr<Allocation> allocation) {
   const Allocation& added = *allocation;
   if (added.kind >= Allocation::Kind::host) is_shared_with_host_ = true;
   live_.emplace(added.address, std::move(allocation));
-  set_pages(added, &added);
   if (observer_ != nullptr) observer_->on_allocate(added);
+  set_pages(added, &added);
   return added;
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "emulator/memory/backing.hpp"
+#include "emulator/observers/notes.hpp"
 
 namespace warpemu::emulator {
 
@@ -37,6 +38,7 @@ struct Allocation {
   Kind kind = Kind::buffer;
   std::string name;
   Backing backing;
+  Notes notes;
 
   [[nodiscard]] bool is_writable() const { return kind != Kind::constants; }
 };

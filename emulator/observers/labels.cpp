@@ -16,6 +16,30 @@ std::string demangle(const std::string& name) {
   return plain ? plain.get() : name;
 }
 
+/// Plain ASCII, whatever bytes a name has.
+std::string json_string(std::string_view text) {
+  std::string json = "\"";
+  for (const unsigned char c : text) {
+    if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+      json += fmt::format("\\u{:04x}", c);
+    } else {
+      json += static_cast<char>(c);
+    }
+  }
+  return json + '"';
+}
+
+std::vector<SourcePlace> source_places(const isa::Module& module, const Site& site) {
+  std::vector<SourcePlace> places;
+  if (site.instruction == nullptr) return places;
+  for (isa::SourceLine source = site.instruction->source;;
+       source = site.function->inlined_calls[source.inlined_at - 1]) {
+    const auto file = module.source_files.find(source.file);
+    if (source.line != 0 && file != module.source_files.end()) places.push_back({file->second, source.line});
+    if (source.inlined_at == 0) return places;
+  }
+}
+
 std::string label_extent(const isa::Extent& extent) {
   if (extent[2] != 1) return fmt::format("{},{},{}", extent[0], extent[1], extent[2]);
   return extent[1] != 1 ? fmt::format("{},{}", extent[0], extent[1]) : std::to_string(extent[0]);

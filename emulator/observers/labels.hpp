@@ -6,7 +6,9 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "emulator/fault.hpp"
 #include "isa/module.hpp"
 
 namespace warpemu::emulator {
@@ -18,6 +20,17 @@ namespace warpemu::emulator {
 [[nodiscard]] std::string label_extent(const isa::Extent& extent);
 /// `stream 5`, `tail launch` or `no stream`.
 [[nodiscard]] std::string label_stream(std::uint64_t stream);
+
+struct SourcePlace {
+  std::string file;
+  std::uint32_t line = 0;
+};
+
+/// What `.loc` says of an instruction, and then of the calls that were inlined around it, innermost first.
+[[nodiscard]] std::vector<SourcePlace> source_places(const isa::Module& module, const Site& site);
+
+/// In quotes, with what JSON must have escaped.
+[[nodiscard]] std::string json_string(std::string_view text);
 
 /// Keeps one demangled copy of each name, since an event's own may be unloaded with its module.
 class Names {

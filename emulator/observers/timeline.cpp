@@ -18,19 +18,6 @@ constexpr std::size_t piece_bytes = std::size_t{64} << 10;
 constexpr std::uint32_t deepest_level = 32;
 constexpr std::size_t most_stream_tracks = 64;
 
-/// Plain ASCII, whatever bytes a name has.
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  for (const unsigned char c : text) {
-    if (c < ' ' || c > '~' || c == '"' || c == '\\') {
-      json += fmt::format("\\u{:04x}", c);
-    } else {
-      json += static_cast<char>(c);
-    }
-  }
-  return json + '"';
-}
-
 std::string microseconds(std::uint64_t nanoseconds) {
   return fmt::format("{}.{:03}", nanoseconds / 1000, nanoseconds % 1000);
 }

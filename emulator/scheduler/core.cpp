@@ -104,7 +104,10 @@ void Scheduler::Core::note_host_call() {
 }
 
 void Scheduler::Core::stop(std::shared_ptr<const Fault> cause) {
-  if (!signals.is_stopping.exchange(true)) fault = std::move(cause);
+  if (!signals.is_stopping.exchange(true)) {
+    fault = std::move(cause);
+    if (fault && environment.observer() != nullptr) environment.observer()->on_fault(*fault);
+  }
   dispatcher.wake_all();
   worker_news_.notify_all();
   recruit();

@@ -55,7 +55,9 @@ std::vector<Ticket> Scheduler::last_in_all_streams() const {
 
 bool Scheduler::wait(std::span<const Ticket> tickets, Patience patience) {
   Core::Lock lock = core_->lock();
-  return core_->wait(lock, tickets, patience);
+  const bool are_done = core_->wait(lock, tickets, patience);
+  if (are_done) core_->graph.note_host_wait(tickets);
+  return are_done;
 }
 
 std::optional<std::uint64_t> Scheduler::time_of(const Ticket& marker) const {
@@ -102,8 +104,8 @@ void Scheduler::on_possible_hang(std::function<void(const Fault&)> warn) {
   core_->warn = std::move(warn);
 }
 
-Scheduler::Admission Scheduler::submit_nested(Context& context, StreamId stream, Work work, bool may_overflow,
-                                              std::span<const Ticket> after) {
+Scheduler::Admission Scheduler::submit_nested(Context& context, const WarpEvent& requester, StreamId stream, Work work,
+                                              bool may_overflow, std::span<const Ticket> after) {
   Grid& parent = *context.launch->grid;
   std::shared_ptr<Brood>& brood = context.block->brood;
   if (brood == nullptr) brood = std::make_shared<Brood>(Brood{.stream = new_stream()});
@@ -129,7 +131,7 @@ Scheduler::Admission Scheduler::submit_nested(Context& context, StreamId stream,
   task->parent = &parent;
   task->brood = brood;
   task->nesting = parent.task->nesting + 1;
-  core_->graph.add(task, after);
+  core_->graph.add(task, after, &requester);
   core_->recruit();
   return Admission::accepted;
 }

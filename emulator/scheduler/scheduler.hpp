@@ -41,7 +41,7 @@ class Scheduler {
   /// device. Throws `std::bad_alloc`, and a `Fault` for a kernel that needs something unsupported.
   /// A caller that must not block gives `milestone`, and waits later for any ticket that is stored there.
   Ticket submit(StreamId stream, Work work, std::span<const Ticket> after = {}, Ticket* milestone = nullptr);
-  /// Null when the stream is idle.
+  /// Null when the stream is idle; but see `Observer::watches_order`.
   [[nodiscard]] Ticket last_in(StreamId stream) const;
   /// All that the host has submitted so far is done when these are.
   [[nodiscard]] std::vector<Ticket> last_in_all_streams() const;
@@ -77,8 +77,8 @@ class Scheduler {
   enum class Admission : std::uint8_t { accepted, must_wait, refused };
   /// When the pool of pending launches is full, the thread must wait for some to start. If none can, the work is
   /// refused, unless the pool `may_overflow`.
-  [[nodiscard]] Admission submit_nested(Context& context, StreamId stream, Work work, bool may_overflow,
-                                        std::span<const Ticket> after = {});
+  [[nodiscard]] Admission submit_nested(Context& context, const WarpEvent& requester, StreamId stream, Work work,
+                                        bool may_overflow, std::span<const Ticket> after = {});
   [[nodiscard]] Ticket last_in_nested(const Context& context, StreamId stream) const;
   [[nodiscard]] bool has_unfinished_children(const Context& context) const;
 

@@ -85,6 +85,9 @@ struct Grid {
   /// What follows it and its other children, in order.
   std::vector<Item> tails;
 
+  /// Streams of its children whose last ticket is kept for an observer.
+  std::vector<StreamId> kept_streams;
+
   Handles handles;
   /// Parameter buffers that its threads have taken and not launched.
   std::atomic<std::int64_t> open_buffers = 0;
@@ -125,6 +128,7 @@ struct Task {
   bool is_done = false;
   /// When a marker was reached, as `Environment::now` gives it.
   std::uint64_t end_time = 0;
+  Notes notes;
 };
 
 }  // namespace warpemu::emulator

@@ -17,16 +17,18 @@ Grid* grid_of(const Item& item) {
 
 bool takes_place_in_pool(const Item& item) { return item.requester != 0 && !std::holds_alternative<Marker>(item.work); }
 
-void follow(const Ticket& task, const Ticket& predecessor) {
-  if (predecessor == nullptr || predecessor->is_done) return;
-  ++task->blockers;
-  (predecessor->first_dependent ? predecessor->other_dependents.emplace_back() : predecessor->first_dependent) = task;
+Observer* if_watching_order(Observer* observer) {
+  return observer != nullptr && observer->watches_order() ? observer : nullptr;
 }
 
 }  // namespace
 
 TaskGraph::TaskGraph(Environment& environment, Dispatcher& dispatcher, LaunchPool& pool, Hooks hooks)
-    : environment_(environment), dispatcher_(dispatcher), pool_(pool), hooks_(std::move(hooks)) {}
+    : environment_(environment),
+      dispatcher_(dispatcher),
+      pool_(pool),
+      hooks_(std::move(hooks)),
+      order_observer_(if_watching_order(environment.observer())) {}
 
 void TaskGraph::name(Item& item) {
   item.id = ++items_named_;
@@ -35,8 +37,22 @@ void TaskGraph::name(Item& item) {
   if (!std::holds_alternative<Marker>(item.work)) report(item, &Observer::on_work_submit);
 }
 
-void TaskGraph::add(const Ticket& task, std::span<const Ticket> after) {
+void TaskGraph::follow(const Ticket& task, const Ticket& predecessor) {
+  if (predecessor == nullptr) return;
+  if (!predecessor->is_done) {
+    ++task->blockers;
+    (predecessor->first_dependent ? predecessor->other_dependents.emplace_back() : predecessor->first_dependent) = task;
+  } else if (order_observer_ != nullptr) {
+    order_observer_->on_task_order(predecessor->notes, task->notes);
+  }
+}
+
+void TaskGraph::add(const Ticket& task, std::span<const Ticket> after, const WarpEvent* requester) {
   name(task->item);
+  if (order_observer_ != nullptr) {
+    order_observer_->on_task_submit(task->notes, task->stream, requester);
+    if (const auto kept = kept_tickets_.extract(task->stream)) follow(task, kept.mapped());
+  }
   if (task->parent != nullptr) {
     ++task->parent->open_children;
     ++task->brood->unfinished;
@@ -83,11 +99,11 @@ void TaskGraph::begin_item(Task& task) {
 
 void TaskGraph::start(Task& task) {
   if (takes_place_in_pool(task.item)) pool_ = {.pending = pool_.pending - 1};
-  report(task.item, &Observer::on_work_start);
+  report(task.item, &Observer::on_work_start, &task);
 }
 
 void TaskGraph::end(Task& task) {
-  report(task.item, &Observer::on_work_end);
+  report(task.item, &Observer::on_work_end, &task);
   const Grid* grid = grid_of(task.item);
   if (grid == nullptr || grid->open_children == 0) due_.push_back(&task);
   complete_due_tasks();
@@ -102,8 +118,10 @@ void TaskGraph::complete_due_tasks() {
 }
 
 void TaskGraph::complete_item(Task& task) {
-  if (Grid* grid = grid_of(task.item))
+  if (Grid* grid = grid_of(task.item)) {
     std::move(grid->tails.rbegin(), grid->tails.rend(), std::back_inserter(task.later));
+    for (const StreamId stream : grid->kept_streams) kept_tickets_.erase(stream);
+  }
   task.item = {};
   if (task.later.empty()) return retire(task);
   task.item = std::move(task.later.back());
@@ -115,7 +133,7 @@ void TaskGraph::complete_item(Task& task) {
 void TaskGraph::retire(Task& task) {
   const Ticket keep_alive = std::move(task.self);
   task.is_done = true;
-  leave_stream(task);
+  leave_stream(keep_alive);
   if (task.holds_grid_slot) {
     std::erase(running_grids_, &task);
     if (!queued_grids_.empty()) {
@@ -124,6 +142,7 @@ void TaskGraph::retire(Task& task) {
     }
   }
   const auto unblock = [&](Ticket& dependent) {
+    if (dependent && order_observer_ != nullptr) order_observer_->on_task_order(task.notes, dependent->notes);
     if (Ticket next = std::move(dependent); next && --next->blockers == 0) release(std::move(next));
   };
   unblock(task.first_dependent);
@@ -136,17 +155,23 @@ void TaskGraph::retire(Task& task) {
   if (--parent->open_children == 0 && parent->finished == parent->clusters) due_.push_back(parent->task);
 }
 
-void TaskGraph::leave_stream(const Task& task) {
-  if (task.parent == nullptr) {
-    const auto stream = host_streams_.find(task.stream);
-    if (stream->second.last.get() == &task) host_streams_.erase(stream);
-  } else if (task.stream != no_stream) {
-    const auto stream = nested_streams_.find(task.stream);
-    if (stream->second.get() == &task) nested_streams_.erase(stream);
+void TaskGraph::leave_stream(const Ticket& task) {
+  if (task->stream == no_stream) return;
+  if (task->parent == nullptr) {
+    const auto stream = host_streams_.find(task->stream);
+    if (stream->second.last != task) return;
+    host_streams_.erase(stream);
+  } else {
+    const auto stream = nested_streams_.find(task->stream);
+    if (stream->second != task) return;
+    nested_streams_.erase(stream);
   }
+  if (order_observer_ == nullptr) return;
+  kept_tickets_[task->stream] = task;
+  if (task->parent != nullptr) task->parent->kept_streams.push_back(task->stream);
 }
 
-void TaskGraph::report(const Item& item, void (Observer::*event)(const WorkEvent&)) {
+void TaskGraph::report(const Item& item, void (Observer::*event)(const WorkEvent&), const Task* task) {
   Observer* observer = environment_.observer();
   if (observer == nullptr) return;
   const Grid* grid = grid_of(item);
@@ -157,18 +182,33 @@ void TaskGraph::report(const Item& item, void (Observer::*event)(const WorkEvent
   // Reading a seeded clock advances it, and a run must be the same whether or not it is watched.
   const std::uint64_t time = environment_.settings().schedule_seed ? ++events_reported_ * 1000 : environment_.now();
   (observer->*event)({item.id, item.requester, item.stream, name, grid != nullptr ? &grid->launch : nullptr, time,
-                      hooks_.is_stopping()});
+                      hooks_.is_stopping(), task != nullptr ? &task->notes : nullptr,
+                      std::holds_alternative<HostFunction>(item.work)});
+}
+
+void TaskGraph::note_host_wait(std::span<const Ticket> tickets) {
+  if (order_observer_ == nullptr) return;
+  for (const Ticket& ticket : tickets) {
+    if (ticket == nullptr) continue;
+    order_observer_->on_host_wait(ticket->notes);
+    const auto kept = kept_tickets_.find(ticket->stream);
+    if (kept != kept_tickets_.end() && kept->second == ticket) kept_tickets_.erase(kept);
+  }
 }
 
 Ticket TaskGraph::last_in(StreamId stream) const {
   if (const auto found = host_streams_.find(stream); found != host_streams_.end()) return found->second.last;
-  const auto found = nested_streams_.find(stream);
-  return found != nested_streams_.end() ? found->second : nullptr;
+  if (const auto found = nested_streams_.find(stream); found != nested_streams_.end()) return found->second;
+  const auto kept = kept_tickets_.find(stream);
+  return kept != kept_tickets_.end() ? kept->second : nullptr;
 }
 
 std::vector<Ticket> TaskGraph::last_of_host() const {
   std::vector<Ticket> tickets;
   for (const auto& stream : host_streams_) tickets.push_back(stream.second.last);
+  for (const auto& [stream, kept] : kept_tickets_) {
+    if (kept->parent == nullptr) tickets.push_back(kept);
+  }
   return tickets;
 }
 

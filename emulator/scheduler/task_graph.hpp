@@ -24,7 +24,7 @@ class TaskGraph {
   TaskGraph(Environment& environment, Dispatcher& dispatcher, LaunchPool& pool, Hooks hooks);
 
   /// Queues a task behind its stream and behind `after`. Its item, stream, parent and brood must be set.
-  void add(const Ticket& task, std::span<const Ticket> after);
+  void add(const Ticket& task, std::span<const Ticket> after, const WarpEvent* requester = nullptr);
   void add_tail(Grid& parent, Item item);
 
   /// When a worker or the host's thread takes up a task's item.
@@ -32,7 +32,10 @@ class TaskGraph {
   /// When the item is done or, for a grid, when its own blocks are.
   void end(Task& task);
 
-  /// Null when the stream is idle.
+  /// The host has found these done.
+  void note_host_wait(std::span<const Ticket> tickets);
+
+  /// Null when the stream is idle, unless its ticket is kept for an observer.
   [[nodiscard]] Ticket last_in(StreamId stream) const;
   /// All that the host has submitted is done when these are.
   [[nodiscard]] std::vector<Ticket> last_of_host() const;
@@ -53,22 +56,27 @@ class TaskGraph {
   };
 
   void name(Item& item);
+  void follow(const Ticket& task, const Ticket& predecessor);
   void release(Ticket task);
   void begin_item(Task& task);
   void complete_due_tasks();
   void complete_item(Task& task);
   void retire(Task& task);
-  void leave_stream(const Task& task);
-  void report(const Item& item, void (Observer::*event)(const WorkEvent&));
+  void leave_stream(const Ticket& task);
+  void report(const Item& item, void (Observer::*event)(const WorkEvent&), const Task* task = nullptr);
 
   Environment& environment_;
   Dispatcher& dispatcher_;
   LaunchPool& pool_;
   Hooks hooks_;
+  /// Null unless the observer watches order.
+  Observer* order_observer_;
   std::uint64_t items_named_ = 0;
   std::uint64_t events_reported_ = 0;
   std::unordered_map<StreamId, HostStream> host_streams_;
   std::unordered_map<StreamId, Ticket> nested_streams_;
+  /// For such an observer, the last tasks of idle streams: what comes after them is ordered by them, however late.
+  std::unordered_map<StreamId, Ticket> kept_tickets_;
   /// The host's grids that the device runs at once, oldest first, and those that wait for a place among them.
   std::vector<Task*> running_grids_;
   std::deque<Task*> queued_grids_;

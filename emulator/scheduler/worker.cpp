@@ -42,6 +42,7 @@ void Worker::run(Job& job) {
   const std::uint64_t steps_before = context_.steps_run;
   try {
     if (job.transfer != nullptr) {
+      Environment::set_running_transfer(&job.transfer->notes);
       if (!signals_.is_stopping) std::get<Transfer>(job.transfer->item.work).run();
     } else if (!job.is_resumed) {
       run_new_clusters(job);
@@ -57,6 +58,7 @@ void Worker::run(Job& job) {
   } catch (const std::exception& error) {
     job.fault = std::make_unique<Fault>(FaultKind::unsupported, fmt::format("the emulator failed: {}", error.what()));
   }
+  if (job.transfer != nullptr) Environment::set_running_transfer(nullptr);
   reader_.rest();
   if (job.fault || signals_.is_stopping) {
     job.finished += job.range.size() + (job.resident ? 1 : 0);

@@ -50,12 +50,17 @@ struct Numbering {
     for (isa::TargetList& list : function.target_lists) apply(list.targets);
     for (isa::Instruction& instruction : function.body) {
       apply(instruction.operands);
-      const auto file = files.find(instruction.source.file);
-      if (file == files.end()) {
-        instruction.source = {};
-      } else {
-        instruction.source.file = file->second;
-      }
+      apply(instruction.source);
+    }
+    for (isa::SourceLine& call : function.inlined_calls) apply(call);
+  }
+
+  void apply(isa::SourceLine& source) const {
+    const auto file = files.find(source.file);
+    if (file == files.end()) {
+      source = {};
+    } else {
+      source.file = file->second;
     }
   }
 };

@@ -146,6 +146,7 @@ void Resolver::handle(const syntax::BlockEnd& /*end*/) {
   labels_.finish();
   context_.function_index.reset();
   source_line_ = {};
+  inlined_places_.clear();
 }
 
 void Resolver::handle(const syntax::Declaration& declaration) {
@@ -189,8 +190,18 @@ void Resolver::handle(const syntax::TargetList& list) {
 
 void Resolver::handle(const syntax::Location& location) {
   expect_place(Place::body, "'.loc'");
-  if (!location.inlined_at.empty()) context_.require(location.inlined_at, "'inlined_at'", {70});
   source_line_ = {narrow(location.file), narrow(location.line), narrow(location.column)};
+  std::vector<isa::SourceLine>& calls = context_.function().inlined_calls;
+  const std::array place{source_line_.file, source_line_.line, source_line_.column};
+  if (location.inlined_at.empty()) {
+    inlined_places_.erase(place);
+    return;
+  }
+  context_.require(location.inlined_at, "'inlined_at'", {70});
+  const std::array call{narrow(location.call_file), narrow(location.call_line), narrow(location.call_column)};
+  const auto outer = inlined_places_.find(call);
+  calls.push_back({call[0], call[1], call[2], outer != inlined_places_.end() ? outer->second : 0});
+  inlined_places_[place] = source_line_.inlined_at = static_cast<std::uint32_t>(calls.size());
 }
 
 void Resolver::handle(const syntax::Pragma& pragma) { check_pragma(context_, pragma); }

@@ -63,6 +63,8 @@ class Resolver {
   /// How many blocks are open inside one that is being passed over after an error.
   std::size_t skipped_depth_ = 0;
   isa::SourceLine source_line_;
+  /// By file, line and column, the `inlined_at` that a place had when it was last named.
+  std::map<std::array<std::uint32_t, 3>, std::uint32_t> inlined_places_;
   std::unordered_set<Text> section_labels_;
   bool has_sections_ = false;
 };

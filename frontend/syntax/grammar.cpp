@@ -314,7 +314,8 @@ const auto file_def = keyword(".file") >> need_integer[set(&File::index)] >>
 
 const auto debug_symbol = spelled(name | dotted);
 const auto inlining = keyword("function_name") >> debug_symbol >> -('+' >> integer) >> ',' >>
-                      keyword("inlined_at") >> integer >> integer >> integer;
+                      keyword("inlined_at") >> integer[set(&Location::call_file)] >>
+                      integer[set(&Location::call_line)] >> integer[set(&Location::call_column)];
 const auto location_def = keyword(".loc") >> need_integer[set(&Location::file)] >> need_integer[set(&Location::line)] >>
                           need_integer[set(&Location::column)] >>
                           -(',' >> required("'function_name NAME, inlined_at FILE LINE COLUMN'",

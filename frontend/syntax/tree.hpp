@@ -140,6 +140,9 @@ struct Location {
   Integer line;
   Integer column;
   Text inlined_at;
+  Integer call_file;
+  Integer call_line;
+  Integer call_column;
 };
 
 struct Alias {

@@ -7,10 +7,10 @@
 namespace warpemu {
 namespace {
 
-void prepare_copy(internal::Core& core, emulator::AccessKind kind, std::uint64_t address, std::size_t bytes) {
+void prepare_copy(internal::Core& core, std::uint64_t to, std::uint64_t from, std::size_t bytes) {
   core.scheduler().wait_for_all_streams();
   core.throw_any_fault();
-  if (emulator::Observer* observer = core.machine.environment().observer()) observer->on_copy(kind, address, bytes);
+  core.machine.environment().announce_copy(to, from, bytes);
 }
 
 }  // namespace
@@ -38,13 +38,13 @@ std::size_t Buffer::size() const noexcept { return state_->size; }
 
 void Buffer::write(std::span<const std::byte> bytes, std::size_t offset) {
   std::byte* host = state_->host_range(offset, bytes.size());
-  prepare_copy(*state_->core, emulator::AccessKind::store, address() + offset, bytes.size());
+  prepare_copy(*state_->core, address() + offset, 0, bytes.size());
   emulator::copy_bytes(host, bytes.data(), bytes.size());
 }
 
 void Buffer::read(std::span<std::byte> bytes, std::size_t offset) const {
   const std::byte* host = state_->host_range(offset, bytes.size());
-  prepare_copy(*state_->core, emulator::AccessKind::load, address() + offset, bytes.size());
+  prepare_copy(*state_->core, 0, address() + offset, bytes.size());
   emulator::copy_bytes(bytes.data(), host, bytes.size());
 }
 

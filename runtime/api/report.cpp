@@ -1,6 +1,7 @@
 #include "runtime/api/report.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -50,8 +51,10 @@ std::string render_stack(const emulator::Fault& fault) {
   std::string text;
   if (site.instruction != nullptr)
     text += "\n    " + frontend::print_instruction(module, *site.function, *site.instruction);
-  if (const std::string* file = source_file_of(module, site))
-    text += fmt::format("\n  at {}:{}", *file, site.instruction->source.line);
+  const char* lead = "at";
+  for (const emulator::SourcePlace& place : emulator::source_places(module, site)) {
+    text += fmt::format("\n  {} {}:{}", std::exchange(lead, "inlined at"), place.file, place.line);
+  }
   const std::size_t calls = fault.stack.size() - 1;
   for (std::size_t i = 0; i < std::min(calls, most_calls_shown); ++i) {
     const Site& call = fault.stack[i + 1];

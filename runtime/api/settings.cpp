@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/api/messages.hpp"
+#include "runtime/api/sanitizer/sanitizer.hpp"
 
 namespace warpemu::internal {
 namespace {
@@ -103,6 +104,14 @@ constexpr auto all_settings = std::to_array<Setting>({
      [](Options& options, std::string_view text) { options.trace = parse_file_to_write(text); }},
     {"tree", "WARPEMU_TREE", "", "Print which kernel launched which.",
      [](Options& options, std::string_view text) { options.tree = parse_truth(text); }},
+    {"sanitize", "WARPEMU_SANITIZE", "[=CHECKS]", "Look for bugs that a GPU hides, with all checks or those named.",
+     [](Options& options, std::string_view text) { options.sanitize = parse_checks(text).empty() ? "" : text; }},
+    {"suppressions", "WARPEMU_SUPPRESSIONS", "FILE", "Ignore the findings that this file names.",
+     [](Options& options, std::string_view text) { options.suppressions = text; }},
+    {"sanitize-json", "WARPEMU_SANITIZE_JSON", "FILE", "Write the findings as JSON.",
+     [](Options& options, std::string_view text) { options.sanitize_json = text; }},
+    {"sanitize-sarif", "WARPEMU_SANITIZE_SARIF", "FILE", "Write the findings as SARIF.",
+     [](Options& options, std::string_view text) { options.sanitize_sarif = text; }},
 });
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace warpemu::internal {
 struct Setting {
   std::string_view option;       ///< `max-regs`
   std::string_view variable;     ///< `WARPEMU_MAX_REGS`
-  std::string_view placeholder;  ///< `N`; empty for a flag, which stands for `true`.
+  std::string_view placeholder;  ///< `N`; empty for a flag, which stands for `true`; `[=N]` for either.
   std::string_view help;
   /// Throws `InputError`, saying what is expected, for a bad value. The caller adds the option's or variable's name.
   void (*apply)(Options& options, std::string_view value);

@@ -54,6 +54,15 @@ emulator::Ticket submit(const Stream& stream, emulator::Work work, std::span<con
   return state.core->scheduler().submit(state.id, std::move(work), after, state.is_paced ? nullptr : &ignored);
 }
 
+template <class Run>
+void submit_copy(const Stream& stream, std::string_view name, const emulator::CopyEvent& copy, Run run) {
+  submit(stream, emulator::Transfer{
+                     name, [&environment = Access::core(stream).machine.environment(), copy, run = std::move(run)] {
+                       environment.announce_copy(copy.to, copy.from, copy.bytes);
+                       run();
+                     }});
+}
+
 }  // namespace
 
 emulator::Shape Kernel::State::fit(const LaunchShape& shape) const {
@@ -95,26 +104,28 @@ void Stream::launch(const Kernel& kernel, const LaunchShape& shape, const std::v
 
 void Stream::write(const Buffer& to, std::span<const std::byte> bytes, std::size_t offset) {
   const auto& target = state_of(to, *this, "buffer");
-  submit(*this, emulator::Transfer{"write", [host = target.host_range(offset, bytes.size()), module = target.module,
-                                             kept = std::vector(bytes.begin(), bytes.end())] {
-                                     emulator::copy_bytes(host, kept.data(), kept.size());
-                                   }});
+  submit_copy(
+      *this, "write", {target.address + offset, 0, bytes.size()},
+      [host = target.host_range(offset, bytes.size()), module = target.module,
+       kept = std::vector(bytes.begin(), bytes.end())] { emulator::copy_bytes(host, kept.data(), kept.size()); });
 }
 
 void Stream::read(const Buffer& from, std::span<std::byte> bytes, std::size_t offset) {
   const auto& source = state_of(from, *this, "buffer");
-  submit(*this, emulator::Transfer{"read", [host = source.host_range(offset, bytes.size()), module = source.module,
-                                            bytes] { emulator::copy_bytes(bytes.data(), host, bytes.size()); }});
+  submit_copy(*this, "read", {0, source.address + offset, bytes.size()},
+              [host = source.host_range(offset, bytes.size()), module = source.module, bytes] {
+                emulator::copy_bytes(bytes.data(), host, bytes.size());
+              });
 }
 
 void Stream::copy(const Buffer& to, const Buffer& from, std::size_t bytes, std::size_t to_offset,
                   std::size_t from_offset) {
   const auto& target = state_of(to, *this, "buffer");
   const auto& source = state_of(from, *this, "buffer");
-  submit(*this, emulator::Transfer{
-                    "copy", [into = target.host_range(to_offset, bytes), out_of = source.host_range(from_offset, bytes),
-                             modules = std::pair(target.module, source.module),
-                             bytes] { emulator::copy_bytes(into, out_of, bytes); }});
+  submit_copy(
+      *this, "copy", {target.address + to_offset, source.address + from_offset, bytes},
+      [into = target.host_range(to_offset, bytes), out_of = source.host_range(from_offset, bytes),
+       modules = std::pair(target.module, source.module), bytes] { emulator::copy_bytes(into, out_of, bytes); });
 }
 
 void Stream::call(std::function<void()> function) {

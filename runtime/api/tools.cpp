@@ -10,10 +10,12 @@
 
 #include <unistd.h>
 
+#include "emulator/observers/group.hpp"
 #include "emulator/observers/launch_tree.hpp"
 #include "emulator/observers/timeline.hpp"
 #include "runtime/api/output_file.hpp"
 #include "runtime/api/ranks.hpp"
+#include "runtime/api/sanitizer/sanitizer.hpp"
 
 namespace warpemu::internal {
 
@@ -23,11 +25,18 @@ using emulator::WorkEvent;
 class Tools::Set : public emulator::Observer {
  public:
   explicit Set(const Options& options) {
+    if (sanitizer_ = Sanitizer::make(options); sanitizer_) {
+      sanitizer_->join(group_);
+      if (options.tree || !options.trace.empty()) group_.add(*this);
+    }
     if (options.tree) observers_.push_back(&tree_.emplace());
     if (options.trace.empty()) return;
     trace_file_.emplace(file_of_this_rank(options.trace));
     observers_.push_back(&timeline_.emplace([this](std::string_view text) { trace_file_->write(text); }));
   }
+
+  [[nodiscard]] Observer* observer() { return sanitizer_ ? static_cast<Observer*>(&group_) : this; }
+  [[nodiscard]] Sanitizer* sanitizer() const { return sanitizer_.get(); }
 
   [[nodiscard]] bool watches_warps() const override { return false; }
   void on_work_submit(const WorkEvent& work) override { pass_on(&Observer::on_work_submit, work); }
@@ -43,6 +52,7 @@ class Tools::Set : public emulator::Observer {
   void finish(const std::function<void(std::string_view)>& print) {
     if (!stop()) return;
     if (tree_) print(tree_->text());
+    if (sanitizer_) sanitizer_->finish();
     if (failure_) std::rethrow_exception(failure_);
     if (!timeline_) return;
     timeline_->finish();
@@ -79,6 +89,9 @@ class Tools::Set : public emulator::Observer {
   std::optional<OutputFile> trace_file_;
   std::optional<emulator::Timeline> timeline_;
   std::vector<Observer*> observers_;
+  /// Its checkers do their own locking.
+  std::unique_ptr<Sanitizer> sanitizer_;
+  emulator::ObserverGroup group_;
 };
 
 namespace {
@@ -110,7 +123,7 @@ Registry* own_registry() {
 }  // namespace
 
 Tools::Tools(const Options& options) {
-  if (!options.tree && options.trace.empty()) return;
+  if (!options.tree && options.trace.empty() && !Sanitizer::is_asked_for(options)) return;
   set_ = std::make_unique<Set>(options);
   if (Registry* inherited = latest_registry; own_registry() == nullptr) {
     auto* fresh = new Registry;
@@ -128,7 +141,8 @@ Tools::~Tools() {
   if (std::erase(registry->sets, set_.get()) != 0) set_->finish_unasked();
 }
 
-emulator::Observer* Tools::observer() const { return set_.get(); }
+emulator::Observer* Tools::observer() const { return set_ ? set_->observer() : nullptr; }
+Sanitizer* Tools::sanitizer() const { return set_ ? set_->sanitizer() : nullptr; }
 
 void Tools::finish(const std::function<void(std::string_view)>& print) {
   if (set_) set_->finish(print);

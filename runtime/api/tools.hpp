@@ -13,6 +13,8 @@ class Observer;
 
 namespace warpemu::internal {
 
+class Sanitizer;
+
 /// Unless `finish` or `discard` comes first, it finishes when it is destroyed or else when the process exits. Text and
 /// complaints then go to standard error.
 class Tools {
@@ -23,6 +25,9 @@ class Tools {
 
   /// Null when no tool is asked for.
   [[nodiscard]] emulator::Observer* observer() const;
+
+  /// Null unless the options ask for it.
+  [[nodiscard]] Sanitizer* sanitizer() const;
 
   /// Prints the reports and completes the files; later work goes unseen. Throws `InputError` if a file was lost.
   void finish(const std::function<void(std::string_view)>& print);

@@ -60,6 +60,14 @@ po::options_description describe(const Command& command) {
          did_you_mean(given, known).value_or(fmt::format("see 'warpemu {} --help'", command.name)));
 }
 
+/// `--sanitize` becomes `--sanitize=true`: a value that may be left out is never the next word.
+std::string with_implied_value(const std::string& word) {
+  const auto implies = [&](const internal::Setting& setting) {
+    return setting.placeholder.starts_with('[') && word.starts_with("--") && word.substr(2) == setting.option;
+  };
+  return std::ranges::any_of(internal::settings(), implies) ? word + "=true" : word;
+}
+
 /// Puts `--` before the first operand, and joins options to their values, which may be another program's options.
 std::vector<std::string> fence_off_command(const po::options_description& description,
                                            const std::vector<std::string>& words) {
@@ -67,7 +75,8 @@ std::vector<std::string> fence_off_command(const po::options_description& descri
   auto word = words.begin();
   for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
     const auto* option = word->starts_with("--") ? description.find_nothrow(word->substr(2), false) : nullptr;
-    fenced.push_back(*word);
+    fenced.push_back(with_implied_value(*word));
+    if (fenced.back() != *word) continue;
     if (option == nullptr || option->semantic()->max_tokens() == 0 || word + 1 == words.end()) continue;
     if ((++word)->empty()) {
       fenced.emplace_back();
@@ -80,8 +89,8 @@ std::vector<std::string> fence_off_command(const po::options_description& descri
   return fenced;
 }
 
-Invocation parse(const Command& command, const po::options_description& description,
-                 const std::vector<std::string>& words) {
+Invocation parse(const Command& command, const po::options_description& description, std::vector<std::string> words) {
+  std::ranges::transform(words.begin(), std::ranges::find(words, "--"), words.begin(), with_implied_value);
   // An abbreviation that works today would break when a later option starts the same way.
   constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
   Invocation::Values values;

@@ -8,7 +8,7 @@ namespace warpemu::cli {
 /// The exit status. Of several outcomes, the greatest counts.
 enum class Status : std::uint8_t {
   success = 0,
-  failure = 1,  ///< A kernel fault or a mismatch.
+  failure = 1,  ///< A kernel fault, a mismatch or a finding.
   bad_input = 2,
 };
 

@@ -13,6 +13,7 @@
 
 #include "runtime/api/core.hpp"
 #include "runtime/api/report.hpp"
+#include "runtime/api/sanitizer/sanitizer.hpp"
 #include "runtime/cuda/guest/reports.hpp"
 
 namespace warpemu::cuda {
@@ -89,6 +90,7 @@ Driver::Driver() {
   const Options options = Options::from_environment();
   for (const int slot : visible_slots(static_cast<int>(options.device_count))) devices.push_back({.slot = slot});
   core_ = std::make_unique<internal::Core>(options);
+  if (internal::Sanitizer* sanitizer = core_->tools.sanitizer()) sanitizer->redirect(report);
   first_limits_ = std::make_unique<emulator::Limits>(machine().environment().settings().limits);
   machine().environment().redirect_output([this](std::string_view text) { output.add(text); });
   machine().scheduler().on_possible_hang([this](const emulator::Fault& hang) {

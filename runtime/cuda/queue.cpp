@@ -58,6 +58,10 @@ Ticket submit_transfer(Slot slot, std::string_view name, std::function<void()> r
   return submit(slot, emulator::Transfer{name, std::move(run)});
 }
 
+void announce_copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) {
+  driver().machine().environment().announce_copy(to, from, bytes);
+}
+
 Ticket submit_host_function(Slot slot, std::function<void(Status)> run) {
   return submit(slot, emulator::HostFunction{[run = std::move(run)](bool after_fault) {
                   driver().output.flush();

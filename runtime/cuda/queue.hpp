@@ -37,6 +37,8 @@ Ticket submit_marker(Slot slot);
 Ticket submit_grid(Slot slot, emulator::LaunchRequest&& request);
 /// `name` must live for ever, and `run` must not block.
 Ticket submit_transfer(Slot slot, std::string_view name, std::function<void()> run);
+/// For tools, from a transfer that is about to copy. An address is 0 for pageable memory and for the source of a fill.
+void announce_copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes);
 /// `run` is told of any fault so far.
 Ticket submit_host_function(Slot slot, std::function<void(Status)> run);
 Ticket keep_until(Slot slot, std::shared_ptr<const void> kept);

@@ -62,6 +62,8 @@ void arrive(const AsyncThread& thread, const SharedPlace& place) {
     barrier = Mbarrier::at(place.host());
   }
   const Mbarrier before = barrier;
+  thread.call().announce({SyncEvent::Kind::mbarrier_arrival, place.block, place.offset, before.parity()},
+                         lane_bit(thread.lane()));
   if (arrival.expects_bytes) barrier.add_bytes(thread.word(1), thread.lane());
   if (arrival.drops) barrier.drop(count, thread.lane());
   barrier.arrive(count, thread.lane());
@@ -96,7 +98,10 @@ void test(Invocation& call) {
       alike |= lane_bit(lane);
     }
     left &= ~alike;
-    if (is_complete) continue;
+    if (is_complete) {
+      call.announce({SyncEvent::Kind::mbarrier_departure, place.block, place.offset, parity}, alike);
+      continue;
+    }
     if (waiting == 0)
       context.warp->last_poll = {thread.issuer().site, isa::Space::shared, place.address(), barrier.bits()};
     waiting |= alike;

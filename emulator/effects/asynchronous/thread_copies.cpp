@@ -68,6 +68,7 @@ void copy(Invocation& call) {
       global = global_region(context, source, false);
     }
   }
+  if (context.observer != nullptr) announce_start(context, copies);
 }
 
 template <Limit Kind>

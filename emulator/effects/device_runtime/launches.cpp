@@ -94,7 +94,10 @@ Status launch_as_given(Caller& caller) {
 Status synchronize(Caller& caller) {
   Context& context = context_of(caller);
   if (level_of(caller) > context.environment().settings().limits.sync_depth) return Status::sync_depth_exceeded;
-  if (!grid_of(caller).scheduler.has_unfinished_children(context)) return Status::success;
+  if (!grid_of(caller).scheduler.has_unfinished_children(context)) {
+    caller.call().announce(SyncEvent{SyncEvent::Kind::children_wait}, lane_bit(caller.lane()));
+    return Status::success;
+  }
   context.contacts.awaits_children = true;
   return Status::try_again;
 }

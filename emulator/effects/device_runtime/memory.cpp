@@ -86,11 +86,13 @@ Status copy(const Caller& caller, const Rows& to, const Rows& from, const Box& s
   const GlobalMemory& memory = *context_of(caller).memory;
   if (size.is_empty()) return Status::success;
   if (!is_writable(memory, to, size) || host_address(memory, from, size) == nullptr) return Status::invalid_value;
-  const auto run = [&memory, to, from, size] {
+  const auto run = [&environment = context_of(caller).environment(), &memory, to, from, size] {
     std::byte* target = require(memory, to, size);
     const std::byte* source = require(memory, from, size);
-    for_each_row(
-        size, [&](const Box& row) { copy_bytes(target + offset_of(to, row), source + offset_of(from, row), size.x); });
+    for_each_row(size, [&](const Box& row) {
+      environment.announce_copy(to.address + offset_of(to, row), from.address + offset_of(from, row), size.x);
+      copy_bytes(target + offset_of(to, row), source + offset_of(from, row), size.x);
+    });
   };
   return enqueue(caller, stream, Transfer{"copy", run});
 }
@@ -99,10 +101,12 @@ Status fill(const Caller& caller, const Rows& to, std::uint32_t value, const Box
   const GlobalMemory& memory = *context_of(caller).memory;
   if (size.is_empty()) return Status::success;
   if (!is_writable(memory, to, size)) return Status::invalid_value;
-  const auto run = [&memory, to, value, size] {
+  const auto run = [&environment = context_of(caller).environment(), &memory, to, value, size] {
     std::byte* target = require(memory, to, size);
-    for_each_row(size,
-                 [&](const Box& row) { std::memset(target + offset_of(to, row), static_cast<int>(value), size.x); });
+    for_each_row(size, [&](const Box& row) {
+      environment.announce_copy(to.address + offset_of(to, row), 0, size.x);
+      std::memset(target + offset_of(to, row), static_cast<int>(value), size.x);
+    });
   };
   return enqueue(caller, stream, Transfer{"fill", run});
 }

@@ -116,7 +116,8 @@ Status enqueue(const Caller& caller, std::uint64_t stream, Work work, std::span<
   if (!found) return Status::invalid_resource_handle;
   Context& context = context_of(caller);
   const bool may_overflow = generation_of(caller) == Generation::first;
-  switch (grid_of(caller).scheduler.submit_nested(context, *found, std::move(work), may_overflow, after)) {
+  const WarpEvent requester = context.event(*caller.call().step().op, lane_bit(caller.lane()));
+  switch (grid_of(caller).scheduler.submit_nested(context, requester, *found, std::move(work), may_overflow, after)) {
     case Scheduler::Admission::accepted: return Status::success;
     case Scheduler::Admission::refused: return Status::launch_pending_count_exceeded;
     case Scheduler::Admission::must_wait: break;

@@ -23,9 +23,9 @@ constexpr std::size_t most_stores = 256;
 constexpr std::uint32_t chunk_bytes = 16;
 constexpr std::uint32_t line_bytes = 128;
 
-void announce(const Context& context, const Issuer& issuer, const AccessEvent& access) {
+WarpEvent event_of(const Context& context, const Issuer& issuer) {
   const Block& block = context.cluster->blocks[issuer.rank];
-  context.observer->on_access({*context.launch, block, block.warps[issuer.warp], issuer.site, issuer.lanes}, access);
+  return {*context.launch, block, block.warps[issuer.warp], issuer.site, issuer.lanes, context};
 }
 
 AccessKind kind_of(const Reduction& reduction) {
@@ -62,13 +62,26 @@ void for_each_piece(const SharedRows& rows, Visitor visit) {
   }
 }
 
+void announce(const Context& context, const Block& block, const ThreadCopies& copies, Timing timing) {
+  isa::Row addresses;
+  for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = block.facts.shared_origin + copies.targets[lane];
+  context.observer->on_access(event_of(context, copies.issuer),
+                              {AccessKind::store, Space::shared, addresses, copies.bytes, timing});
+}
+
+void announce(const Context& context, const Issuer& issuer, const Block& block, const SharedRows& rows, AccessKind kind,
+              Timing timing, std::uint32_t barrier = AccessEvent::no_mbarrier) {
+  for_each_piece(rows, [&](std::uint32_t offset, std::uint32_t /*start*/, std::uint32_t bytes) {
+    announce_range(context, issuer, kind, Space::shared, block.facts.shared_origin + offset, bytes, timing, barrier);
+  });
+}
+
+void announce(const Context& context, const Block& block, const Delivery& delivery, Timing timing) {
+  announce(context, delivery.issuer, block, delivery.target, kind_of(delivery.reduction), timing, delivery.barrier);
+}
+
 void land(const Context& context, Block& block, const ThreadCopies& copies) {
-  if (context.observer != nullptr) {
-    isa::Row addresses;
-    for (unsigned lane = 0; lane < warp_size; ++lane)
-      addresses[lane] = block.facts.shared_origin + copies.targets[lane];
-    announce(context, copies.issuer, {AccessKind::store, Space::shared, addresses, copies.bytes});
-  }
+  if (context.observer != nullptr) announce(context, block, copies, Timing::landed);
   const auto write_each = [&](auto bytes) {
     std::byte* const shared = block.shared.data();
     for (const unsigned lane : EachLane(copies.issuer.lanes)) {
@@ -86,7 +99,7 @@ void land_oldest_copies(Context& context, Block& block, std::vector<ThreadCopies
 
 /// The target is looked up again, since the host may have freed it meanwhile.
 void land(Context& context, const BulkStore& store) {
-  const std::vector<std::byte> data = gather(context, store.issuer, store.source);
+  const std::vector<std::byte> data = gather(context, store.issuer, store.source, Timing::landed);
   const AccessKind kind = kind_of(store.reduction);
   for (const BulkStore::Run& run : store.runs) {
     announce_range(context, store.issuer, kind, Space::global, run.address, run.bytes);
@@ -118,15 +131,18 @@ void land(Context& context, Block& block, const Delivery& delivery) {
     const std::uint64_t landed = transfers.copies_started - transfers.copies.size();
     land_oldest_copies(context, block, transfers.copies, std::max(delivery.awaited_copies, landed) - landed);
   }
+  if (context.observer != nullptr) announce(context, block, delivery, Timing::landed);
   for_each_piece(delivery.target, [&](std::uint32_t offset, std::uint32_t start, std::uint32_t bytes) {
-    announce_range(context, delivery.issuer, kind_of(delivery.reduction), Space::shared,
-                   block.facts.shared_origin + offset, bytes);
     write(shared + offset, std::span(delivery.data).subspan(start, bytes), delivery.reduction, false);
   });
 
   announce_range(context, delivery.issuer, AccessKind::atomic, Space::shared,
-                 block.facts.shared_origin + delivery.barrier, sizeof(std::uint64_t));
+                 block.facts.shared_origin + delivery.barrier, sizeof(std::uint64_t), Timing::landed, delivery.barrier);
   Mbarrier barrier = Mbarrier::at(shared + delivery.barrier);
+  if (context.observer != nullptr) {
+    const auto kind = delivery.arrives ? SyncEvent::Kind::mbarrier_arrival : SyncEvent::Kind::mbarrier_delivery;
+    context.observer->on_sync(event_of(context, delivery.issuer), {kind, &block, delivery.barrier, barrier.parity()});
+  }
   const unsigned lane = first_lane(context.warp->live);
   for (int i = delivery.arrives ? std::popcount(delivery.issuer.lanes) : 0; i > 0; --i) barrier.arrive(1, lane);
   if (!delivery.data.empty()) barrier.add_bytes(-std::ssize(delivery.data), lane);
@@ -148,9 +164,16 @@ ThreadCopies& start_copies(Context& context) {
   return copies;
 }
 
+void announce_start(const Context& context, const ThreadCopies& copies) {
+  announce(context, *context.block, copies, Timing::started);
+}
+
 void start_store(Context& context, BulkStore store) {
   WarpTransfers& transfers = context.warp->transfers;
   if (transfers.stores.size() == most_stores) land_oldest_stores(context, most_stores / 2);
+  if (context.observer != nullptr) {
+    announce(context, store.issuer, *context.block, store.source, AccessKind::load, Timing::started);
+  }
   store.group = transfers.bulk_groups;
   transfers.stores.push_back(std::move(store));
 }
@@ -160,6 +183,7 @@ void start_delivery(Context& context, Block& block, Delivery delivery) {
     for (const Delivery& earlier : block.transfers.deliveries) land(context, block, earlier);
     block.transfers.deliveries.clear();
   }
+  if (context.observer != nullptr) announce(context, block, delivery, Timing::started);
   block.transfers.bytes += host_bytes(delivery);
   block.transfers.deliveries.push_back(std::move(delivery));
   context.note_release(false);
@@ -196,24 +220,24 @@ void land_deliveries(Context& context, Block& block, std::uint32_t barrier) {
   queue.erase(kept, queue.end());
 }
 
-std::vector<std::byte> gather(const Context& context, const Issuer& issuer, const SharedRows& rows) {
+std::vector<std::byte> gather(const Context& context, const Issuer& issuer, const SharedRows& rows, Timing timing) {
   const Block& block = context.cluster->blocks[issuer.rank];
+  if (context.observer != nullptr) announce(context, issuer, block, rows, AccessKind::load, timing);
   std::vector<std::byte> data(rows.bytes());
   for_each_piece(rows, [&](std::uint32_t offset, std::uint32_t start, std::uint32_t bytes) {
-    announce_range(context, issuer, AccessKind::load, Space::shared, block.facts.shared_origin + offset, bytes);
     std::memcpy(&data[start], block.shared.data() + offset, bytes);
   });
   return data;
 }
 
 void announce_range(const Context& context, const Issuer& issuer, AccessKind kind, Space space, std::uint64_t address,
-                    std::uint32_t bytes) {
+                    std::uint32_t bytes, Timing timing, std::uint32_t barrier) {
   if (context.observer == nullptr) return;
   isa::Row addresses;
   addresses.fill(address);
   Issuer first = issuer;
   first.lanes = lane_bit(first_lane(issuer.lanes));
-  announce(context, first, {kind, space, addresses, bytes});
+  context.observer->on_access(event_of(context, first), {kind, space, addresses, bytes, timing, barrier});
 }
 
 }  // namespace warpemu::emulator

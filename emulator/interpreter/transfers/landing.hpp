@@ -17,6 +17,9 @@ namespace warpemu::emulator {
 void start_store(Context& context, BulkStore store);
 void start_delivery(Context& context, Block& block, Delivery delivery);
 
+/// Tells the observer of copies that have been filled in.
+void announce_start(const Context& context, const ThreadCopies& copies);
+
 /// Land what the running warp has committed, except for its `kept` newest groups.
 void land_groups(Context& context, std::uint64_t kept);
 void land_bulk_groups(Context& context, std::uint64_t kept);
@@ -27,10 +30,12 @@ void land_leftovers(Context& context);
 void land_deliveries(Context& context, Block& block, std::uint32_t barrier);
 
 /// Reads rows of the issuer's own shared memory.
-[[nodiscard]] std::vector<std::byte> gather(const Context& context, const Issuer& issuer, const SharedRows& rows);
+[[nodiscard]] std::vector<std::byte> gather(const Context& context, const Issuer& issuer, const SharedRows& rows,
+                                            Timing timing = Timing::at_once);
 
 /// Tells the observer, if there is one, of an access by the issuer's first lane.
 void announce_range(const Context& context, const Issuer& issuer, AccessKind kind, isa::Space space,
-                    std::uint64_t address, std::uint32_t bytes);
+                    std::uint64_t address, std::uint32_t bytes, Timing timing = Timing::at_once,
+                    std::uint32_t barrier = AccessEvent::no_mbarrier);
 
 }  // namespace warpemu::emulator

@@ -75,6 +75,9 @@ void arrive_if_whole(Context& context) {
   for (const Group& group : warp.groups) {
     const BarrierMode mode = mode_of(step_of(warp, group));
     waits |= mode != BarrierMode::arrive;
+    if (context.observer != nullptr) {
+      context.observer->on_barrier_arrival(event_of(context, group), number, mode != BarrierMode::arrive);
+    }
     if (mode < BarrierMode::count) continue;
     barrier.votes += static_cast<std::uint32_t>(std::popcount(group.lanes));
     barrier.ayes += static_cast<std::uint32_t>(std::popcount(group.lanes & *source_of(context, group, 2)));

@@ -95,6 +95,7 @@ Group& call_function(Context& context, Group& whole) {
   const std::uint32_t frame = open_frame(context, callee, group);
   pass_words(context, registers_of(context, group), std::span(call.sources).subspan(1),
              Registers(context, warp.frames[frame]), callee.enter->results, all_lanes);
+  if (context.observer != nullptr) context.observer->on_call(event_of(context, group), frame);
   group.frame = frame;
   group.pc = 0;
   context.budget -= static_cast<std::int64_t>(callee.steps.size());
@@ -105,6 +106,7 @@ void return_from_function(Context& context, Group& group) {
   Warp& warp = *context.warp;
   Frame& frame = warp.frames[group.frame];
   Frame& caller = warp.frames[frame.caller];
+  if (context.observer != nullptr) context.observer->on_return(event_of(context, group), group.frame);
   pass_words(context, Registers(context, frame), step_of(warp, group).op->sources, Registers(context, caller),
              caller.routine->steps[frame.call_pc].op->results, group.lanes);
   for (const unsigned lane : EachLane(group.lanes)) warp.stacks.tops[lane] = frame.stack_tops_on_entry[lane];
@@ -114,6 +116,10 @@ void return_from_function(Context& context, Group& group) {
 }
 
 void end_threads(Context& context, Warp& warp, LaneMask lanes) {
+  if (context.observer != nullptr) {
+    context.observer->on_exit(
+        {*context.launch, *context.block, warp, {&context.executable().kernel()}, lanes, context});
+  }
   warp.live &= ~lanes;
   if (warp.live != 0) return;
   context.warp = &warp;

@@ -15,6 +15,13 @@ namespace warpemu::emulator {
   return {context, context.warp->frames[group.frame]};
 }
 
+[[nodiscard]] inline WarpEvent event_of(const Context& context, const Group& group) {
+  const Warp& warp = *context.warp;
+  const ir::Op& op = *step_of(warp, group).op;
+  const Site site{warp.frames[group.frame].routine->function->source, op.origin};
+  return {*context.launch, *context.block, warp, site, group.lanes, context, &op};
+}
+
 /// Makes `lanes` of a group, which need not be all, a group of their own at the same place, and returns it.
 /// References to groups do not survive this.
 inline Group& detach(Warp& warp, Group& group, LaneMask lanes) {

@@ -42,13 +42,16 @@ LaneMask try_to_meet(Context& context, const ir::Op& op, LaneMask mask) {
   if ((mask & warp.live & ~present) != 0) return present;
 
   std::vector<Party> parties;
+  Group first;
   for (std::size_t i = 0, count = warp.groups.size(); i < count; ++i) {
     const LaneMask lanes = warp.groups[i].lanes & present;
     if (lanes == 0) continue;
     Group& group = detach(warp, warp.groups[i], lanes);
     parties.push_back({step_of(warp, group).op, registers_of(context, group), lanes});
+    if (parties.size() == 1) first = {group.frame, group.pc, present};
     go_on(group);
   }
+  if (context.observer != nullptr) context.observer->on_exchange(event_of(context, first), parties);
   run_exchange(parties, context);
   return present;
 }

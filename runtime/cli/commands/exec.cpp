@@ -12,6 +12,7 @@
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/exec/environment.hpp"
 #include "runtime/cli/exec/inspection.hpp"
+#include "runtime/cli/exec/supervision.hpp"
 #include "runtime/cli/system/file.hpp"
 #include "runtime/cli/system/process.hpp"
 #include "runtime/cli/text.hpp"
@@ -63,16 +64,19 @@ int build(const Invocation& invocation, const fs::path& source, const isa::Devic
 Status exec(const Invocation& invocation) {
   Words words(invocation.operands().begin(), invocation.operands().end());
   if (words.empty()) refuse("name a program or a .cu file; see 'warpemu exec --help'");
-  const isa::DeviceProfile& device =
-      internal::device_named(invocation.apply_settings(Options::from_environment()).device);
+  const Options options = invocation.apply_settings(Options::from_environment());
+  const isa::DeviceProfile& device = internal::device_named(options.device);
   if (is_cuda_source(words.front())) {
     const fs::path source = words.front();
     words.front() = fs::path(source).replace_extension();
-    become(build(invocation, source, device), words);
+    const int program = build(invocation, source, device);
+    supervise(options);
+    become(program, words);
   }
   if (invocation.has("nvcc")) refuse("--nvcc is for building a .cu file, which {} is not", quote(words.front()));
   const fs::path program = locate(words.front());
   prepare(invocation, program, device);
+  supervise(options);
   become(program, words);
 }
 

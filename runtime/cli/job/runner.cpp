@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/api/ranks.hpp"
+#include "runtime/api/sanitizer/sanitizer.hpp"
 #include "runtime/api/state.hpp"
 #include "runtime/cli/job/plan.hpp"
 #include "runtime/cli/job/verdicts.hpp"
@@ -58,6 +59,7 @@ class Runner {
         workspace_(job, device_, module_),
         plan_(job, device_, module_, workspace_) {
     prepare_results();
+    if (job.fault && tools_->sanitizer() != nullptr) tools_->sanitizer()->expect_fault();
     // Output beyond the expected length is wrong whatever it says, and an endless loop must not fill the memory.
     const std::size_t limit = job.output ? (2 * job.output->text.size()) + chunk_bytes : 0;
     device_.redirect_output([output = output_, limit](std::string_view text) {
@@ -106,7 +108,7 @@ class Runner {
   /// Whether all that the job could still give is output that cannot be written, as under `| head`.
   [[nodiscard]] bool nobody_listens() const {
     return console::output_failed() && job_.saves.empty() && job_.expectations.empty() && !job_.output && !job_.fault &&
-           job_.options.trace.empty();
+           job_.options.trace.empty() && tools_->sanitizer() == nullptr;
   }
 
   std::optional<KernelFault> launch_all() {
@@ -133,6 +135,10 @@ class Runner {
       console::report_error(error.what());
       status_ = Status::bad_input;
     }
+    const internal::Sanitizer* sanitizer = tools_->sanitizer();
+    if (sanitizer == nullptr) return;
+    if (!sanitizer->has_findings()) return note("the sanitizer found nothing");
+    status_ = std::max(status_, Status::failure);
   }
 
   /// A file that cannot be written keeps no other from being saved.

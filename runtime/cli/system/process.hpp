@@ -31,6 +31,8 @@ class ScratchFolder {
   ~ScratchFolder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// For a forked child, whose parent will remove it.
+  void leave() { path_.clear(); }
 
  private:
   std::filesystem::path path_;

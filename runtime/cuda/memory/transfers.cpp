@@ -43,9 +43,15 @@ Copy::Side locate(const Side3D& side, const Copy3D& copy) {
   return {start, layout.pitch, layer_pitch, span, residence};
 }
 
+/// 0 for memory that no kernel can reach.
+DeviceAddress row_of(const Copy::Side& side, std::size_t y, std::size_t z) {
+  return side.residence == Residence::pageable ? 0 : side.start + z * side.layer_pitch + y * side.pitch;
+}
+
 void copy_rows(const Copy& copy, std::byte* to, const std::byte* from) {
   for (std::size_t z = 0; z < copy.given.depth; ++z) {
     for (std::size_t y = 0; y < copy.given.height; ++y) {
+      announce_copy(row_of(copy.to, y, z), row_of(copy.from, y, z), copy.given.width_bytes);
       emulator::copy_bytes(to + z * copy.to.layer_pitch + y * copy.to.pitch,
                            from + z * copy.from.layer_pitch + y * copy.from.pitch, copy.given.width_bytes);
     }
@@ -107,7 +113,10 @@ Ticket submit(const CheckedFill& fill, Slot slot) {
   if (fill.span == 0) return submit_marker(slot);
   return submit_transfer(slot, "fill", [fill] {
     std::byte* const start = host_address(fill.given.to, fill.span, fill.residence);
-    for (std::size_t y = 0; y < fill.given.height; ++y) fill_row(start + y * fill.given.pitch, fill.given);
+    for (std::size_t y = 0; y < fill.given.height; ++y) {
+      announce_copy(fill.given.to + y * fill.given.pitch, 0, fill.given.width * fill.given.element_bytes);
+      fill_row(start + y * fill.given.pitch, fill.given);
+    }
   });
 }
 

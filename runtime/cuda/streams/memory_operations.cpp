@@ -80,6 +80,7 @@ Ticket submit_wait(const MemoryOperation& wait, Slot slot) {
 
 Ticket submit_write(const MemoryOperation& write, Slot slot) {
   return submit_transfer(slot, "write", [write, bytes = bytes_of(write.type)] {
+    announce_copy(write.address, 0, bytes);
     emulator::copy_bytes(host_address(write.address, bytes, Residence::device),
                          reinterpret_cast<const std::byte*>(&write.value), bytes);
   });

@@ -53,6 +53,13 @@ struct WARPEMU_API Options {
   bool tree = false;
   /// The devices that a CUDA program finds. They are all alike.
   unsigned device_count = 1;
+  /// The sanitizer's checks: `all`, or names with commas between. Findings go to standard error. Empty for none.
+  std::string sanitize;
+  /// A file that names findings to ignore.
+  std::string suppressions;
+  /// Files for the findings, which appear when the device or the process ends.
+  std::string sanitize_json;
+  std::string sanitize_sarif;
 
   /// The defaults, changed by any `WARPEMU_*` variables. Throws `InputError` for a bad value.
   [[nodiscard]] static Options from_environment();

@@ -1,0 +1,87 @@
+#include "runtime/api/sanitizer/suppressions.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <string_view>
+
+#include <fnmatch.h>
+
+#include "runtime/api/messages.hpp"
+#include "runtime/api/output_file.hpp"
+#include "runtime/api/sanitizer/record.hpp"
+
+namespace warpemu::internal {
+namespace {
+
+std::string trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(blanks) + 1 - first));
+}
+
+/// A name such as `scan<int>(int*)` also stands for itself.
+bool matches(const std::string& pattern, std::string_view name) {
+  return pattern == name || ::fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0;
+}
+
+void add_function(std::vector<std::string>& names, const std::string& function) {
+  names.push_back(function);
+  const std::string bare = function.substr(0, function.find_first_of("(<"));
+  names.push_back(bare.substr(bare.rfind(' ') + 1));
+}
+
+void add_place(std::vector<std::string>& names, const emulator::SourcePlace& place) {
+  for (const std::string& file : {place.file, place.file.substr(place.file.rfind('/') + 1)}) {
+    names.push_back(file);
+    names.push_back(label({file, place.line}));
+  }
+}
+
+std::vector<std::string> names_in(const Record& record) {
+  std::vector<std::string> names{record.variable};
+  for (const Record::Event& event : record.events) {
+    add_function(names, event.kernel);
+    for (const Record::Frame& frame : event.stack) {
+      add_function(names, frame.function);
+      add_place(names, {frame.ptx_file, frame.ptx.line});
+      for (const emulator::SourcePlace& place : frame.source) add_place(names, place);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Suppressions::Suppressions(const std::string& file) {
+  if (file.empty()) return;
+  std::ifstream lines(file);
+  if (!lines) cannot("read", file);
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  std::size_t number = 0;
+  for (std::string raw; std::getline(lines, raw);) {
+    if (++number == 1 && raw.starts_with(byte_order_mark)) raw.erase(0, byte_order_mark.size());
+    const std::string line = trim(raw);
+    if (line.empty() || line.starts_with('#')) continue;
+    const std::size_t colon = std::min(line.find(':'), line.size());
+    const Rule rule{trim(line.substr(0, colon)), trim(line.substr(std::min(colon + 1, line.size())))};
+    if (rule.kind.empty() || rule.pattern.empty()) {
+      refuse("{}:{}: expected KIND:PATTERN, such as race:file.cu:12, not {}", file, number, quote(line));
+    }
+    if (rule.kind == "version" && rule.pattern != "1") {
+      refuse("{}:{}: this warpemu reads suppressions of version 1, not {}", file, number, quote(rule.pattern));
+    }
+    rules_.push_back(rule);
+  }
+  if (lines.bad()) cannot("read", file);
+}
+
+bool Suppressions::cover(const Record& record) const {
+  const std::vector<std::string> names = names_in(record);
+  return std::ranges::any_of(rules_, [&](const Rule& rule) {
+    return (matches(rule.kind, record.kind->check) || matches(rule.kind, record.kind->name)) &&
+           std::ranges::any_of(names, [&](const std::string& name) { return matches(rule.pattern, name); });
+  });
+}
+
+}  // namespace warpemu::internal
