@@ -40,7 +40,7 @@ std::uint64_t Environment::address_of_text(std::string_view text) {
 }
 
 void Environment::announce_copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) const {
-  if (observer_ != nullptr && bytes != 0) observer_->on_copy({to, from, bytes, running_transfer});
+  if (observer_ != nullptr && bytes != 0) observer_->on_copy({memory_, to, from, bytes, running_transfer});
 }
 
 void Environment::set_running_transfer(const Notes* task) { running_transfer = task; }

@@ -19,7 +19,7 @@ std::uint64_t ParameterBuffers::take(std::uint32_t bytes, std::uint64_t owner, c
   if (vacant.empty()) {
     if (buffers_.size() == most_buffers) return 0;
     if (chunk_ == nullptr || chunk_used_ + bytes > chunk_bytes) {
-      chunk_ = &memory_.allocate(chunk_bytes, Allocation::Kind::variable, "parameter buffers");
+      chunk_ = &memory_.allocate(chunk_bytes, Allocation::Kind::variable, allocation_name);
       chunk_used_ = 0;
     }
     buffers_[chunk_->address + chunk_used_] = {chunk_->host + chunk_used_, bytes};

@@ -17,6 +17,8 @@ namespace warpemu::emulator {
 /// Buffers are cut from large allocations and used again, since an allocation each would cost more than the launch.
 class ParameterBuffers {
  public:
+  /// That of the allocations which hold them.
+  static constexpr const char* allocation_name = "parameter buffers";
   static constexpr std::uint32_t most_bytes = 4096;
 
   /// What the newer calls say about the launch when they ask for its buffer.

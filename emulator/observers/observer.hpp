@@ -13,6 +13,7 @@
 
 namespace warpemu::emulator {
 
+class GlobalMemory;
 struct Allocation;
 struct Block;
 struct Context;
@@ -107,6 +108,7 @@ struct WorkEvent {
 
 /// A copy or a fill. An address is 0 for the host's own memory, and for the source of a fill.
 struct CopyEvent {
+  const GlobalMemory& memory;
   std::uint64_t to;
   std::uint64_t from;
   std::uint64_t bytes;

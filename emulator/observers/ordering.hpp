@@ -14,6 +14,8 @@ struct Ordering {
   Scope scope = Scope::none;
   bool releases = false;
   bool is_volatile = false;
+
+  friend auto operator<=>(const Ordering&, const Ordering&) = default;
 };
 
 /// For a load, a store, an atomic, an mbarrier's operation or a fence. A proxy fence has no scope.

@@ -54,8 +54,15 @@ emulator::Ticket submit(const Stream& stream, emulator::Work work, std::span<con
   return state.core->scheduler().submit(state.id, std::move(work), after, state.is_paced ? nullptr : &ignored);
 }
 
+/// An address is 0 for the host's memory.
+struct Copy {
+  std::uint64_t to;
+  std::uint64_t from;
+  std::uint64_t bytes;
+};
+
 template <class Run>
-void submit_copy(const Stream& stream, std::string_view name, const emulator::CopyEvent& copy, Run run) {
+void submit_copy(const Stream& stream, std::string_view name, const Copy& copy, Run run) {
   submit(stream, emulator::Transfer{
                      name, [&environment = Access::core(stream).machine.environment(), copy, run = std::move(run)] {
                        environment.announce_copy(copy.to, copy.from, copy.bytes);
