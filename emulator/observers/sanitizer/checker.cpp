@@ -2,10 +2,14 @@
 
 #include <array>
 
+#include "emulator/observers/sanitizer/races/detector.hpp"
+
 namespace warpemu::emulator {
 namespace {
 
-constexpr std::array<Check, 0> checks{};
+constexpr auto checks = std::to_array<Check>({
+    {"race", make_race_detector},
+});
 
 }  // namespace
 

@@ -1,0 +1,12 @@
+# Each file in cases/ holds faulty kernels and their corrections.
+file(GLOB cases CONFIGURE_DEPENDS cases/*.ptx cases/*.cu)
+foreach(file IN LISTS cases)
+  cmake_path(GET file STEM name)
+  set(check ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/check_cases.py ${warpemu} ${file})
+  if(file MATCHES "\\.ptx$")
+    add_test(NAME sanitizer/${name} COMMAND ${check})
+  else()
+    add_test(NAME sanitizer/${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/programs/needs nvcc -- ${check})
+    set_tests_properties(sanitizer/${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS unsanitized)
+  endif()
+endforeach()
