@@ -3,6 +3,16 @@ find_package(TBB REQUIRED)
 warpemu_layer(warpemu_emulator warpemu_isa)
 target_link_libraries(warpemu_emulator PRIVATE Boost::headers TBB::tbb)
 
+# g++ comes with libbacktrace, which gives the sanitizer the host's source lines. Without it they are offsets.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libbacktrace.a
+  OUTPUT_VARIABLE backtrace_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+cmake_path(REPLACE_FILENAME backtrace_library include/backtrace.h OUTPUT_VARIABLE backtrace_header)
+if(EXISTS "${backtrace_library}" AND EXISTS "${backtrace_header}")
+  target_link_libraries(warpemu_emulator PRIVATE ${backtrace_library})
+  set_source_files_properties(observers/sanitizer/memory/host_stack.cpp PROPERTIES
+    COMPILE_DEFINITIONS WARPEMU_BACKTRACE_HEADER="${backtrace_header}")
+endif()
+
 # The hot handlers are plain loops for the compiler to vectorise. g++ would turn a copying loop into narrow moves,
 # which stall the wide loads after them, and copy each loop for each kind of operand.
 file(GLOB hot_sources interpreter/hot/*.cpp)

@@ -16,6 +16,10 @@ class Checker : public Observer {
 
   [[nodiscard]] bool watches_instructions() const override { return false; }
   [[nodiscard]] bool takes_blocks_in_parallel() const override { return true; }
+  /// A CUDA program has been given memory, which holds nothing yet and which it must free.
+  virtual void on_program_allocation(const Allocation& /*allocation*/) {}
+  /// A copy or fill by the host has been refused, because of what is or is not at the address.
+  virtual void on_refused_copy(std::uint64_t /*address*/, const std::string& /*why*/) {}
   /// For what shows only at the end. The machine may be gone, or still running.
   virtual void finish() {}
 

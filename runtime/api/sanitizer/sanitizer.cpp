@@ -45,6 +45,13 @@ class RunningSanitizer : public Sanitizer, emulator::Observer {
   void expect_fault() override { expects_fault_ = true; }
   [[nodiscard]] bool has_findings() const override { return admitted_ != 0; }
 
+  void note_program_allocation(const emulator::Allocation& allocation) override {
+    for (const auto& checker : checkers_) checker->on_program_allocation(allocation);
+  }
+  void note_refused_copy(std::uint64_t address, const std::string& why) override {
+    for (const auto& checker : checkers_) checker->on_refused_copy(address, why);
+  }
+
   void finish() override {
     for (const auto& checker : checkers_) checker->finish();
     std::vector<Record> records;

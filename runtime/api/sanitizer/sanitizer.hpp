@@ -1,8 +1,10 @@
 // The checkers that options ask for, and where their findings go.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,7 +12,8 @@
 
 namespace warpemu::emulator {
 class ObserverGroup;
-}
+struct Allocation;
+}  // namespace warpemu::emulator
 
 namespace warpemu::internal {
 
@@ -31,6 +34,10 @@ class Sanitizer {
   /// These two only before there is work. Text goes to standard error otherwise.
   virtual void redirect(std::function<void(std::string_view)> print) = 0;
   virtual void expect_fault() = 0;
+
+  /// What only the driver knows. See `Checker`.
+  virtual void note_program_allocation(const emulator::Allocation& allocation) = 0;
+  virtual void note_refused_copy(std::uint64_t address, const std::string& why) = 0;
 
   /// Prints the summary, if there are findings, and writes the files. Throws `InputError` if one was lost.
   virtual void finish() = 0;

@@ -16,6 +16,7 @@
 #include "runtime/cuda/guest/host_access.hpp"
 #include "runtime/cuda/guest/immortal.hpp"
 #include "runtime/cuda/memory/pools.hpp"
+#include "runtime/cuda/memory/tools.hpp"
 
 namespace warpemu::cuda {
 namespace {
@@ -91,6 +92,7 @@ DeviceAddress allocate(const Region& region, const std::string& name) {
 std::shared_ptr<Region> back(Region region, std::string_view call) {
   region.id = ++regions().made;
   region.address = allocate(region, fmt::format("{} #{}", call, region.id));
+  show_to_tools(region);
   return {new Region(std::move(region)), [](const Region* released) {
             driver().memory().release(released->address);
             delete released;
@@ -157,7 +159,7 @@ Residence residence_of(DeviceAddress address, std::size_t bytes) {
       (driver().memory().host_address(address, bytes) != nullptr || is_mapped_throughout(address, bytes))) {
     return is_shared(*owner) ? Residence::shared : Residence::device;
   }
-  refuse_loudly(Status::invalid_value, describe_bad_range(address, bytes));
+  refuse_copy(address, describe_bad_range(address, bytes));
 }
 
 std::byte* host_address(DeviceAddress address, std::size_t bytes, Residence residence) {

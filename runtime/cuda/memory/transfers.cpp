@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "emulator/memory/copy.hpp"
+#include "runtime/cuda/memory/tools.hpp"
 #include "runtime/cuda/status.hpp"
 
 namespace warpemu::cuda {
@@ -38,7 +39,7 @@ Copy::Side locate(const Side3D& side, const Copy3D& copy) {
   const std::size_t span = offset_of(copy.width_bytes, copy.height - 1, copy.depth - 1);
   const Residence residence = residence_of(start, span);
   if (side.type == MemoryType::device && residence == Residence::pageable) {
-    refuse_loudly(Status::invalid_value, "a copy has a host pointer where its direction calls for device memory");
+    refuse_copy(start, "a copy has a host pointer where its direction calls for device memory");
   }
   return {start, layout.pitch, layer_pitch, span, residence};
 }
