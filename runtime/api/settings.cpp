@@ -94,6 +94,8 @@ constexpr auto all_settings = std::to_array<Setting>({
        options.schedule_seed =
            parse_number(text, std::numeric_limits<std::uint64_t>::max(), "a whole number, 0 or more");
      }},
+    {"poison", "WARPEMU_POISON", "", "Fill fresh memory with a pattern that the seed chooses, not with zeros.",
+     [](Options& options, std::string_view text) { options.poison = parse_truth(text); }},
     {"pending-launches", "WARPEMU_PENDING_LAUNCHES", "N", "Launches by kernels that may wait to start (default 2048).",
      [](Options& options, std::string_view text) { options.pending_launches = parse_limit(text); }},
     {"sync-depth", "WARPEMU_SYNC_DEPTH", "N", "Levels of kernels that may wait for children (default 2).",

@@ -12,6 +12,7 @@
 
 #include "emulator/observers/group.hpp"
 #include "emulator/observers/launch_tree.hpp"
+#include "emulator/observers/poison.hpp"
 #include "emulator/observers/timeline.hpp"
 #include "runtime/api/output_file.hpp"
 #include "runtime/api/ranks.hpp"
@@ -25,18 +26,18 @@ using emulator::WorkEvent;
 class Tools::Set : public emulator::Observer {
  public:
   explicit Set(const Options& options) {
-    if (sanitizer_ = Sanitizer::make(options); sanitizer_) {
-      sanitizer_->join(group_);
-      if (options.tree || !options.trace.empty()) group_.add(*this);
-    }
+    if (sanitizer_ = Sanitizer::make(options); sanitizer_) sanitizer_->join(group_);
+    if (options.poison) group_.add(poison_.emplace(options.schedule_seed.value_or(0)));
+    if (options.tree || !options.trace.empty()) group_.add(*this);
     if (options.tree) observers_.push_back(&tree_.emplace());
     if (options.trace.empty()) return;
     trace_file_.emplace(file_of_this_rank(options.trace));
     observers_.push_back(&timeline_.emplace([this](std::string_view text) { trace_file_->write(text); }));
   }
 
-  [[nodiscard]] Observer* observer() { return sanitizer_ ? static_cast<Observer*>(&group_) : this; }
+  [[nodiscard]] Observer* observer() { return sanitizer_ || poison_ ? static_cast<Observer*>(&group_) : this; }
   [[nodiscard]] Sanitizer* sanitizer() const { return sanitizer_.get(); }
+  [[nodiscard]] const emulator::Poison* poison() const { return poison_ ? &*poison_ : nullptr; }
 
   [[nodiscard]] bool watches_warps() const override { return false; }
   void on_work_submit(const WorkEvent& work) override { pass_on(&Observer::on_work_submit, work); }
@@ -91,6 +92,7 @@ class Tools::Set : public emulator::Observer {
   std::vector<Observer*> observers_;
   /// Its checkers do their own locking.
   std::unique_ptr<Sanitizer> sanitizer_;
+  std::optional<emulator::Poison> poison_;
   emulator::ObserverGroup group_;
 };
 
@@ -123,7 +125,7 @@ Registry* own_registry() {
 }  // namespace
 
 Tools::Tools(const Options& options) {
-  if (!options.tree && options.trace.empty() && !Sanitizer::is_asked_for(options)) return;
+  if (!options.tree && options.trace.empty() && !Sanitizer::is_asked_for(options) && !options.poison) return;
   set_ = std::make_unique<Set>(options);
   if (Registry* inherited = latest_registry; own_registry() == nullptr) {
     auto* fresh = new Registry;
@@ -143,6 +145,7 @@ Tools::~Tools() {
 
 emulator::Observer* Tools::observer() const { return set_ ? set_->observer() : nullptr; }
 Sanitizer* Tools::sanitizer() const { return set_ ? set_->sanitizer() : nullptr; }
+const emulator::Poison* Tools::poison() const { return set_ ? set_->poison() : nullptr; }
 
 void Tools::finish(const std::function<void(std::string_view)>& print) {
   if (set_) set_->finish(print);

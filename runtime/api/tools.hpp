@@ -9,7 +9,8 @@
 
 namespace warpemu::emulator {
 class Observer;
-}
+class Poison;
+}  // namespace warpemu::emulator
 
 namespace warpemu::internal {
 
@@ -26,8 +27,9 @@ class Tools {
   /// Null when no tool is asked for.
   [[nodiscard]] emulator::Observer* observer() const;
 
-  /// Null unless the options ask for it.
+  /// Each is null unless the options ask for it.
   [[nodiscard]] Sanitizer* sanitizer() const;
+  [[nodiscard]] const emulator::Poison* poison() const;
 
   /// Prints the reports and completes the files; later work goes unseen. Throws `InputError` if a file was lost.
   void finish(const std::function<void(std::string_view)>& print);

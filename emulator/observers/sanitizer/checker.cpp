@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "emulator/observers/sanitizer/races/detector.hpp"
 #include "emulator/observers/sanitizer/memory/checker.hpp"
+#include "emulator/observers/sanitizer/races/detector.hpp"
 #include "emulator/observers/sanitizer/sync/checker.hpp"
 #include "emulator/observers/sanitizer/values/checker.hpp"
 

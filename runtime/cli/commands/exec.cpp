@@ -13,6 +13,7 @@
 #include "runtime/cli/exec/environment.hpp"
 #include "runtime/cli/exec/inspection.hpp"
 #include "runtime/cli/exec/supervision.hpp"
+#include "runtime/cli/schedules.hpp"
 #include "runtime/cli/system/file.hpp"
 #include "runtime/cli/system/process.hpp"
 #include "runtime/cli/text.hpp"
@@ -61,6 +62,14 @@ int build(const Invocation& invocation, const fs::path& source, const isa::Devic
   return descriptor;
 }
 
+/// Returns in each process that is to become the program.
+void fork_watchers(const Invocation& invocation, Options options) {
+  const Trial trial = fork_trials(invocation);
+  trial.adapt(options);
+  trial.adapt_environment();
+  supervise(options);
+}
+
 Status exec(const Invocation& invocation) {
   Words words(invocation.operands().begin(), invocation.operands().end());
   if (words.empty()) refuse("name a program or a .cu file; see 'warpemu exec --help'");
@@ -70,13 +79,13 @@ Status exec(const Invocation& invocation) {
     const fs::path source = words.front();
     words.front() = fs::path(source).replace_extension();
     const int program = build(invocation, source, device);
-    supervise(options);
+    fork_watchers(invocation, options);
     become(program, words);
   }
   if (invocation.has("nvcc")) refuse("--nvcc is for building a .cu file, which {} is not", quote(words.front()));
   const fs::path program = locate(words.front());
   prepare(invocation, program, device);
-  supervise(options);
+  fork_watchers(invocation, options);
   become(program, words);
 }
 
@@ -84,6 +93,7 @@ Status exec(const Invocation& invocation) {
 
 Command exec_command() {
   std::vector<Option> options = environment_options();
+  options.push_back(schedules_option());
   options.push_back({"nvcc", "FLAGS", "More flags, and more files, for building a .cu file.", true});
   return {
       .name = "exec",

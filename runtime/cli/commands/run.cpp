@@ -2,11 +2,24 @@
 #include "runtime/cli/command.hpp"
 #include "runtime/cli/job/from_options.hpp"
 #include "runtime/cli/job/runner.hpp"
+#include "runtime/cli/schedules.hpp"
 
 namespace warpemu::cli {
+namespace {
+
+Status run(const Invocation& invocation) {
+  Job job = read_job(invocation);
+  const Trial trial = fork_trials(invocation);
+  trial.adapt(job.options);
+  if (trial.seed) job.saves.clear();
+  return run_job(job, invocation.has("quiet"), trial.digests);
+}
+
+}  // namespace
 
 Command run_command() {
   std::vector<Option> options = job_options();
+  options.push_back(schedules_option());
   options.push_back({"quiet,q", "", "Do not say what matched and what was saved."});
   return {
       .name = "run",
@@ -35,7 +48,7 @@ Examples:
 )",
       .options = std::move(options),
       .takes_setting = [](std::string_view) { return true; },
-      .run = [](const Invocation& invocation) { return run_job(read_job(invocation), invocation.has("quiet")); },
+      .run = run,
   };
 }
 

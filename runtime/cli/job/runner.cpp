@@ -1,6 +1,7 @@
 #include "runtime/cli/job/runner.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <memory>
 #include <utility>
 
@@ -67,6 +68,8 @@ class Runner {
       if (output->size() < limit) *output += text;
     });
   }
+
+  [[nodiscard]] const Workspace& workspace() const { return workspace_; }
 
   Status run() {
     const std::optional<KernelFault> fault = launch_all();
@@ -209,6 +212,11 @@ Module load_module(Device& device, const Job& job) {
   return module;
 }
 
-Status run_job(const Job& job, bool quiet) { return Runner(job, quiet).run(); }
+Status run_job(const Job& job, bool quiet, const std::filesystem::path& digests) {
+  Runner runner(job, quiet);
+  const Status status = runner.run();
+  if (!digests.empty()) std::ofstream(digests) << runner.workspace().digests();
+  return status;
+}
 
 }  // namespace warpemu::cli

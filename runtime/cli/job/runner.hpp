@@ -1,6 +1,8 @@
 // Carrying out a job.
 #pragma once
 
+#include <filesystem>
+
 #include "runtime/cli/job/job.hpp"
 #include "runtime/cli/status.hpp"
 
@@ -10,7 +12,7 @@ namespace warpemu::cli {
 [[nodiscard]] Module load_module(Device& device, const Job& job);
 
 /// Checks all that it can before the first launch, and throws for bad input. Reports faults and mismatches itself, and
-/// unless `quiet`, also what matched and what was saved.
-[[nodiscard]] Status run_job(const Job& job, bool quiet);
+/// unless `quiet`, also what matched and what was saved. `digests` is a file for a hash of each buffer at the end.
+[[nodiscard]] Status run_job(const Job& job, bool quiet, const std::filesystem::path& digests = {});
 
 }  // namespace warpemu::cli

@@ -76,6 +76,19 @@ std::uint64_t Workspace::offset_of(const Selection& selection) const {
   return selection.first.value_or(0) * isa::bytes_of(find(selection.name).array.type);
 }
 
+std::string Workspace::digests() const {
+  std::string lines;
+  for (const auto& [name, entry] : entries_) {
+    std::size_t hash = 0;
+    for_each_chunk(entry.array, [&](std::uint64_t /*first*/, Elements elements) {
+      const std::string_view bytes(reinterpret_cast<const char*>(elements.bytes().data()), elements.bytes().size());
+      hash = 31 * hash + std::hash<std::string_view>{}(bytes);
+    });
+    lines += fmt::format("{} {}\n", name, hash);
+  }
+  return lines;
+}
+
 Array Workspace::select(const Selection& selection) const {
   const Array& whole = find(selection.name).array;
   if (!selection.first) return whole;

@@ -27,6 +27,8 @@ class Workspace {
   [[nodiscard]] Array select(const Selection& selection) const;
   /// Where a selection starts in its buffer, in bytes.
   [[nodiscard]] std::uint64_t offset_of(const Selection& selection) const;
+  /// A line for each buffer and variable: its name, and a hash of what it holds.
+  [[nodiscard]] std::string digests() const;
 
  private:
   void add(const std::string& name, const Array& layout, const Buffer& buffer);

@@ -60,6 +60,8 @@ struct WARPEMU_API Options {
   /// Files for the findings, which appear when the device or the process ends.
   std::string sanitize_json;
   std::string sanitize_sarif;
+  /// Whether shared memory, and what `malloc` and CUDA allocate, start with a pattern in place of zeros.
+  bool poison = false;
 
   /// The defaults, changed by any `WARPEMU_*` variables. Throws `InputError` for a bad value.
   [[nodiscard]] static Options from_environment();
