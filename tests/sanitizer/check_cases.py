@@ -34,8 +34,8 @@ def read_cases(text: str) -> list[Case]:
     for number, line in enumerate(text.splitlines(), 1):
         if run := re.match(r"\s*// run:(.*)", line):
             cases.append(Case(shlex.split(run[1])))
-        elif mark := re.search(r"// FINDS: ([\w-]+)", line):
-            cases[-1].marks.add((mark[1], number))
+        for kind in re.findall(r"// FINDS: ([\w-]+)", line):
+            cases[-1].marks.add((kind, number))
     return cases
 
 

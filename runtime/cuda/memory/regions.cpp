@@ -92,7 +92,6 @@ DeviceAddress allocate(const Region& region, const std::string& name) {
 std::shared_ptr<Region> back(Region region, std::string_view call) {
   region.id = ++regions().made;
   region.address = allocate(region, fmt::format("{} #{}", call, region.id));
-  show_to_tools(region);
   return {new Region(std::move(region)), [](const Region* released) {
             driver().memory().release(released->address);
             delete released;
@@ -100,6 +99,7 @@ std::shared_ptr<Region> back(Region region, std::string_view call) {
 }
 
 Region& admit(std::shared_ptr<Region> region) {
+  show_to_tools(*region);
   bytes_in_use(region->device) += charge_for(*region);
   if (region->pool) region->pool->take(region->bytes);
   const DeviceAddress address = region->address;

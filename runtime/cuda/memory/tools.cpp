@@ -8,16 +8,14 @@
 namespace warpemu::cuda {
 
 void show_to_tools(const Region& fresh) {
-  // These give addresses to memory that was already there.
-  if (fresh.kind == Region::Kind::registered || fresh.kind == Region::Kind::mapped) return;
+  using enum Region::Kind;
+  // These give addresses to memory that was already there: a graph keeps its own for all its launches.
+  if (fresh.kind == registered || fresh.kind == mapped || fresh.kind == graph) return;
   const internal::Tools& tools = driver().core().tools;
   const emulator::Allocation* allocation = driver().memory().find(fresh.address);
   if (allocation == nullptr) return;
   if (tools.poison() != nullptr) tools.poison()->fill(*allocation);
-  // A graph keeps its memory for all its launches.
-  if (tools.sanitizer() != nullptr && fresh.kind != Region::Kind::graph) {
-    tools.sanitizer()->note_program_allocation(*allocation);
-  }
+  if (tools.sanitizer() != nullptr) tools.sanitizer()->note_program_allocation(*allocation);
 }
 
 void refuse_copy(DeviceAddress address, const std::string& why) {
