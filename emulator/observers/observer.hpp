@@ -39,7 +39,7 @@ struct WarpEvent {
   const Context& context;
   /// The operation that the lanes are at. Null for a copy that lands, and for an exit.
   const ir::Op* op = nullptr;
-  /// Their registers, for a load, store or atomic that is no effect. Otherwise null.
+  /// Their registers, for a load, store or atomic that is no effect. A function may have none.
   std::byte* frame = nullptr;
 };
 

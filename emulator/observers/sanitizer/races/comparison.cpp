@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <chrono>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include "emulator/interpreter/context.hpp"
 #include "emulator/observers/sanitizer/races/race.hpp"
@@ -18,15 +20,31 @@ Stamp get(Stamp& place) { return std::atomic_ref(place).load(std::memory_order_a
 void put(Stamp& place, Stamp stamp) { std::atomic_ref(place).store(stamp, std::memory_order_release); }
 
 /// How an access leaves its stamp.
-enum class Mode : std::uint8_t { load, strong_write, plain_write, started_load, landed_load, landed_write };
+enum class Mode : std::uint8_t {
+  load,
+  deferred_load,
+  strong_write,
+  plain_write,
+  started_load,
+  landed_load,
+  landed_write
+};
 
 /// How far a remembered access is from the one at hand.
 enum class Distance : std::uint8_t { superseded, same_warp, same_block, other_block };
 
+/// Of lanes that all load the same address, the first and the last say all.
+LaneMask telling_lanes(const isa::Row& addresses, LaneMask lanes) {
+  if (addresses.front() != addresses.back()) return lanes;
+  std::uint64_t differences = 0;
+  for (const std::uint64_t address : addresses) differences |= address ^ addresses.front();
+  return differences != 0 ? lanes : lane_bit(first_lane(lanes)) | std::bit_floor(lanes);
+}
+
 class Comparison {
  public:
   Comparison(Registry& registry, ActorNotes& notes, const GlobalMemory& memory, const WarpEvent* where,
-             const AccessEvent* access, const Traits& traits)
+             const AccessEvent* access, const Traits& traits, unsigned warp)
       : registry_(registry),
         notes_(notes),
         clocks_(notes.clocks),
@@ -34,7 +52,7 @@ class Comparison {
         where_(where),
         access_(access),
         traits_(traits),
-        warp_(where != nullptr ? where->warp.index : 0),
+        warp_(warp),
         block_horizon_(clocks_.horizon()),
         warp_horizon_(clocks_.horizon(warp_)) {}
 
@@ -45,10 +63,10 @@ class Comparison {
     const unsigned bytes = access_->bytes;
     const bool is_delivery = traits_.is_delivery;
     Shadow shadow;
-    // Of lanes that load the same address, two say all.
+    // Of neighbours that load the same address too, two are enough.
     std::uint64_t previous = ~std::uint64_t{0};
     unsigned repeats = 0;
-    for (const unsigned lane : EachLane(where_->lanes)) {
+    for (const unsigned lane : EachLane(How == Mode::load ? telling_lanes(addresses, where_->lanes) : where_->lanes)) {
       const std::uint64_t address = addresses[lane];
       if constexpr (How == Mode::load) {
         repeats = address == previous ? repeats + 1 : 0;
@@ -67,6 +85,13 @@ class Comparison {
   void visit_transfer(std::uint64_t address, std::uint64_t bytes, Stamp stamp) {
     const Shadow shadow = shadow_ = global_shadow(memory_, address, clocks_);
     if (address - shadow.start < shadow.size) visit_range<How>(shadow, address - shadow.start, bytes, stamp);
+  }
+
+  void visit_deferred(const Shadow& shadow, const DeferredLoads::Load& load) {
+    for (const unsigned lane : EachLane(load.lanes)) {
+      const std::uint64_t offset = load.addresses[lane] - shadow.start;
+      if (offset < shadow.size) visit_range<Mode::deferred_load>(shadow, offset, load.bytes, load.stamp.of_lane(lane));
+    }
   }
 
  private:
@@ -99,6 +124,8 @@ class Comparison {
 
     const Stamp floor = shadow.floor;
     constexpr bool writes = How == Mode::strong_write || How == Mode::plain_write;
+    if constexpr (How == Mode::deferred_load)
+      return keep_furthest(first_place, first, second_place, second, mine, floor);
     if (written >= floor) compare(written, mine, word);
     if (first >= floor && (writes || first.writes())) compare(first, mine, word);
     if (second >= floor && (writes || second.writes())) compare(second, mine, word);
@@ -200,7 +227,7 @@ class Comparison {
 
   /// Threads that all store the same value, as to a flag, leave the same memory in any order.
   [[nodiscard]] bool stores_same_value(const Race& race) const {
-    if (where_ == nullptr || where_->frame == nullptr || traits_.kind != AccessKind::store) return false;
+    if (where_ == nullptr || !is_plain_operation(*where_) || traits_.kind != AccessKind::store) return false;
     const ir::Op& op = *where_->op;
     const Registers registers(where_->context, *where_->context.routine, where_->frame);
     const auto value_of = [&](unsigned lane) {
@@ -248,12 +275,42 @@ class Comparison {
   Shadow shadow_;
 };
 
+/// Says whether the access can wait. If it may write shared memory, those that have waited leave their stamps first.
+bool defer(Registry& registry, ActorNotes& notes, const WarpEvent& where, const AccessEvent& access,
+           const NumberedSite& site) {
+  DeferredLoads& deferred = notes.deferred;
+  if (std::exchange(deferred.horizon, notes.clocks.horizon()) != notes.clocks.horizon()) {
+    deferred.loads.clear();
+    deferred.is_open = where.launch.facts.blocks_per_cluster == 1 && !notes.has_had_copies;
+  }
+  if (!deferred.is_open) return false;
+  const bool only_loads = access.kind == AccessKind::load && access.timing == Timing::at_once;
+  if (only_loads && access.space != isa::Space::shared) return false;
+  if (only_loads && deferred.loads.size() < DeferredLoads::most) {
+    const unsigned warp = where.warp.index;
+    DeferredLoads::Load& load = deferred.loads.emplace_back(
+        Stamp(notes.clocks.touch(warp), warp * warp_size, false, site.number), where.lanes, access.bytes);
+    std::ranges::transform(access.addresses, load.addresses.begin(),
+                           [](std::uint64_t address) { return static_cast<std::uint32_t>(address); });
+    return true;
+  }
+  deferred.is_open = false;
+  if (deferred.loads.empty()) return false;
+  const Shadow shadow = find_shadow(where, isa::Space::shared, where.block.facts.shared_origin, notes.clocks);
+  for (const DeferredLoads::Load& load : deferred.loads) {
+    Comparison(registry, notes, *where.context.memory, nullptr, nullptr, {}, load.stamp.warp())
+        .visit_deferred(shadow, load);
+  }
+  return false;
+}
+
 }  // namespace
 
 void check_access(Registry& registry, const WarpEvent& where, const AccessEvent& access, const NumberedSite& site) {
   ActorNotes& notes = notes_of(where.block);
+  if (access.space != isa::Space::global && defer(registry, notes, where, access, site)) return;
   const Traits& traits = site.traits;
-  Comparison comparison(registry, notes, *where.context.memory, &where, &access, traits);
+  Comparison comparison(registry, notes, *where.context.memory, &where, &access, traits, where.warp.index);
   const bool writes = access.kind != AccessKind::load;
   const unsigned warp = where.warp.index;
   const auto stamp_at = [&](Moment moment) {
@@ -281,7 +338,7 @@ void check_access(Registry& registry, const WarpEvent& where, const AccessEvent&
 
 void check_transfer(Registry& registry, ActorNotes& transfer, const GlobalMemory& memory, std::uint64_t address,
                     std::uint64_t bytes, const NumberedSite& site) {
-  Comparison comparison(registry, transfer, memory, nullptr, nullptr, site.traits);
+  Comparison comparison(registry, transfer, memory, nullptr, nullptr, site.traits, 0);
   const bool writes = site.traits.kind != AccessKind::load;
   const Stamp stamp(transfer.clocks.touch(0), 0, writes, site.number);
   writes ? comparison.visit_transfer<Mode::plain_write>(address, bytes, stamp)

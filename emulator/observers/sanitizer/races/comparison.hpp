@@ -15,6 +15,11 @@ struct Registry {
   Sites sites;
 };
 
+/// Whether the access is a load, a store or an atomic, and not part of an effect.
+[[nodiscard]] inline bool is_plain_operation(const WarpEvent& where) {
+  return where.op != nullptr && ir::is_access(where.op->code);
+}
+
 void check_access(Registry& registry, const WarpEvent& where, const AccessEvent& access, const NumberedSite& site);
 void check_transfer(Registry& registry, ActorNotes& transfer, const GlobalMemory& memory, std::uint64_t address,
                     std::uint64_t bytes, const NumberedSite& site);

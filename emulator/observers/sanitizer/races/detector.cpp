@@ -47,7 +47,7 @@ class Detector : public Checker {
       notes.clocks.synchronise(whole_warp(where.warp));
       notes.clocks.note_collective(where.warp.index);
     }
-    if (access.kind != AccessKind::load && site.traits.ordering.scope != Scope::none && where.frame != nullptr) {
+    if (access.kind != AccessKind::load && site.traits.ordering.scope != Scope::none && is_plain_operation(where)) {
       release_at(registry_, where, access, site.traits.ordering);
     }
   }

@@ -60,6 +60,27 @@ struct AllocationNotes {
   std::unordered_map<std::uint64_t, Released> releases;
 };
 
+/// Loads of shared memory since a barrier, while nothing has written it. They can race only with a write before the
+/// next barrier, so they leave their stamps only if one comes.
+struct DeferredLoads {
+  struct Load {
+    Load(Stamp first_stamp, LaneMask loading_lanes, unsigned size)
+        : stamp(first_stamp), lanes(loading_lanes), bytes(size) {}
+
+    Stamp stamp;
+    LaneMask lanes;
+    unsigned bytes;
+    std::array<std::uint32_t, warp_size> addresses;
+  };
+
+  static constexpr std::size_t most = 1024;
+
+  /// That of the barrier.
+  Moment horizon = 0;
+  bool is_open = false;
+  std::vector<Load> loads;
+};
+
 /// Of a block or a transfer.
 struct ActorNotes {
   Clocks clocks;
@@ -68,6 +89,7 @@ struct ActorNotes {
   Era foreign_era;
   /// Never cleared as a rule, since the stamps of earlier blocks are older than any floor.
   std::vector<Stamp> shared;
+  DeferredLoads deferred;
   bool has_had_copies = false;
   bool has_learnt_from_other_work = false;
   std::shared_ptr<Offspring> offspring;
