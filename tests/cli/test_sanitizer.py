@@ -44,7 +44,7 @@ class Sanitizer(ProgramTest):
             "/src/my sum.cu:12: error: race between blocks",
             "store by block (1,0,0), thread (0,0,0) of kernel 'sum'",
             "earlier store by block (0,0,0)",
-            "racy.ptx:13: st.global.u32 [total], v;",
+            "racy.ptx:13: st.global.u32 [total], v",
             "at /usr/include/helper.h:70\n    inlined at /src/my sum.cu:12",
             "in 'bump', called at racy.ptx:18\n    at /src/my sum.cu:30",
             "help: ",
