@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds a faulty program with the flags on its first line. The sanitizer must name a `// BUG:` line."""
+"""Builds a faulty program with the flags on its first line. The sanitizer must name a `// BUG:` line, once."""
 
 import argparse
 import re
@@ -25,7 +25,9 @@ def main() -> int:
     marked = {number for number, line in enumerate(lines, 1) if "// BUG:" in line}
     named = {int(number) for number in re.findall(rf"\b{re.escape(options.source.name)}:(\d+)", result.stderr)}
     print(f"{result.stderr}status {result.returncode}; the bug is on {sorted(marked)}")
-    return 0 if result.returncode == 1 and marked & named else 1
+    summary = result.stderr.partition("the sanitizer has")[2].splitlines()
+    sites = [line.rpartition(",")[0] for line in summary if line.startswith("  ") and "race" not in line]
+    return 0 if result.returncode == 1 and marked & named and len(sites) == len(set(sites)) else 1
 
 
 if __name__ == "__main__":

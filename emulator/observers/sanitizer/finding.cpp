@@ -1,5 +1,6 @@
 #include "emulator/observers/sanitizer/finding.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -7,6 +8,22 @@
 #include "emulator/interpreter/inspection.hpp"
 
 namespace warpemu::emulator {
+namespace {
+
+bool have_same_lines(const Evidence& a, const Evidence& b) {
+  if (a.module != b.module || a.stack.empty() || b.stack.empty()) return false;
+  const auto same = [](const SourcePlace& x, const SourcePlace& y) { return x.line == y.line && x.file == y.file; };
+  const std::vector<SourcePlace> places = source_places(*a.module, a.stack.front());
+  return !places.empty() && std::ranges::equal(places, source_places(*b.module, b.stack.front()), same);
+}
+
+/// Unrolling makes several instructions of what the user wrote once.
+bool are_twins(const Finding& a, const Finding& b) {
+  return a.kind == b.kind && a.variable == b.variable && !a.evidence.empty() &&
+         std::ranges::equal(a.evidence, b.evidence, have_same_lines);
+}
+
+}  // namespace
 
 ThreadId thread_of(const Launch& launch, const Block& block, unsigned warp, unsigned lane) {
   return {block.facts.index, point_at(warp * warp_size + lane, launch.facts.block)};
@@ -40,12 +57,14 @@ bool Findings::count_again(const FindingKind& kind, Key key, std::uint64_t times
 
 void Findings::add(const FindingKind& kind, Key key, Finding finding, std::uint64_t times) {
   const std::scoped_lock lock(mutex_);
-  const auto [found, is_new] = indices_.try_emplace({&kind, key.site, key.other_site}, entries_.size());
-  if (!is_new) {
+  finding.kind = &kind;
+  const auto twin =
+      std::ranges::find_if(entries_, [&](const Entry& entry) { return are_twins(entry.finding, finding); });
+  const auto found = indices_.try_emplace({&kind, key.site, key.other_site}, twin - entries_.begin()).first;
+  if (found->second < entries_.size()) {
     entries_[found->second].finding.count += times;
     return;
   }
-  finding.kind = &kind;
   finding.count = times;
   Entry& entry = entries_.emplace_back(Entry{std::move(finding), false});
   entry.is_suppressed = !listener_(entry.finding);

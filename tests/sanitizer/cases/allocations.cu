@@ -1,4 +1,5 @@
 // The first argument chooses the case.
+#include <cstdio>
 #include <string>
 
 // run: copied
@@ -18,6 +19,18 @@ void copied() {
   sum<<<1, 2>>>(second, second + 2);
   cudaFree(first);
   cudaFree(second);
+}
+
+// run: masked
+__global__ void masked(unsigned* words) {
+  //+ words[threadIdx.x] = ~0U;
+  words[threadIdx.x] &= threadIdx.x;  // FINDS: uninitialised
+}
+
+// run: printed
+__global__ void printed(int* value) {
+  //+ *value = 0;
+  printf("%d\n", *value);  // FINDS: uninitialised
 }
 
 // run: leak
@@ -67,6 +80,8 @@ int main(int, char** arguments) {
   void* slot = nullptr;
   cudaMalloc(&slot, 8);
   if (name == "copied") copied();
+  if (name == "masked") masked<<<1, 2>>>(static_cast<unsigned*>(slot));
+  if (name == "printed") printed<<<1, 1>>>(static_cast<int*>(slot));
   if (name == "leak") leak();
   if (name == "heap_leak") heap_leak<<<1, 1>>>(static_cast<void**>(slot));
   if (name == "long_copy") long_copy();

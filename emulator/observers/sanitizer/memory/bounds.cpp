@@ -126,7 +126,7 @@ void VariableBounds::check(const WarpEvent& where, const AccessEvent& access, Fi
       const auto offset = static_cast<std::int64_t>((access.addresses[lane] & mask) - start(lane));
       const std::string what = describe_access(access.kind, access.bytes);
       return Finding{.message = fmt::format("{} {}", what, describe_offset(offset, access.bytes, title(), size)),
-                     .variable = plain_variable_name(variable.name),
+                     .variable = variable.space == Space::local ? "" : plain_variable_name(variable.name),
                      .evidence = {evidence_of(where, lane, what)}};
     };
     findings.report(overrun, {where.site.instruction}, describe, static_cast<std::uint64_t>(std::popcount(outside)));

@@ -71,6 +71,12 @@ Taint read_element(const WarpEvent& where, const ShadowWindow& window, std::uint
   return taint;
 }
 
+bool is_printing(const WarpEvent& where) {
+  const isa::Instruction* call = where.site.instruction;
+  return call != nullptr && call->form->mnemonic == "call" &&
+         where.launch.executable->image->module().functions[call->operands[1].index].name == "vprintf";
+}
+
 class ValueChecker : public Checker {
  public:
   using Checker::Checker;
@@ -155,7 +161,8 @@ class ValueChecker : public Checker {
   void on_access(const WarpEvent& where, const AccessEvent& access) override {
     // Effects move data that is not followed, so what they write counts as defined.
     if (where.op == nullptr || !ir::is_access(where.op->code)) {
-      if (access.kind != AccessKind::load) define_memory(where, access, where.lanes);
+      if (access.kind != AccessKind::load) return define_memory(where, access, where.lanes);
+      if (is_printing(where)) check_printed(where, access);
       return;
     }
     const Activation registers = activation_of(where, frame_of(where.warp, where.lanes));
@@ -173,6 +180,13 @@ class ValueChecker : public Checker {
     if (tainted == 0) return;
     report_use(findings(), where, tainted, use, registers.taint(value, first_lane(tainted)).origin);
     registers.define(value, tainted);
+  }
+
+  void check_printed(const WarpEvent& where, const AccessEvent& access) {
+    for (const unsigned lane : EachLane(find_undefined(where, access))) {
+      const Taint taint = find_window(where, access, lane).read(access.addresses[lane], access.bytes, where.site);
+      report_use(findings(), where, lane_bit(lane), Use::print, taint.origin);
+    }
   }
 
   void follow(const WarpEvent& where, const Activation& registers) {

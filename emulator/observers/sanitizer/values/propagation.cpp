@@ -52,8 +52,8 @@ class LaneRule {
       case Code::convert:
         return is_integer() && !isa::is_float(op_.from) ? copied(extend(bits(0), op_.from)) : spoilt();
       case Code::select: return bits(2) != 0 ? computed(taint(2)) : taint(value(2) != 0 ? 0 : 1);
-      case Code::bit_and: return copied(all_.bits & (bits(0) | value(0)) & (bits(1) | value(1)));
-      case Code::bit_or: return either_bit();
+      case Code::bit_and: return masked(all_.bits & (bits(0) | value(0)) & (bits(1) | value(1)));
+      case Code::bit_or: return masked(all_.bits & (bits(0) | ~value(0)) & (bits(1) | ~value(1)));
       case Code::bit_xor: return computed(all_, has_twin_sources() ? 0 : all_.bits);
       case Code::bit_not: return computed(all_, all_.bits);
       case Code::shl:
@@ -85,12 +85,11 @@ class LaneRule {
   /// In integers, only higher bits depend on a bit.
   [[nodiscard]] Taint carried() const { return is_integer() ? computed(all_, all_.bits | (0 - all_.bits)) : spoilt(); }
 
-  /// A field is joined to a word from which its place has been cut, or else is a constant.
-  [[nodiscard]] Taint either_bit() const {
-    const std::uint64_t undefined = all_.bits & (bits(0) | ~value(0)) & (bits(1) | ~value(1));
-    const bool has_whole_word = std::max(bits(0), bits(1)) == low_bits(isa::bits_of(op_.type)) && !is_zero(0) &&
-                                !is_zero(1) && !op_.sources[1].is_invariant;
-    return has_whole_word ? computed(all_, undefined) : copied(undefined);
+  /// Fields are cut out with constants, and joined to words that have room for them. Anything else is arithmetic.
+  [[nodiscard]] Taint masked(std::uint64_t undefined) const {
+    const bool has_whole_word = std::max(bits(0), bits(1)) == low_bits(isa::bits_of(op_.type));
+    const bool has_constant = op_.sources[0].is_invariant || op_.sources[1].is_invariant || is_zero(0) || is_zero(1);
+    return has_whole_word && !has_constant ? computed(all_, undefined) : copied(undefined);
   }
 
   /// By whole bytes it moves a field, and otherwise it is a product or a quotient.

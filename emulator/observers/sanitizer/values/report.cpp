@@ -1,5 +1,6 @@
 #include "emulator/observers/sanitizer/values/report.hpp"
 
+#include <array>
 #include <bit>
 #include <string>
 
@@ -15,6 +16,9 @@ constexpr FindingKind uninitialised{"uninitialised", "uninitialised",
 constexpr FindingKind inactive_lane{
     "uninitialised", "inactive-lane",
     "Have every lane that is read take part in the shuffle, or drop what comes from those that do not."};
+
+/// By `Use`.
+constexpr std::array uses{"a branch", "an address", "what is stored to global memory", "what is printed"};
 
 struct Source {
   std::string variable;
@@ -53,12 +57,9 @@ void report_use(Findings& findings, const WarpEvent& where, LaneMask lanes, Use 
   const bool is_shuffled = origin.kind == Origin::Kind::inactive_lane;
   const auto describe = [&] {
     const char* value = is_shuffled ? "a value shuffled from an inactive lane" : "an uninitialised value";
-    const char* effect = use == Use::branch    ? "decides a branch"
-                         : use == Use::address ? "decides an address"
-                                               : "decides what is stored to global memory";
     const Source source = source_of(where, origin);
     const Evidence used = evidence_of(where, first_lane(lanes), "used");
-    return Finding{.message = fmt::format("{} {}", value, effect),
+    return Finding{.message = fmt::format("{} decides {}", value, uses[static_cast<std::size_t>(use)]),
                    .variable = source.variable,
                    .evidence = {used, {.what = source.what, .module = used.module, .stack = {origin.site}}}};
   };

@@ -8,7 +8,7 @@
 
 namespace warpemu::emulator {
 
-enum class Use : std::uint8_t { branch, address, store };
+enum class Use : std::uint8_t { branch, address, store, print };
 
 /// `origin` is that of the first of the lanes.
 void report_use(Findings& findings, const WarpEvent& where, LaneMask lanes, Use use, const Origin& origin);
