@@ -7,6 +7,7 @@
 
 #include "emulator/effects/catalogue.hpp"
 #include "emulator/interpreter/addressing.hpp"
+#include "emulator/observers/sanitizer/address_span.hpp"
 #include "emulator/observers/sanitizer/frames.hpp"
 
 namespace warpemu::emulator {
@@ -48,14 +49,8 @@ LaneMask lanes_outside(const AccessEvent& access, LaneMask lanes, std::uint64_t 
                        const Start& start) {
   if (size < access.bytes) return lanes;
   const std::uint64_t last = size - access.bytes;
-  // Offsets are far below 2^63, so one that is too low or too high sets the top bit of one of the two.
-  std::uint64_t signs = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    const std::uint64_t offset = (access.addresses[lane] & mask) - start(lane);
-    signs |= offset | (last - offset);
-  }
   LaneMask outside = 0;
-  for (const unsigned lane : EachLane(signs >> 63 != 0 ? lanes : 0)) {
+  for (const unsigned lane : EachLane(lanes)) {
     if ((access.addresses[lane] & mask) - start(lane) > last) outside |= lane_bit(lane);
   }
   return outside;
@@ -119,6 +114,11 @@ void VariableBounds::check(const WarpEvent& where, const AccessEvent& access, Fi
         may_be_widened && std::has_single_bit(access.bytes) && access.bytes <= variable.alignment
             ? align_up(size, access.bytes)
             : size;
+    if (variable.space != Space::local) {
+      AddressSpan span = span_of(where, access, where.lanes);
+      span.start &= mask;
+      if (span.lies_in(start(0), reach)) return;
+    }
     const LaneMask outside = lanes_outside(access, where.lanes, mask, reach, start);
     if (outside == 0) return;
     const auto describe = [&] {

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "emulator/interpreter/addressing.hpp"
+#include "emulator/observers/sanitizer/address_span.hpp"
 #include "emulator/observers/sanitizer/memory/bounds.hpp"
 #include "emulator/observers/sanitizer/memory/lifetimes.hpp"
 
@@ -65,6 +66,7 @@ class MemoryChecker : public Checker {
   }
 
   void on_access(const WarpEvent& where, const AccessEvent& access) override {
+    if (where.lanes == 0) return;
     if (where.op != nullptr && where.site.instruction != nullptr) {
       where.launch.notes.find<VariableBounds>(NotePage::memory)->check(where, access, findings());
     }
@@ -120,7 +122,9 @@ class MemoryChecker : public Checker {
   /// The access is about to fault, so only the first lane that has no memory matters.
   void check_freed(const WarpEvent& where, const AccessEvent& access) {
     if (access.space != isa::Space::global && access.space != isa::Space::generic) return;
-    Region known;
+    const AddressSpan span = span_of(where, access, where.lanes);
+    Region known = global_region(where.context, span.start, false);
+    if (span.lies_in(known.start, known.size)) return;
     for (const unsigned lane : EachLane(where.lanes)) {
       const std::uint64_t address = access.addresses[lane];
       if (address - known.start < known.size) continue;

@@ -145,8 +145,10 @@ class SyncChecker : public Checker {
                                  : resolve_generic(where.launch, access.addresses[first_lane(where.lanes)]).space;
     if (space == isa::Space::local || space == isa::Space::param) return;
     WarpNotes& notes = notes_of(where.block).warps[where.warp.index];
-    notes.forget_touches(where.lanes);
-    notes.touches.push_back({place_of(where, where.lanes), where.lanes, access.kind, access.bytes});
+    const bool are_same_lanes = !notes.touches.empty() && notes.touches.back().lanes == where.lanes;
+    if (!are_same_lanes) notes.forget_touches(where.lanes);
+    Touch& touch = are_same_lanes ? notes.touches.back() : notes.touches.emplace_back();
+    touch = {place_of(where, where.lanes), where.lanes, access.kind, access.bytes};
   }
 
   void on_barrier_arrival(const WarpEvent& where, unsigned number, bool /*waits*/) override {

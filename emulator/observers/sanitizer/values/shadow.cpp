@@ -1,12 +1,14 @@
 #include "emulator/observers/sanitizer/values/shadow.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <memory>
 #include <type_traits>
 
 #include "emulator/interpreter/addressing.hpp"
+#include "emulator/observers/sanitizer/address_span.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -65,6 +67,31 @@ void for_each_marks(const WarpEvent& where, const AccessEvent& access, LaneMask 
     case 16: return run(std::integral_constant<std::size_t, 16>{});
     default: return run(std::size_t{access.bytes});
   }
+}
+
+/// Says whether the access is settled as a whole, because it finds or leaves all of its bytes defined.
+bool settle_span(const WarpEvent& where, const AccessEvent& access, LaneMask lanes, bool defines) {
+  // Beyond this, a lane at a time is quicker.
+  constexpr std::size_t widest = 1024;
+  static constexpr auto all_defined = [] {
+    std::array<std::uint8_t, widest> marks{};
+    marks.fill(defined);
+    return marks;
+  }();
+  if (lanes == 0) return true;
+  const ShadowWindow window = find_window(where, access, first_lane(lanes));
+  if (window.space == Space::local) return false;
+  const AddressSpan span = span_of(where, access, lanes);
+  if (!span.lies_in(window.start, window.size)) return false;
+  if (window.marks == nullptr) return true;
+  if (span.bytes > widest) return false;
+  // Another host thread may be writing the marks in the gaps.
+  if (!span.is_dense && window.space == Space::global) return false;
+  std::uint8_t* const marks = window.marks + (span.start - window.start);
+  if (std::memcmp(marks, all_defined.data(), span.bytes) == 0) return true;
+  if (!defines || !span.is_dense) return false;
+  std::memset(marks, defined, span.bytes);
+  return true;
 }
 
 }  // namespace
@@ -133,6 +160,7 @@ ShadowWindow find_window(const WarpEvent& where, const AccessEvent& access, unsi
 }
 
 LaneMask find_undefined(const WarpEvent& where, const AccessEvent& access) {
+  if (settle_span(where, access, where.lanes, false)) return 0;
   LaneMask undefined = 0;
   for_each_marks(where, access, where.lanes, [&](unsigned lane, const std::uint8_t* marks, auto bytes) {
     if (!is_defined(marks, bytes)) [[unlikely]]
@@ -142,6 +170,7 @@ LaneMask find_undefined(const WarpEvent& where, const AccessEvent& access) {
 }
 
 void define_memory(const WarpEvent& where, const AccessEvent& access, LaneMask lanes) {
+  if (settle_span(where, access, lanes, true)) return;
   for_each_marks(where, access, lanes, [](unsigned /*lane*/, std::uint8_t* marks, auto bytes) {
     // Other host threads may be reading marks that are already set.
     if (!is_defined(marks, bytes)) std::memset(marks, defined, bytes);
