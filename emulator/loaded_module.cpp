@@ -13,10 +13,12 @@ struct LoadedModule::Kernel {
 
 LoadedModule::LoadedModule(std::shared_ptr<const isa::Module> module, Environment& environment,
                            const LoadedModule* sibling)
-    : environment_(environment),
-      image_(std::make_shared<ModuleImage>(std::move(module), environment.memory(),
-                                           sibling != nullptr ? sibling->image_ : nullptr)),
-      kernels_(image_->module().functions.size()) {}
+    : LoadedModule(std::make_shared<ModuleImage>(std::move(module), environment.memory(),
+                                                 sibling != nullptr ? sibling->image_ : nullptr),
+                   environment) {}
+
+LoadedModule::LoadedModule(std::shared_ptr<const ModuleImage> image, Environment& environment)
+    : environment_(environment), image_(std::move(image)), kernels_(image_->module().functions.size()) {}
 
 LoadedModule::~LoadedModule() = default;
 

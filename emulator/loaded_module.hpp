@@ -22,6 +22,7 @@ class LoadedModule {
   /// Throws `std::bad_alloc`. It has its managed variables in common with `sibling`, a load of the same module.
   LoadedModule(std::shared_ptr<const isa::Module> module, Environment& environment,
                const LoadedModule* sibling = nullptr);
+  LoadedModule(std::shared_ptr<const ModuleImage> image, Environment& environment);
   ~LoadedModule();
 
   [[nodiscard]] Environment& environment() const { return environment_; }

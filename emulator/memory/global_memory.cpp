@@ -76,12 +76,33 @@ const Allocation& GlobalMemory::allocate(std::uint64_t bytes, Allocation::Kind k
   return insert(std::move(allocation));
 }
 
+const Allocation* GlobalMemory::place(std::uint64_t address, std::uint64_t bytes, Allocation::Kind kind,
+                                      std::string name) {
+  constexpr std::uint64_t address_end = root_entries << leaf_shift;
+  const std::scoped_lock lock(mutex_);
+  if (bytes > capacity_ - bytes_in_use_) throw std::bad_alloc();
+  // A GPU packs variables closer than a granule.
+  const bool has_granule = granule_bounds_ && kind == Allocation::Kind::buffer && address % granule_bytes == 0;
+  const std::uint64_t reach = has_granule ? align_up(bytes, granule_bytes) : bytes;
+  if (bytes == 0 || address < page_bytes || address >= address_end || reach > address_end - address) return nullptr;
+  if ((address < windows_end && address + reach > windows_begin) || overlapping(address, reach) != nullptr) {
+    return nullptr;
+  }
+  // What is aligned for a kernel must be aligned for the host's atomics.
+  const std::uint64_t lead = address % granule_bytes;
+  Backing backing(align_up(lead + reach, sizeof(std::uint32_t)));
+  std::byte* const host = backing.data() + lead;
+  bytes_in_use_ += bytes;
+  return &insert(std::make_unique<Allocation>(
+      Allocation{address, reach, host, bytes, kind, std::move(name), std::move(backing), true}));
+}
+
 const Allocation* GlobalMemory::register_range(std::byte* host, std::uint64_t bytes, std::string name) {
   const auto address = reinterpret_cast<std::uintptr_t>(host);
   constexpr std::uint64_t address_end = root_entries << leaf_shift;
   const std::scoped_lock lock(mutex_);
   if (address >= address_end || bytes > address_end - address || overlapping(address, bytes) != nullptr) return nullptr;
-  Allocation range{address, bytes, host, bytes, Allocation::Kind::registered, std::move(name)};
+  Allocation range{address, bytes, host, bytes, Allocation::Kind::registered, std::move(name), {}, true};
   return &insert(std::make_unique<Allocation>(std::move(range)));
 }
 
@@ -118,9 +139,7 @@ void GlobalMemory::free_what_no_reader_holds() {
 
 const Allocation* GlobalMemory::find_owner(std::uint64_t address) const {
   const Allocation* found = find(address);
-  if (found == nullptr || found->kind != Allocation::Kind::registered || address - found->address < found->reach) {
-    return found;
-  }
+  if (found == nullptr || !found->shares_pages || address - found->address < found->reach) return found;
   const std::scoped_lock lock(mutex_);
   return overlapping(address, 1);
 }
@@ -146,7 +165,7 @@ std::uint64_t GlobalMemory::bytes_in_use() const {
 std::uint64_t GlobalMemory::claim_addresses(std::uint64_t span) {
   for (;;) {
     if (next_address_ + span > device_memory_end) next_address_ = device_memory_begin;
-    // Only after the addresses have wrapped around can a live allocation be in the way.
+    // A live allocation can be in the way only if it was placed, or after the addresses have wrapped around.
     const Allocation* obstacle = overlapping(next_address_, span);
     if (obstacle == nullptr) return std::exchange(next_address_, next_address_ + span);
     next_address_ = align_up(obstacle->address + obstacle->reach, page_bytes) + page_bytes;
@@ -162,7 +181,7 @@ void GlobalMemory::set_pages(const Allocation& allocation, Page owner) {
       leaf.pages = Backing(leaf_entries * sizeof(Page));
       std::atomic_ref(root_[leaf_index]).store(reinterpret_cast<Page*>(leaf.pages.data()), std::memory_order_release);
     }
-    const bool may_have_neighbour = owner == nullptr && allocation.kind == Allocation::Kind::registered;
+    const bool may_have_neighbour = owner == nullptr && allocation.shares_pages;
     std::atomic_ref(root_[leaf_index][(page >> page_shift) % leaf_entries])
         .store(may_have_neighbour ? overlapping(page, page_bytes) : owner, std::memory_order_release);
     if (owner != nullptr) {

@@ -39,6 +39,8 @@ struct Allocation {
   std::string name;
   Backing backing;
   Notes notes;
+  /// Its address was given, so a neighbour may lie on its first or last page.
+  bool shares_pages = false;
 
   [[nodiscard]] bool is_writable() const { return kind != Kind::constants; }
 };
@@ -47,7 +49,7 @@ struct Allocation {
 ///
 /// Every device allocation has 64 KiB pages of address space to itself, with a wide gap after it, and addresses are not
 /// used again until all have been. So one look-up finds an address's only possible owner, and a stray or stale pointer
-/// finds none. Only registered ranges can share a page.
+/// finds none. Only registered and placed ranges can share a page.
 class GlobalMemory {
  public:
   /// A thread that uses allocations which others may release. What it has found stays intact until its next `renew`.
@@ -74,6 +76,9 @@ class GlobalMemory {
 
   /// Zeroed. Throws `std::bad_alloc` when the device or the host is full.
   const Allocation& allocate(std::uint64_t bytes, Allocation::Kind kind, std::string name);
+
+  /// The same at an address that was recorded elsewhere. Returns null if something else is there, or could never be.
+  const Allocation* place(std::uint64_t address, std::uint64_t bytes, Allocation::Kind kind, std::string name);
 
   /// Lets kernels reach the program's own memory. Returns null if the range overlaps an allocation.
   const Allocation* register_range(std::byte* host, std::uint64_t bytes, std::string name);

@@ -16,8 +16,9 @@ bool is_defined_in(const isa::Variable& variable, isa::Space space) {
 }  // namespace
 
 ModuleImage::ModuleImage(std::shared_ptr<const isa::Module> module, GlobalMemory& memory,
-                         std::shared_ptr<const ModuleImage> sibling)
-    : module_(std::move(module)), memory_(memory), sibling_(std::move(sibling)), addresses_(module_->variables.size()) {
+                         std::shared_ptr<const ModuleImage> sibling, std::vector<std::uint64_t> placed)
+    : module_(std::move(module)), memory_(memory), sibling_(std::move(sibling)), addresses_(std::move(placed)) {
+  addresses_.resize(module_->variables.size());
   try {
     place_variables();
   } catch (...) {
@@ -40,6 +41,7 @@ void ModuleImage::place_variables() {
   const std::vector<isa::Variable>& variables = module_->variables;
   std::vector<std::size_t> constants;
   for (std::size_t i = 0; i < variables.size(); ++i) {
+    if (addresses_[i] != 0) continue;
     if (variables[i].managed && sibling_) {
       addresses_[i] = sibling_->addresses_[i];
     } else if (is_defined_in(variables[i], isa::Space::global)) {

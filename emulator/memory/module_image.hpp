@@ -16,8 +16,9 @@ class ModuleImage {
  public:
   /// Throws `std::bad_alloc`, and then leaves nothing allocated.
   /// With `sibling`, an image of the same module, it uses that one's managed variables.
+  /// `placed` is empty, or has for each variable zero or the address of an allocation to take for it.
   ModuleImage(std::shared_ptr<const isa::Module> module, GlobalMemory& memory,
-              std::shared_ptr<const ModuleImage> sibling = nullptr);
+              std::shared_ptr<const ModuleImage> sibling = nullptr, std::vector<std::uint64_t> placed = {});
   ModuleImage(const ModuleImage&) = delete;
   ModuleImage& operator=(const ModuleImage&) = delete;
   ~ModuleImage() { release(); }

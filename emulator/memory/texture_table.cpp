@@ -1,5 +1,6 @@
 #include "emulator/memory/texture_table.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "emulator/memory/texture_object.hpp"
@@ -24,6 +25,12 @@ std::uint64_t TextureTable::create(const TextureObject& object) {
   const std::scoped_lock lock(mutex_);
   objects_[last_handle_ + 1] = std::make_unique<TextureObject>(object);
   return ++last_handle_;
+}
+
+void TextureTable::place(std::uint64_t handle, const TextureObject& object) {
+  const std::scoped_lock lock(mutex_);
+  objects_[handle] = std::make_unique<TextureObject>(object);
+  last_handle_ = std::max(last_handle_.load(), handle);
 }
 
 void TextureTable::destroy(std::uint64_t handle) {

@@ -21,6 +21,8 @@ class TextureTable {
 
   /// The handle is never zero, and lies below every device address.
   [[nodiscard]] std::uint64_t create(const TextureObject& object);
+  /// Under a handle that was recorded elsewhere, and that nothing here has had.
+  void place(std::uint64_t handle, const TextureObject& object);
   void destroy(std::uint64_t handle);
 
   /// A copy that lasts until the calling thread's next look-up, or null.

@@ -29,6 +29,7 @@ Status explain_current_exception() {
   try {
     throw;
   } catch (const Refusal& refusal) {
+    if (!refusal.reason.empty()) report_error(refusal.reason);
     return refusal.status;
   } catch (const emulator::Fault& fault) {
     report_once(internal::render(fault, "error"));

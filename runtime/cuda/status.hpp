@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <exception>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "runtime/cuda/api/types.hpp"
 
@@ -15,11 +17,13 @@ class Fault;
 
 namespace warpemu::cuda {
 
-/// Ends the call with a status, silently: programs provoke these errors on purpose.
+/// Ends the call with a status, as a rule silently: programs provoke these errors on purpose.
 struct Refusal : std::exception {
-  explicit Refusal(Status cause) : status(cause) {}
+  explicit Refusal(Status cause, std::string why = {}) : status(cause), reason(std::move(why)) {}
 
   Status status;
+  /// Reported, unless it is empty.
+  std::string reason;
 };
 
 inline void require(bool condition, Status otherwise = Status::invalid_value) {

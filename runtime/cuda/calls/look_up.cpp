@@ -17,7 +17,7 @@ std::string_view base_of(std::string_view name) { return name.substr(0, name.fin
 }  // namespace
 
 /// By this name, commands that need a GPU tell the library from NVIDIA's.
-extern "C" [[gnu::visibility("default")]] void cuIsWarpemu() noexcept {}
+extern "C" [[gnu::visibility("default")]] bool cuIsWarpemu() noexcept { return true; }
 
 Status refuse_call(const char* name) noexcept {
   return guarded([&] { refuse_loudly(Status::not_supported, std::string(name) + " is not supported"); });

@@ -1,6 +1,4 @@
 // The calls that make texture and surface objects.
-#include <algorithm>
-#include <array>
 #include <optional>
 #include <unordered_map>
 
@@ -14,7 +12,6 @@
 namespace warpemu::cuda {
 namespace {
 
-using isa::texture::Geometry;
 using isa::texture::Image;
 
 /// An entry of the machine's table. Any thread may drop it.
@@ -68,20 +65,6 @@ Status destroy(ImageHandle image, bool is_texture) noexcept {
   });
 }
 
-Storage plain_memory(const LinearResource& memory, bool is_pitched) {
-  Image image{.format = texel_format(memory.format, memory.channels),
-              .geometry = is_pitched ? Geometry::d2 : Geometry::d1,
-              .is_linear_memory = !is_pitched};
-  const std::size_t width = is_pitched ? memory.width : memory.width / image.format.bytes();
-  const std::size_t height = is_pitched ? memory.height : 1;
-  require(memory.address != 0 && memory.address % texture_alignment == 0 && width != 0 && height != 0);
-  require(is_pitched ? width <= 131072 && height <= 65000 && memory.pitch <= 2097120 && memory.pitch % 32 == 0
-                     : width <= most_linear_texels);
-  image.levels[0] = {{static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height), 1},
-                     is_pitched ? memory.pitch : 0};
-  return {.image = image, .address = memory.address};
-}
-
 Storage storage_of(const Resource& resource) {
   require(resource.flags == 0);
   switch (resource.type) {
@@ -91,58 +74,6 @@ Storage storage_of(const Resource& resource) {
     case ResourceType::pitched: return plain_memory(resource.linear, true);
   }
   throw Refusal(Status::invalid_value);
-}
-
-/// Another format of the same size, and some of the levels and layers.
-Image seen_through(const ViewExtent& view, const Storage& storage) {
-  using enum isa::Type;
-  constexpr std::array types = {u8, s8, u16, s16, u32, s32, f16, f32};
-  const unsigned index = static_cast<unsigned>(view.format) - 1;
-  require(view.format > 0);
-  if (index / 3 >= types.size()) refuse_loudly(Status::not_supported, "warpemu does not support compressed textures");
-  const ArrayDescription& array = storage.description;
-  Image image = storage.image;
-  image.format = {types.at(index / 3), 1U << index % 3};
-  require(view.width == array.width && view.height == array.height && view.depth == array.depth &&
-          image.format.bytes() == storage.image.format.bytes());
-
-  const unsigned last_level = std::min(view.last_level, image.level_count - 1);
-  const unsigned last_layer = std::min(view.last_layer, image.layers() - 1);
-  require(view.first_level <= last_level && view.first_layer <= last_layer);
-  image.level_count = last_level - view.first_level + 1;
-  const unsigned faces = is_cube(image.geometry) ? 6 : 1;
-  for (unsigned number = 0; number < image.level_count; ++number) {
-    isa::texture::Level& level = image.levels.at(number) = storage.image.levels.at(view.first_level + number);
-    if (!is_layered(image.geometry)) continue;
-    level.offset = level.row(0, std::uint64_t{view.first_layer} * faces);
-    level.size[2] = (last_layer - view.first_layer + 1) * faces;
-  }
-  return image;
-}
-
-isa::texture::Sampler sampler_of(const TextureDescription& description) {
-  const auto is_linear = [](FilterMode filter) {
-    require(filter == FilterMode::point || filter == FilterMode::linear);
-    return filter == FilterMode::linear;
-  };
-  const auto mode = [&](std::size_t axis) {
-    const AddressMode given = description.address_modes.at(axis);
-    require(given >= AddressMode::wrap && given <= AddressMode::border);
-    return static_cast<isa::texture::AddressMode>(given);
-  };
-  const auto has = [&](unsigned flag) { return (description.flags & flag) != 0; };
-  return {.address_modes = {mode(0), mode(1), mode(2)},
-          .normalized_coordinates = has(texture_has_normalized_coordinates),
-          .is_linear = is_linear(description.filter),
-          .reads_integers = has(texture_reads_integers),
-          .is_srgb = has(texture_is_srgb),
-          .is_seamless = has(texture_is_seamless),
-          .blends_levels = is_linear(description.levels.filter),
-          .is_anisotropic = description.levels.max_anisotropy > 1,
-          .level_bias = description.levels.bias,
-          .least_level = description.levels.least,
-          .most_level = description.levels.most,
-          .border = description.border};
 }
 
 }  // namespace

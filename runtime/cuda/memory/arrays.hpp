@@ -4,17 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "isa/numerics/texture/image.hpp"
-#include "runtime/cuda/api/arrays.hpp"
 #include "runtime/cuda/context.hpp"
+#include "runtime/cuda/memory/descriptions.hpp"
 
 namespace warpemu::cuda {
-
-struct Storage {
-  ArrayDescription description{};
-  isa::texture::Image image;
-  DeviceAddress address = 0;
-};
 
 struct Array : Storage {
   ArrayHandle handle{};
@@ -27,9 +20,6 @@ struct Mipmap : Storage {
   std::vector<ArrayHandle> levels;
 };
 
-[[nodiscard]] isa::texture::TexelFormat texel_format(ArrayFormat format, unsigned channels);
-
-/// No `levels` for a plain array. A mipmap has as many of them as fit.
 [[nodiscard]] Storage allocate_storage(const ArrayDescription& description, std::optional<unsigned> levels,
                                        Context& context);
 /// Waits for the work that may use it.

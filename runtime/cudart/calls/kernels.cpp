@@ -24,11 +24,32 @@ struct KernelAttributes {
   std::array<int, 16> reserved;
 };
 
+/// Under `warpemu record` the driver is NVIDIA's, whose `cuFunc` calls are not promised to take a library's kernel.
+FunctionHandle function_of(FunctionHandle kernel) {
+  FunctionHandle function{};
+  return cuKernelGetFunction(&function, kernel) == Status::success ? function : kernel;
+}
+
+template <auto Set>
+Status set_on_function(FunctionHandle kernel, int value) {
+  return Set(function_of(kernel), value);
+}
+
+Status get_name(const char** name, FunctionHandle kernel) { return cuFuncGetName(name, function_of(kernel)); }
+
+Status get_parameter(FunctionHandle kernel, std::size_t index, std::size_t* offset, std::size_t* bytes) {
+  return cuFuncGetParamInfo(function_of(kernel), index, offset, bytes);
+}
+
+Status set_attribute(FunctionHandle kernel, FunctionAttribute attribute, int value) {
+  return cuFuncSetAttribute(function_of(kernel), attribute, value);
+}
+
 Status get_attributes(KernelAttributes* attributes, FunctionHandle kernel) {
   using enum FunctionAttribute;
-  const auto get = [kernel](FunctionAttribute attribute) {
+  const auto get = [function = function_of(kernel)](FunctionAttribute attribute) {
     int value = 0;
-    check(cuFuncGetAttribute(&value, attribute, kernel));
+    check(cuFuncGetAttribute(&value, attribute, function));
     return value;
   };
   given(attributes) = {
@@ -71,13 +92,13 @@ Status cluster_occupancy(int* answer, FunctionHandle kernel, const LaunchShape* 
 
 EXPORT(cudaGetKernel, get_kernel);
 EXPORT(cudaGetFuncBySymbol, cuKernelGetFunction);
-EXPORT(cudaFuncGetName, cuFuncGetName);
-EXPORT(cudaFuncGetParamInfo, cuFuncGetParamInfo);
+EXPORT(cudaFuncGetName, get_name);
+EXPORT(cudaFuncGetParamInfo, get_parameter);
 EXPORT(cudaFuncGetAttributes, get_attributes);
-EXPORT(cudaFuncSetAttribute, cuFuncSetAttribute);
+EXPORT(cudaFuncSetAttribute, set_attribute);
 EXPORT(cudaKernelSetAttributeForDevice, set_attribute_on_device);
-EXPORT(cudaFuncSetCacheConfig, cuFuncSetCacheConfig);
-EXPORT(cudaFuncSetSharedMemConfig, cuFuncSetSharedMemConfig);
+EXPORT(cudaFuncSetCacheConfig, set_on_function<cuFuncSetCacheConfig>);
+EXPORT(cudaFuncSetSharedMemConfig, set_on_function<cuFuncSetSharedMemConfig>);
 
 EXPORT(cudaOccupancyMaxActiveBlocksPerMultiprocessor, cuOccupancyMaxActiveBlocksPerMultiprocessor);
 EXPORT(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags);

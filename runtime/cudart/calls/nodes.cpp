@@ -42,7 +42,7 @@ namespace {
 
 KernelNodeParameters kernel_of(const KernelNode* node) {
   const auto& [kernel, grid, block, shared_bytes, arguments, extra] = given(node);
-  return {find_kernel(kernel), grid, block, shared_bytes, arguments, extra};
+  return {FunctionHandle::none, grid, block, shared_bytes, arguments, extra, find_kernel(kernel)};
 }
 
 Fill fill_of(const Fill* fill) { return given(fill); }

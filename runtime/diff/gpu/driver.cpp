@@ -21,6 +21,8 @@ namespace fs = std::filesystem;
 using internal::refuse;
 
 constexpr std::string_view library_name = "libcuda.so.1";
+/// The emulator's library and the recorder have this function. It says whether the emulator does the work.
+constexpr const char* marker = "cuIsWarpemu";
 
 /// In the loader's order. It cannot be asked itself, since it would stop at the first, which may be ours.
 std::vector<fs::path> candidates() {
@@ -67,7 +69,7 @@ Driver Driver::of_gpu() {
   for (const fs::path& path : candidates()) {
     try {
       Driver driver(path);
-      if (driver.is_ours()) continue;
+      if (driver.find(marker) != nullptr) continue;
       start(driver);
       return driver;
     } catch (const Error& error) {
@@ -86,7 +88,7 @@ Driver::Driver(const fs::path& library)
   if (find("cuInit") == nullptr) refuse("'{}' is no CUDA driver", path_.string());
 }
 
-bool Driver::is_ours() const { return find("cuIsWarpemu") != nullptr; }
+bool Driver::is_ours() const { return find(marker) != nullptr && function<bool()>(marker)(); }
 
 void* Driver::find(const char* name) const noexcept { return ::dlsym(handle_, name); }
 

@@ -38,7 +38,7 @@ class Driver {
   explicit Driver(const std::filesystem::path& library);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// Whether the library is one of warpemu's.
+  /// Whether the emulator is behind it, and no GPU.
   [[nodiscard]] bool is_ours() const;
 
   /// Null if the driver is too old to have it.
