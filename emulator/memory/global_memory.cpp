@@ -94,7 +94,7 @@ const Allocation* GlobalMemory::place(std::uint64_t address, std::uint64_t bytes
   std::byte* const host = backing.data() + lead;
   bytes_in_use_ += bytes;
   return &insert(std::make_unique<Allocation>(
-      Allocation{address, reach, host, bytes, kind, std::move(name), std::move(backing), true}));
+      Allocation{address, reach, host, bytes, kind, std::move(name), std::move(backing), {}, true}));
 }
 
 const Allocation* GlobalMemory::register_range(std::byte* host, std::uint64_t bytes, std::string name) {
@@ -102,7 +102,7 @@ const Allocation* GlobalMemory::register_range(std::byte* host, std::uint64_t by
   constexpr std::uint64_t address_end = root_entries << leaf_shift;
   const std::scoped_lock lock(mutex_);
   if (address >= address_end || bytes > address_end - address || overlapping(address, bytes) != nullptr) return nullptr;
-  Allocation range{address, bytes, host, bytes, Allocation::Kind::registered, std::move(name), {}, true};
+  Allocation range{address, bytes, host, bytes, Allocation::Kind::registered, std::move(name), {}, {}, true};
   return &insert(std::make_unique<Allocation>(std::move(range)));
 }
 
