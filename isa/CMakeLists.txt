@@ -1,1 +1,2 @@
 warpemu_layer(warpemu_isa fmt::fmt)
+add_subdirectory(devices)

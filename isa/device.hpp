@@ -8,6 +8,8 @@
 
 namespace warpemu::isa {
 
+struct Hardware;
+
 struct DeviceProfile {
   std::string_view name;     ///< As `--device` takes it: `h100`.
   std::string_view product;  ///< As the driver reports it.
@@ -28,8 +30,10 @@ struct DeviceProfile {
   unsigned reserved_shared_bytes_per_block;  ///< The system's part, at the start of a block's window.
   unsigned max_parameter_bytes;
   unsigned max_concurrent_grids;
+  const Hardware* hardware;  ///< Never null; in `isa/hardware.hpp`.
 };
 
+/// Those that are built in, newest first.
 [[nodiscard]] std::span<const DeviceProfile> device_profiles();
 /// Null when there is none of that name.
 [[nodiscard]] const DeviceProfile* find_device(std::string_view name);
