@@ -71,6 +71,7 @@ class Assembler {
       return;
     }
     announce(op);
+    if (op.code == Code::mark) return;
     const Pace pace = pace_of(executable_.program, op);
     if (op.guard) {
       routine_.steps.push_back({.run = handlers::guard,
@@ -169,7 +170,8 @@ Executable::Executable(std::shared_ptr<const ModuleImage> module_image, std::uin
                        const Settings& settings, const Observer* observer)
     : image(std::move(module_image)),
       program(lower_kernel(*image, kernel_index,
-                           {settings.device, settings.schedule_seed, is_stepped_by(observer), settings.fmad})),
+                           {settings.device, settings.schedule_seed, is_stepped_by(observer), settings.fmad,
+                            observer != nullptr && observer->watches_marks()})),
       parameters(lay_out_parameters(image->module(), kernel())),
       cpu_level(settings.cpu),
       cpu(&kernels_for(settings.cpu)),

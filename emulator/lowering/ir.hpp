@@ -99,6 +99,7 @@ enum class Code : std::uint8_t {
   effect,    ///< Calls `Op::effect`.
   barrier,   ///< Sources: number, thread count or 0, and for a reduction a predicate. `immediate` is a `BarrierMode`.
   notify,    ///< Tells the observer that `origin` is next.
+  mark,      ///< Only for an observer's `on_step`: see `emulator/lowering/stretches.hpp`.
 
   // Calls pass words. A call's first source is the callee's address.
   enter,  ///< Results: the function's parameters.

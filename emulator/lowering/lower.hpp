@@ -17,6 +17,8 @@ struct LoweringOptions {
   /// Announces every PTX instruction with `notify`, and keeps every one where it was written.
   bool observed = false;
   bool fuses = true;
+  /// Starts each stretch with a `mark`.
+  bool marked = false;
 };
 
 /// Lowers a kernel and all that it may call, up to but without register allocation. Throws a `Fault` when the kernel,

@@ -13,6 +13,8 @@ bool ObserverGroup::watches_instructions() const {
   return std::ranges::any_of(of_warps_, &Observer::watches_instructions);
 }
 
+bool ObserverGroup::watches_marks() const { return std::ranges::any_of(of_warps_, &Observer::watches_marks); }
+
 bool ObserverGroup::watches_step(const ir::Op& op) const {
   return std::ranges::any_of(of_warps_, [&](const Observer* member) { return member->watches_step(op); });
 }
@@ -61,6 +63,10 @@ void ObserverGroup::on_call(const WarpEvent& where, std::uint32_t frame) {
 
 void ObserverGroup::on_return(const WarpEvent& where, std::uint32_t frame) {
   for (Observer* member : of_warps_) member->on_return(where, frame);
+}
+
+void ObserverGroup::on_child_launch(const WarpEvent& where) {
+  for (Observer* member : of_warps_) member->on_child_launch(where);
 }
 
 void ObserverGroup::on_exit(const WarpEvent& where) {

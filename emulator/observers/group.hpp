@@ -16,6 +16,7 @@ class ObserverGroup : public Observer {
 
   [[nodiscard]] bool watches_warps() const override { return !of_warps_.empty(); }
   [[nodiscard]] bool watches_instructions() const override;
+  [[nodiscard]] bool watches_marks() const override;
   [[nodiscard]] bool watches_step(const ir::Op& op) const override;
   [[nodiscard]] bool watches_order() const override;
   [[nodiscard]] bool takes_blocks_in_parallel() const override;
@@ -31,6 +32,7 @@ class ObserverGroup : public Observer {
   void on_barrier(const Launch& launch, const Block& block, unsigned number, std::uint32_t warps) override;
   void on_call(const WarpEvent& where, std::uint32_t frame) override;
   void on_return(const WarpEvent& where, std::uint32_t frame) override;
+  void on_child_launch(const WarpEvent& where) override;
   void on_exit(const WarpEvent& where) override;
   void on_block_start(const Launch& launch, const Block& block) override;
   void on_block_end(const Launch& launch, const Block& block) override;

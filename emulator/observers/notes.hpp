@@ -9,7 +9,7 @@
 namespace warpemu::emulator {
 
 /// Each tool that takes notes has a page of its own.
-enum class NotePage : std::uint8_t { races, memory, values, synchronisation };
+enum class NotePage : std::uint8_t { races, memory, values, synchronisation, profile };
 
 /// The machine never reads them, and they end with their block, allocation or task. A block's pass to the next block
 /// that takes its place, of whatever kernel. Writing a page needs the same care as writing a vector.

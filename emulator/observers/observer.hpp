@@ -124,6 +124,8 @@ class Observer {
   [[nodiscard]] virtual bool watches_warps() const { return true; }
   /// Whether it wants `on_instruction` too. Kernels are then lowered without optimisation, and run a warp at a time.
   [[nodiscard]] virtual bool watches_instructions() const { return watches_warps(); }
+  /// Whether kernels get `mark` operations, by which PTX's instructions can be counted in optimised code.
+  [[nodiscard]] virtual bool watches_marks() const { return false; }
   /// Whether it wants `on_step` for this operation. Asked when a kernel is assembled.
   [[nodiscard]] virtual bool watches_step(const ir::Op& /*op*/) const { return false; }
   /// Whether it wants the events of tasks. A stream's last ticket is then kept until the host has waited for it.
@@ -152,6 +154,8 @@ class Observer {
   /// At the call, once the callee's frame is open, and at the `ret`, while it still is. `frame` is into `Warp::frames`.
   virtual void on_call(const WarpEvent& /*where*/, std::uint32_t /*frame*/) {}
   virtual void on_return(const WarpEvent& /*where*/, std::uint32_t /*frame*/) {}
+  /// When one thread's launch of a grid has been accepted.
+  virtual void on_child_launch(const WarpEvent& /*where*/) {}
   /// While the lanes are still live. The site has no instruction.
   virtual void on_exit(const WarpEvent& /*where*/) {}
 

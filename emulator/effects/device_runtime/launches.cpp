@@ -58,10 +58,14 @@ Status launch(const Caller& caller, const Purpose& purpose, const ParameterBuffe
     // On a GPU every ancestor keeps its place in the pool, which is what ends an endless recursion.
     return Status::launch_pending_count_exceeded;
   }
-  return enqueue(
+  const Status status = enqueue(
       caller, stream,
       LaunchRequest{
           parent.module, *kernel, shape, {buffer.host, buffer.host + executable.parameters.bytes}, parent.device});
+  if (const Context& context = context_of(caller); status == Status::success && context.observer != nullptr) {
+    context.observer->on_child_launch(context.event(*caller.call().step().op, lane_bit(caller.lane())));
+  }
+  return status;
 }
 
 /// A launch uses its buffer up, also when it fails.

@@ -70,7 +70,7 @@ void Builder::emit(ir::Op op) {
   op.origin = instruction_;
   const bool harmless =
       ir::is_pure(op.code) && std::ranges::all_of(op.results, [&](Value result) { return is_temporary(result); });
-  if (!harmless && op.code != Code::notify) op.guard = guard_;
+  if (!harmless && op.code != Code::notify && op.code != Code::mark) op.guard = guard_;
   ops().push_back(std::move(op));
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "emulator/effects/catalogue.hpp"
+#include "emulator/lowering/stretches.hpp"
 #include "isa/lane/warp.hpp"
 
 namespace warpemu::emulator {
@@ -163,6 +164,14 @@ void translate_instruction(Builder& builder, const Instruction& instruction) {
   (is_plain ? found->second : translate_effect)(builder, instruction);
 }
 
+void mark_stretch(Builder& builder, std::uint32_t index) {
+  const std::vector<Instruction>& body = builder.source().body;
+  if (index != 0 && !builder.starts_block(index) && !body[index].guard && !ends_stretch(body[index - 1])) return;
+  ir::Op mark{.code = Code::mark, .immediate = index};
+  if (builder.guard()) mark.sources = {builder.guard()->predicate};
+  builder.emit(std::move(mark));
+}
+
 }  // namespace
 
 ir::Function translate_function(ProgramBuilder& program, const isa::Function& source) {
@@ -174,6 +183,7 @@ ir::Function translate_function(ProgramBuilder& program, const isa::Function& so
     const Instruction& instruction = source.body[index];
     builder.begin(&instruction);
     if (program.options().observed) builder.emit({.code = Code::notify});
+    if (program.options().marked) mark_stretch(builder, index);
     try {
       translate_instruction(builder, instruction);
     } catch (const Refusal& refusal) {
