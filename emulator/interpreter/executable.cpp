@@ -81,8 +81,9 @@ class Assembler {
                                 .pace = pace == Pace::exit ? Pace::guarded_exit : pace});
     }
     add_step(handler_for(op), op).pace = pace;
-    if (observer_ != nullptr && ir::is_access(op.code)) watch_last_step(handlers::watch_access);
-    if (observer_ != nullptr && op.has_members && op.code != Code::effect) watch_last_step(handlers::watch_exchange);
+    if (observer_ == nullptr || !observer_->watches_accesses()) return;
+    if (ir::is_access(op.code)) watch_last_step(handlers::watch_access);
+    if (op.has_members && op.code != Code::effect) watch_last_step(handlers::watch_exchange);
   }
 
  private:

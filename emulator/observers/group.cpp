@@ -13,6 +13,8 @@ bool ObserverGroup::watches_instructions() const {
   return std::ranges::any_of(of_warps_, &Observer::watches_instructions);
 }
 
+bool ObserverGroup::watches_accesses() const { return std::ranges::any_of(of_warps_, &Observer::watches_accesses); }
+
 bool ObserverGroup::watches_marks() const { return std::ranges::any_of(of_warps_, &Observer::watches_marks); }
 
 bool ObserverGroup::watches_step(const ir::Op& op) const {

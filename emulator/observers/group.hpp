@@ -16,6 +16,7 @@ class ObserverGroup : public Observer {
 
   [[nodiscard]] bool watches_warps() const override { return !of_warps_.empty(); }
   [[nodiscard]] bool watches_instructions() const override;
+  [[nodiscard]] bool watches_accesses() const override;
   [[nodiscard]] bool watches_marks() const override;
   [[nodiscard]] bool watches_step(const ir::Op& op) const override;
   [[nodiscard]] bool watches_order() const override;

@@ -124,6 +124,8 @@ class Observer {
   [[nodiscard]] virtual bool watches_warps() const { return true; }
   /// Whether it wants `on_instruction` too. Kernels are then lowered without optimisation, and run a warp at a time.
   [[nodiscard]] virtual bool watches_instructions() const { return watches_warps(); }
+  /// Whether it wants `on_access`, `on_poll` and `on_exchange` for operations too, and not only for effects.
+  [[nodiscard]] virtual bool watches_accesses() const { return true; }
   /// Whether kernels get `mark` operations, by which PTX's instructions can be counted in optimised code.
   [[nodiscard]] virtual bool watches_marks() const { return false; }
   /// Whether it wants `on_step` for this operation. Asked when a kernel is assembled.
