@@ -31,6 +31,10 @@ warpemu_unit_tests(isa isa warpemu_isa)
 warpemu_unit_tests(frontend frontend warpemu_frontend)
 warpemu_unit_tests(emulator emulator warpemu_api)
 warpemu_unit_tests(api runtime/api warpemu_api)
+if(TARGET warpemu-jit)
+  add_dependencies(emulator_tests warpemu-jit)
+  add_dependencies(api_tests warpemu-jit)
+endif()
 
 add_subdirectory(conformance/approximations)
 

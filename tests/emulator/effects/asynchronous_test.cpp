@@ -16,7 +16,7 @@ namespace {
 
 const std::string header = ".version 8.6 .target sm_90a .address_size 64 ";
 
-/// Writes "2 " when line 2 is reached, and "2:load-global-16 " for its access.
+/// Writes "2 " when line 2 is reached, and "2:load-global-16 " for its access, in brackets if it has only started.
 class Diary : public Observer {
  public:
   void on_instruction(const WarpEvent& where) override {
@@ -24,8 +24,9 @@ class Diary : public Observer {
   }
   void on_access(const WarpEvent& where, const AccessEvent& access) override {
     const char* kind = access.kind == AccessKind::load ? "load" : access.kind == AccessKind::store ? "store" : "atomic";
-    if (line_of(where) > 1)
-      text += fmt::format("{}:{}-{}-{} ", line_of(where), kind, name_of(access.space), access.bytes);
+    if (line_of(where) <= 1) return;
+    const std::string entry = fmt::format("{}:{}-{}-{}", line_of(where), kind, name_of(access.space), access.bytes);
+    text += access.timing == Timing::started ? "(" + entry + ") " : entry + " ";
   }
 
   std::string text;
@@ -50,16 +51,16 @@ std::string diary_of(const std::string& lines) {
   return diary.text;
 }
 
-TEST_CASE("an observer hears of a copy's accesses when they happen, under the copy's own line") {
+TEST_CASE("an observer hears of a copy's accesses when they start and happen, under the copy's own line") {
   CHECK(diary_of("\ncp.async.ca.shared.global [tile], [%out], 16, 5;\ncp.async.wait_all;") ==
-        "2 2:load-global-5 3 2:store-shared-16 ");
+        "2 2:load-global-5 (2:store-shared-16) 3 2:store-shared-16 ");
   CHECK(diary_of("mbarrier.arrive.expect_tx.shared.b64 _, [gate], 32;"
                  "\ncp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [tile], [%out], 32, [gate];"
                  "\nmbarrier.test_wait.parity.shared.b64 %p0, [gate], 0;") ==
-        "2 2:load-global-32 3 3:load-shared-8 2:store-shared-32 2:atomic-shared-8 ");
+        "2 2:load-global-32 (2:store-shared-32) 3 3:load-shared-8 2:store-shared-32 2:atomic-shared-8 ");
   CHECK(diary_of("\ncp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [%out], [tile], 32;"
                  "\ncp.async.bulk.commit_group;\ncp.async.bulk.wait_group 0;") ==
-        "2 3 4 2:load-shared-32 2:atomic-global-32 ");
+        "2 (2:load-shared-32) 3 4 2:load-shared-32 2:atomic-global-32 ");
 }
 
 // Thread 32 of block 0 multicasts rows of 32 words into one stage. The first warp of each block adds them up, and
