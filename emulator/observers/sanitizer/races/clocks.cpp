@@ -174,6 +174,16 @@ Knowledge Clocks::take_lane_knowledge(WarpClocks& warp, LaneMask lanes) {
   return knowledge;
 }
 
+void Clocks::pool_knowledge(const Threads& threads) {
+  WarpClocks& clocks = warps_[threads.warp];
+  if ((clocks.informed & threads.lanes) != 0) acquire(threads, take_lane_knowledge(clocks, threads.lanes));
+}
+
+void Clocks::exchange(const Threads& threads) {
+  warps_[threads.warp].loads_horizon = advance(threads.warp);
+  pool_knowledge(threads);
+}
+
 void Clocks::synchronise_block() {
   share_fences(all_lanes >> (warp_size - warps_.size()));
   has_new_fences_ = false;
@@ -190,7 +200,7 @@ void Clocks::synchronise_block() {
 void Clocks::synchronise(const Threads& threads) {
   const Moment now = advance(threads.warp);
   WarpClocks& clocks = warps_[threads.warp];
-  if ((clocks.informed & threads.lanes) != 0) acquire(threads, take_lane_knowledge(clocks, threads.lanes));
+  pool_knowledge(threads);
   if (threads.is_whole) {
     clocks.horizon = now;
     clocks.tiled = 0;

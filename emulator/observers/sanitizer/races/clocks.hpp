@@ -60,8 +60,9 @@ class Clocks {
   void share_fences(std::uint32_t warps);
   void synchronise_block();
   void synchronise(const Threads& threads);
-  /// A shuffle or a vote orders no memory, but loads before it have their values: later stores cannot change them.
-  void finish_loads(unsigned warp) { warps_[warp].loads_horizon = advance(warp); }
+  /// A shuffle or a vote does not order the lanes' stores. But loads before it have their values, which later stores
+  /// cannot change, and what one lane has acquired it passes on, as when it waits for a flag on behalf of its warp.
+  void exchange(const Threads& threads);
   /// For `wgmma`: marks what the warp has read so far, and has a warp learn that of its group's.
   void note_collective(unsigned warp) { warps_[warp].collectives_horizon = advance(warp); }
   void await_collectives(const Threads& threads);
@@ -90,6 +91,7 @@ class Clocks {
   /// Gives a moment after all the warp's accesses so far, and not after any to come.
   Moment advance(unsigned warp);
   static Knowledge take_lane_knowledge(WarpClocks& warp, LaneMask lanes);
+  void pool_knowledge(const Threads& threads);
 
   History* history_ = nullptr;
   Era era_;

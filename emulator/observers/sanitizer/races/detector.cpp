@@ -57,7 +57,7 @@ class Detector : public Checker {
   void on_exchange(const WarpEvent& where, std::span<const Party> parties) override {
     Clocks& clocks = notes_of(where.block).clocks;
     const bool is_barrier = where.op->computation == nullptr;
-    if (!is_barrier) return clocks.finish_loads(where.warp.index);
+    if (!is_barrier) return clocks.exchange(threads_of(where));
     // Several parties have met because they have the same mask, but the lanes of one may differ.
     if (parties.size() > 1 || where.op->sources.back().is_invariant) return clocks.synchronise(threads_of(where));
     const auto* masks = parties.front().registers.row<LaneMask>(where.op->sources.back());
