@@ -23,10 +23,6 @@
 
 namespace warpemu {
 
-namespace emulator {
-class Observer;
-}
-
 /// How far the oldest unfinished launch has come. All is empty and zero when the device is idle.
 struct Progress {
   std::string kernel;
@@ -91,8 +87,6 @@ class WARPEMU_API Device {
  private:
   friend struct internal::Access;
   struct State;
-
-  [[gnu::visibility("hidden")]] Device(const Options& options, emulator::Observer* guest);
 
   std::shared_ptr<State> state_;
 };
