@@ -21,6 +21,8 @@ warpemu_test_with(toolchain/mpi "nvcc;mpirun;mpicxx" ${unittest} test_builds.Mpi
 
 # Whole programs against their expected output.
 set(programs ${PROJECT_SOURCE_DIR}/tests/conformance/programs)
+# These fault or misuse the API on purpose, which the sanitizer reports.
+set(misbehaving "^api/|/(sticky_error|device_assert|error_codes)$")
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${programs} ${programs}/*/*.cu)
 foreach(source IN LISTS sources)
   cmake_path(REMOVE_EXTENSION source OUTPUT_VARIABLE name)
@@ -28,6 +30,9 @@ foreach(source IN LISTS sources)
   warpemu_test_with(program/${name} nvcc ${check} -- ${warpemu} exec)
   warpemu_test_with(program/${name}/1-thread nvcc ${check} -- ${warpemu} exec --threads 1)
   warpemu_test_with(program/${name}/jit nvcc ${check} -- ${warpemu} exec --engine jit)
+  if(NOT name MATCHES ${misbehaving})
+    warpemu_test_with(program/${name}/sanitize nvcc ${check} -- ${warpemu} exec --sanitize)
+  endif()
   if(name MATCHES ^api/)
     warpemu_test_with(program/${name}/cuda-12 ${nvcc12} ${check} --nvcc ${nvcc12} -- ${warpemu} exec)
   endif()
