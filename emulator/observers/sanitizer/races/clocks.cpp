@@ -26,6 +26,7 @@ void Clocks::start(History& history, const Actor& actor, const Knowledge& known,
   earlier_eras_.clear();
   latest_ = horizon_ = era_.begin;
   known_ = known;
+  finished_loads_ = {};
   has_new_fences_ = false;
   warps_.resize(warps);
   // Older horizons can stay, since they lie before all of this block's moments.
@@ -72,6 +73,7 @@ bool Clocks::is_after(Stamp earlier, const Actor& other, bool is_delivery, unsig
        ((clocks.tiled & lane_bit(lane)) != 0 && moment < clocks.lane_horizons[lane][earlier.lane()]))) {
     return true;
   }
+  if (!earlier.writes() && moment < finished_loads_.until(subject(other, Part::whole))) return true;
   const auto is_in = [&](const Knowledge& knowledge) {
     if (knowledge.is_empty()) return false;
     const auto has = [&](Part part, unsigned index) { return moment < knowledge.until(subject(other, part, index)); };
@@ -136,6 +138,12 @@ Knowledge Clocks::all_known() const {
     for (const unsigned lane : EachLane(warp.informed)) knowledge.learn(warp.lane_known[lane]);
   }
   return knowledge;
+}
+
+Knowledge Clocks::finished_loads() const {
+  Knowledge loads = finished_loads_;
+  if (horizon_ != actor().id) loads.learn(subject(actor(), Part::whole), horizon_);
+  return loads;
 }
 
 void Clocks::fence(const Threads& threads, Scope scope) {

@@ -55,6 +55,11 @@ class Clocks {
   /// All that any thread has acquired.
   [[nodiscard]] Knowledge all_known() const;
 
+  /// Loads before a block's barrier have their values, so a signal orders them without a fence. This gives those of the
+  /// block and of all that it has heard from, which are kept for the block as a whole.
+  [[nodiscard]] Knowledge finished_loads() const;
+  void hear_of_finished_loads(const Knowledge& loads) { finished_loads_.learn(loads); }
+
   void fence(const Threads& threads, Scope scope);
   /// A fence before a barrier serves a strong write after it by another warp, as it does on a GPU.
   void share_fences(std::uint32_t warps);
@@ -99,6 +104,7 @@ class Clocks {
   Moment latest_ = 0;
   Moment horizon_ = 0;
   Knowledge known_;
+  Knowledge finished_loads_;
   std::vector<WarpClocks> warps_;
   bool has_new_fences_ = false;
 };

@@ -1,6 +1,7 @@
 #include "emulator/observers/sanitizer/races/flags.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "emulator/interpreter/context.hpp"
 
@@ -38,6 +39,7 @@ AllocationNotes& notes_of(const Allocation& allocation) {
   return *allocation.notes.find<AllocationNotes>(NotePage::races);
 }
 
+/// The reader's block also hears of the finished loads.
 Knowledge released_at(const Allocation& allocation, std::uint64_t word, ActorNotes& reader) {
   AllocationNotes& notes = notes_of(allocation);
   if (!notes.has_releases) return {};
@@ -47,25 +49,43 @@ Knowledge released_at(const Allocation& allocation, std::uint64_t word, ActorNot
   if (found == notes.releases.end() || found->second.last_root < activity.floor) return {};
   reader.has_learnt_from_other_work |=
       found->second.first_root != activity.root || found->second.last_root != activity.root;
+  reader.clocks.hear_of_finished_loads(found->second.finished_loads);
   return found->second.knowledge;
+}
+
+void publish(const Allocation& allocation, std::uint64_t address, const Activity& activity,
+             Knowledge AllocationNotes::Released::* part, const Knowledge& knowledge) {
+  AllocationNotes& notes = notes_of(allocation);
+  const std::scoped_lock lock(notes.mutex);
+  notes.has_releases = true;
+  AllocationNotes::Released& released = notes.releases[address];
+  if (released.last_root < activity.floor) released = {.first_root = activity.root, .last_root = activity.root};
+  (released.*part).learn(knowledge);
+  released.first_root = std::min(released.first_root, activity.root);
+  released.last_root = std::max(released.last_root, activity.root);
+}
+
+/// A look-back scan that compacts in place relies on this. Only a lone thread's store counts as a signal, since to
+/// remember every word that a warp or an atomic writes would take memory without end.
+void signal_finished_loads(const WarpEvent& where, const AccessEvent& access, const Clocks& clocks) {
+  if (access.kind != AccessKind::store || !std::has_single_bit(where.lanes)) return;
+  for_each_word(where, access, [&](const Shadow& shadow, std::uint64_t word, LaneMask /*lanes*/) {
+    if (shadow.allocation == nullptr) return;
+    if (const Knowledge loads = clocks.finished_loads(); !loads.is_empty())
+      publish(*shadow.allocation, word, *clocks.actor().activity, &AllocationNotes::Released::finished_loads, loads);
+  });
 }
 
 }  // namespace
 
 void release_at(const Allocation& allocation, std::uint64_t address, const Activity& activity,
                 const Knowledge& knowledge) {
-  AllocationNotes& notes = notes_of(allocation);
-  const std::scoped_lock lock(notes.mutex);
-  notes.has_releases = true;
-  AllocationNotes::Released& released = notes.releases[address];
-  if (released.last_root < activity.floor) released = {{}, activity.root, activity.root};
-  released.knowledge.learn(knowledge);
-  released.first_root = std::min(released.first_root, activity.root);
-  released.last_root = std::max(released.last_root, activity.root);
+  publish(allocation, address, activity, &AllocationNotes::Released::knowledge, knowledge);
 }
 
 void release_at(Registry& registry, const WarpEvent& where, const AccessEvent& access, const Ordering& ordering) {
   Clocks& clocks = races::notes_of(where.block).clocks;
+  if (ordering.scope == Scope::device) signal_finished_loads(where, access, clocks);
   if (!ordering.releases && clocks.fenced(where.warp.index)[block_level].is_empty()) return;
   const auto widest = static_cast<std::size_t>(ordering.scope);
   Fenced levels = clocks.fenced(where.warp.index);

@@ -46,6 +46,8 @@ struct Shadow {
 struct AllocationNotes {
   struct Released {
     Knowledge knowledge;
+    /// See `Clocks::finished_loads`.
+    Knowledge finished_loads;
     /// The least and the greatest `Activity::root` of those who have added to it.
     Moment first_root = 0;
     Moment last_root = 0;
