@@ -13,6 +13,7 @@ import includes
 
 PROGRAM = "clang-tidy-19"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "warpemu", "tidy")
+REFUSED_FLAG = " -fno-tree-loop-distribute-patterns"  # g++'s own
 
 
 def compile_commands(build: Path) -> dict[Path, str]:
@@ -23,6 +24,15 @@ def compile_commands(build: Path) -> dict[Path, str]:
         Path(os.path.relpath(Path(entry["file"]).resolve(), root)): entry["command"].replace(str(root), "")
         for entry in entries
     }
+
+
+def database_for_clang(build: Path) -> Path:
+    """The folder of a copy of the build's commands that clang accepts."""
+    folder = build / "tidy"
+    folder.mkdir(exist_ok=True)
+    text = (build / "compile_commands.json").read_text()
+    (folder / "compile_commands.json").write_text(text.replace(REFUSED_FLAG, ""))
+    return folder
 
 
 def sources_covering(files: list[Path], compiled: list[Path]) -> list[Path]:
@@ -44,7 +54,7 @@ def fingerprint(source: Path, setting: str) -> str:
 
 
 def check(files: list[Path], build: Path, jobs: int) -> bool:
-    commands = compile_commands(build)
+    commands, database = compile_commands(build), database_for_clang(build)
     version = subprocess.run([PROGRAM, "--version"], capture_output=True, text=True, check=True).stdout
     CACHE.mkdir(parents=True, exist_ok=True)
 
@@ -52,7 +62,7 @@ def check(files: list[Path], build: Path, jobs: int) -> bool:
         mark = CACHE / fingerprint(source, version + commands[source])
         if mark.exists():
             return True
-        result = subprocess.run([PROGRAM, "--quiet", "-p", build, source], capture_output=True, text=True)
+        result = subprocess.run([PROGRAM, "--quiet", "-p", database, source], capture_output=True, text=True)
         if result.returncode:
             print(result.stdout or result.stderr, end="", flush=True)
             return False

@@ -269,7 +269,9 @@ class Memory {
     if constexpr (N == 1 && sizeof(T) >= 4) {
       R::template copy<Count * sizeof(T)>(host, rows[0] + first);
     } else {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
       for (unsigned i = 0; i < Count; ++i) {
         for (unsigned k = 0; k < N; ++k) set_element(host, i * N + k, static_cast<T>(rows[k][first + i]));
       }

@@ -59,7 +59,8 @@ Type required_type(const ArraySpec& spec, const ArrayContext& context) {
 
 Shape required_shape(const ArraySpec& spec, const ArrayContext& context) {
   if (spec.shape) return *spec.shape;
-  if (!context.default_shape) refuse("a count is missing: write TYPE:COUNT[:FILL] with the count in digits, as in f32:1000:iota");
+  if (!context.default_shape)
+    refuse("a count is missing: write TYPE:COUNT[:FILL] with the count in digits, as in f32:1000:iota");
   return *context.default_shape;
 }
 

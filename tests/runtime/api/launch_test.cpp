@@ -41,7 +41,8 @@ TEST_CASE("names, ranges, files and options that are wrong are named") {
   CHECK_THROWS_WITH_AS((void)rig.device.load("nonsense", "text"), Contains("text:1:"), PtxError);
   CHECK_THROWS_AS((void)rig.device.allocate(~std::size_t{0}), OutOfMemory);
   CHECK_THROWS_WITH_AS(Device({.timeout = -1}), Contains("timeout"), InputError);
-  CHECK_THROWS_WITH_AS(Device(Options{}).launch(rig.module.kernel("saxpy"), {}), Contains("another device"), InputError);
+  CHECK_THROWS_WITH_AS(Device(Options{}).launch(rig.module.kernel("saxpy"), {}), Contains("another device"),
+                       InputError);
 }
 
 TEST_CASE("linked texts share functions and variables, and a fault names the right one") {

@@ -128,8 +128,9 @@ TEST_CASE("tolerances") {
 TEST_CASE("a mismatch says where, how many and by how much") {
   CHECK(mismatch("f32:2x2:0,1,2.5,3", "f32:4:iota") ==
         "mismatch in y: 1 of 4 elements differs\n  y[2] (at 1, 0) is 2.5, expected 2: off by 0.5 (2097152 ulps)");
-  CHECK(mismatch("s32:300000:iota", "s32:300000").ends_with(
-      "y[5] is 5, expected 0: off by 5\n  and 299994 more; the worst of all:\n  y[299999] is 299999, expected 0: off by 299999"));
+  CHECK(mismatch("s32:300000:iota", "s32:300000")
+            .ends_with("y[5] is 5, expected 0: off by 5\n  and 299994 more; the worst of all:\n  y[299999] is 299999, "
+                       "expected 0: off by 299999"));
 }
 
 }  // namespace

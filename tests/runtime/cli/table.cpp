@@ -26,7 +26,8 @@ TEST_CASE("one table, saved in many ways") {
            "\xef\xbb\xbf\"1.5\",\"-2\"\n\"3\",\"4,000\"\n",
            "\xff\xfe" + utf16("a\tb\r\n1.5\t-2\r\n3\t4000\r\n", false),
            utf16("1.5,-2\n3,4000\n", true),
-           "Results for 2024\n\n\"Gr\xf6\xdf" "e\n(cm)\",2nd\n1.5,-2\n,\n3,4e3\n",
+           "Results for 2024\n\n\"Gr\xf6\xdf"
+           "e\n(cm)\",2nd\n1.5,-2\n,\n3,4e3\n",
            "sep=;\na;b\n1,5;-2\n3;4.000\n",
            "1.5;-2;\n3;4000;\n;;\n",
            "1,5\t-2\n3\t4 000\n",
