@@ -7,6 +7,9 @@
 namespace warpemu::emulator {
 
 struct LoadedModule::Kernel {
+  Kernel(const LoadedModule& module, std::uint32_t index)
+      : executable{module.image_, index, module.environment_.settings(), module.environment_.warp_observer()} {}
+
   Executable executable;
   jit::Variants variants{executable};
 };
@@ -29,8 +32,7 @@ LoadedModule::Kernel& LoadedModule::lowered(std::uint32_t kernel) {
   if (Kernel* known = kernels_[kernel]) return *known;
   const std::scoped_lock lock(mutex_);
   if (kernels_[kernel] == nullptr) {
-    owned_.push_back(
-        std::unique_ptr<Kernel>(new Kernel{{image_, kernel, environment_.settings(), environment_.warp_observer()}}));
+    owned_.push_back(std::make_unique<Kernel>(*this, kernel));
     kernels_[kernel] = owned_.back().get();
   }
   return *kernels_[kernel];

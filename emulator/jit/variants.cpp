@@ -32,7 +32,7 @@ constexpr double dwarfed_by = 10;
 
 void Variants::Variant::finish(std::string_view image) {
   if (owned) return;
-  owned = std::unique_ptr<Compiled>(new Compiled{Code(image), emitted->legend});
+  owned = std::make_unique<Compiled>(image, emitted->legend);
   compiled = owned.get();
   emitted.reset();
 }

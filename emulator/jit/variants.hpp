@@ -6,6 +6,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string_view>
+#include <utility>
 
 #include "emulator/jit/code.hpp"
 #include "emulator/jit/compiler.hpp"
@@ -14,6 +16,8 @@
 namespace warpemu::emulator::jit {
 
 struct Compiled {
+  Compiled(std::string_view image, Legend sites) : code(image), legend(std::move(sites)) {}
+
   Code code;
   Legend legend;
 };

@@ -1,5 +1,6 @@
 // Removes operations that nothing depends on.
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "emulator/lowering/passes.hpp"
@@ -18,19 +19,19 @@ void remove_dead_code(ir::Function& function) {
   }
 
   // Going backwards frees whole chains in one sweep.
-  for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block) {
+  for (auto& block : std::views::reverse(function.blocks)) {
     std::vector<ir::Op> kept;
-    for (auto op = block->ops.rbegin(); op != block->ops.rend(); ++op) {
-      const bool unread = std::ranges::all_of(op->results, [&](ir::Value result) { return reads[result.index] == 0; });
-      if (unread && ir::is_pure(op->code)) {
-        count_reads(*op, -1);
+    for (ir::Op& op : std::views::reverse(block.ops)) {
+      const bool unread = std::ranges::all_of(op.results, [&](ir::Value result) { return reads[result.index] == 0; });
+      if (unread && ir::is_pure(op.code)) {
+        count_reads(op, -1);
         continue;
       }
-      if (unread && op->code == ir::Code::atomic) op->results.clear();
-      kept.push_back(std::move(*op));
+      if (unread && op.code == ir::Code::atomic) op.results.clear();
+      kept.push_back(std::move(op));
     }
     std::ranges::reverse(kept);
-    block->ops = std::move(kept);
+    block.ops = std::move(kept);
   }
 }
 

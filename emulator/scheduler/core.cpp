@@ -272,7 +272,7 @@ bool Scheduler::Core::linger(Lock& lock) {
 }
 
 void Scheduler::Core::handle_stall(Lock& lock) {
-  if (!stall_) stall_.emplace();
+  if (!stall_) stall_ = Stall{};
   if (pool.pending >= environment.settings().limits.pending_launches && !pool.is_exhausted) {
     pool.is_exhausted = true;
   } else if (host_is_helpless()) {

@@ -22,7 +22,7 @@ class Scheduler::Core {
  public:
   using Lock = std::unique_lock<std::mutex>;
 
-  explicit Core(Environment& environment);
+  explicit Core(Environment& machine);
   ~Core();
 
   /// It is held only briefly, so trying for a while is much cheaper than sleeping.

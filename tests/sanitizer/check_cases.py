@@ -19,7 +19,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-SCHEDULES = [[], ["--threads", "1"], *(["--schedule-seed", str(seed)] for seed in range(3))]
+SCHEDULES: list[list[str]] = [[], ["--threads", "1"], *(["--schedule-seed", str(seed)] for seed in range(3))]
 NVCC = ["nvcc", "-arch=sm_90", "-cudart", "shared", "-std=c++17", "-lineinfo", "-g"]
 
 
@@ -51,7 +51,7 @@ def named_lines(findings: list[dict], file: Path) -> set[tuple[str, int]]:
 def check(warpemu: str, file: Path, cases: list[Case]) -> int:
     """Gives the number of failures. A case without marks must be silent."""
     if file.suffix == ".cu":
-        subprocess.run([*NVCC, str(file), "-o", str(file.with_suffix(""))], check=True)
+        subprocess.run([*NVCC, file, "-o", file.with_suffix("")], check=True)
     report, failures = file.with_suffix(".json"), 0
     verb, target = ("exec", file.with_suffix("")) if file.suffix == ".cu" else ("run", file)
     for case in cases:

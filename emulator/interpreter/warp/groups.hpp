@@ -39,10 +39,10 @@ inline void go_on(Group& group) {
 
 // The steps that handlers defer. Each takes a group whose lanes all run the step. Where lanes can differ in where they
 // go, those like the first move and are returned, and the others stay at the step.
-Group& call_function(Context& context, Group& group);
+Group& call_function(Context& context, Group& whole);
 void return_from_function(Context& context, Group& group);
 void exit_threads(Context& context, Group& group);
-Group& branch_by_table(Context& context, Group& group);
+Group& branch_by_table(Context& context, Group& whole);
 
 /// Makes a frame for a call by a group at its step, and returns its index. The group stays where it is.
 std::uint32_t open_frame(Context& context, const Routine& callee, const Group& caller);

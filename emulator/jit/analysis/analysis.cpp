@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "emulator/effects/catalogue.hpp"
@@ -148,9 +149,9 @@ void Analysis::find_liveness() {
       const ir::Block& block = function_.blocks[index];
       for (const std::uint32_t successor : block.successors) blocks_[index].live_out |= blocks_[successor].live_in;
       Set live = blocks_[index].live_out;
-      for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) {
-        step_back(*op, live);
-        if (op->code == Code::barrier && function_.source->is_kernel) crosses_barrier_ |= live;
+      for (const ir::Op& op : std::views::reverse(block.ops)) {
+        step_back(op, live);
+        if (op.code == Code::barrier && function_.source->is_kernel) crosses_barrier_ |= live;
       }
       changed |= update(blocks_[index].live_in, live);
     }
@@ -170,11 +171,11 @@ void Analysis::find_visible_nans() {
   std::size_t visits = 0;
   for (bool changed = true; std::exchange(changed, false);) {
     if (visits > most_visits) shows_nan_bits_.set();
-    for (auto block = function_.blocks.rbegin(); block != function_.blocks.rend(); ++block) {
-      for (auto op = block->ops.rbegin(); op != block->ops.rend(); ++op) {
+    for (const auto& block : std::views::reverse(function_.blocks)) {
+      for (const ir::Op& op : std::views::reverse(block.ops)) {
         ++visits;
-        if (!sees_nan_bits(*op)) continue;
-        for (const ir::Value source : op->sources)
+        if (!sees_nan_bits(op)) continue;
+        for (const ir::Value source : op.sources)
           changed |= !source.is_invariant && !shows_nan_bits_.test_set(source.index);
       }
     }

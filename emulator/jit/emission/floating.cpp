@@ -1,6 +1,7 @@
 // LLVM promises nothing about the bits of a NaN that it computes, so those that can be seen are made here from
 // integers.
 #include <bit>
+#include <ranges>
 #include <stdexcept>
 
 #include "emulator/jit/emission/arithmetic.hpp"
@@ -72,8 +73,7 @@ class Floats {
     const Label after = out_.new_label();
     const Label search = out_.aside([&] {
       Term nan = constant(type_, default_double_nan);
-      for (auto source = sources.rbegin(); source != sources.rend(); ++source)
-        nan = out_.select(is_nan(*source), *source, nan);
+      for (const Term& source : std::views::reverse(sources)) nan = out_.select(is_nan(source), source, nan);
       out_.store(out_.select(invalid, out_.binary("or", nan, double_quiet_bit), result), settled);
       out_.jump(after);
     });

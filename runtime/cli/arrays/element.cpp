@@ -191,8 +191,9 @@ Bits to_element(Type type, Value value) {
   }
   const Bits ones = all_ones(type);
   const bool takes_negatives = isa::is_signed(type) || isa::kind_of(type) == isa::TypeKind::bits;
-  const Value least = takes_negatives ? -static_cast<Value>((ones / 2) + 1) : 0;
-  const Value most = isa::is_signed(type) ? ones / 2 : ones;
+  const Bits most_signed = ones / 2;
+  const Value least = takes_negatives ? -static_cast<Value>(most_signed + 1) : 0;
+  const Value most = isa::is_signed(type) ? most_signed : ones;
   if (value < least || value > most) {
     refuse("{} is out of range for {}, which holds {:.0f} to {:.0f}", spell(value), isa::name_of(type), least, most);
   }

@@ -23,7 +23,7 @@ extern const char* const ptx;
 
 /// A fresh context with the module above, four zeroed words on the device, a flag on the host, and a blocking stream.
 struct Program {
-  explicit Program(int device = 0);
+  explicit Program(int ordinal = 0);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();

@@ -46,8 +46,8 @@ class Clocks {
   [[nodiscard]] Moment deliver() { return next_moment(); }
   [[nodiscard]] Knowledge deliveries(unsigned barrier) const;
 
-  /// Whether an access by `actor`, which may be this block, is ordered before what a thread does now.
-  [[nodiscard]] bool is_after(Stamp earlier, const Actor& actor, bool is_delivery, unsigned warp, unsigned lane) const;
+  /// Whether an access by `other`, which may be this block, is ordered before what a thread does now.
+  [[nodiscard]] bool is_after(Stamp earlier, const Actor& other, bool is_delivery, unsigned warp, unsigned lane) const;
 
   /// All that the threads have done and know.
   [[nodiscard]] Knowledge release(const Threads& threads);
