@@ -32,9 +32,10 @@ def run(*command: str | Path) -> tuple[float, float]:
     return 1e3 * elapsed, usage.ru_maxrss * 1024 / 1e6
 
 
-def kernel_times(driver: str, threads: int) -> dict[str, float]:
+def kernel_times(driver: str, engine: str, threads: int) -> dict[str, float]:
     options = ["--driver", driver, "--no-pocl", "--json", "--only", ",".join(COMPUTE_BOUND), "--threads", str(threads)]
-    output = subprocess.check_output([sys.executable, HERE / "compare.py", *options])
+    variables = {**os.environ, "WARPEMU_ENGINE": engine}
+    output = subprocess.check_output([sys.executable, HERE / "compare.py", *options], env=variables)
     return {result["name"]: result["timings"]["driver"]["best_ms"] for result in json.loads(output)["workloads"]}
 
 
@@ -44,21 +45,23 @@ def verdict(text: str, passed: bool) -> bool:
 
 
 def check_start(warpemu: str) -> bool:
-    median = statistics.median(run(warpemu, "run", SAXPY)[0] for _ in range(21))
+    median = statistics.median(run(warpemu, "run", "-q", SAXPY)[0] for _ in range(21))
     return verdict(f"start to exit of samples/saxpy: {median:.1f} ms (under {MAX_START_MS})", median < MAX_START_MS)
 
 
-def check_speed_up(driver: str) -> bool:
+def check_speed_up(driver: str, engine: str) -> bool:
+    """Under `auto`, the two runs might not use the same engine."""
     if len(os.sched_getaffinity(0)) < 2:
         return verdict("two threads over one: not measured, as there is only one processor", True)
-    one, two = kernel_times(driver, 1), kernel_times(driver, 2)
+    one, two = kernel_times(driver, engine, 1), kernel_times(driver, engine, 2)
     ratios = {name: one[name] / two[name] for name in COMPUTE_BOUND}
     listed = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
-    return verdict(f"two threads over one: {listed} (at least {MIN_SPEED_UP})", min(ratios.values()) >= MIN_SPEED_UP)
+    text = f"two threads over one, {engine}: {listed} (at least {MIN_SPEED_UP})"
+    return verdict(text, min(ratios.values()) >= MIN_SPEED_UP)
 
 
 def check_memory(warpemu: str) -> bool:
-    peak = run(warpemu, "run", SAXPY, "--grid", str(HUGE_GRID))[1]
+    peak = run(warpemu, "run", "-q", SAXPY, "--grid", str(HUGE_GRID))[1]
     return verdict(
         f"peak memory with {HUGE_GRID:,} blocks: {peak:.1f} MB (under {MAX_MEMORY_MB})", peak < MAX_MEMORY_MB
     )
@@ -70,7 +73,8 @@ def main() -> int:
     parser.add_argument("--driver", metavar="PATH", required=True, help="warpemu's libcuda.so.1")
     options = parser.parse_args()
     try:
-        passed = [check_start(options.warpemu), check_speed_up(options.driver), check_memory(options.warpemu)]
+        passed = [check_start(options.warpemu), check_memory(options.warpemu)]
+        passed += [check_speed_up(options.driver, engine) for engine in ("interpreter", "jit")]
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"cannot measure: {error}")
     return 0 if all(passed) else 1
