@@ -15,8 +15,16 @@ namespace {
 using ir::Code;
 using isa::Row;
 
+constexpr std::size_t wide_bytes = 16;
+
 /// Hosts have no portable 128-bit atomics, and PTX promises nothing between atomics of different sizes.
-constinit std::mutex wide_atomics;
+std::mutex& lock_of_wide(const void* memory) {
+  struct alignas(64) Stripe {
+    std::mutex mutex;
+  };
+  static constinit std::array<Stripe, 61> stripes;
+  return stripes[reinterpret_cast<std::uintptr_t>(memory) / wide_bytes % stripes.size()].mutex;
+}
 
 class Access {
  public:
@@ -50,9 +58,11 @@ class Access {
       T* memory = reinterpret_cast<T*>(location.host);
       if (op_.type == isa::Type::b128) {
         access_wide(kind, reinterpret_cast<std::uint64_t*>(memory), lane);
-        continue;
+      } else if (op_.is_indivisible && location.space == isa::Space::global) {
+        access_at_once(kind, memory, lane);
+      } else {
+        access_elements(kind, memory, location.space, lane);
       }
-      for (std::size_t i = 0; i < count_; ++i) access_element(kind, memory[i], location.space, i, lane);
     }
     for (std::size_t i = 0; i < op_.results.size(); ++i) registers_.write(op_.results[i], results_[i], lanes);
 
@@ -65,6 +75,38 @@ class Access {
   }
 
  private:
+  template <class T>
+  void access_elements(AccessKind kind, T* memory, isa::Space space, unsigned lane) {
+    for (std::size_t i = 0; i < count_; ++i) access_element(kind, memory[i], space, i, lane);
+  }
+
+  template <class T>
+  void access_at_once(AccessKind kind, T* memory, unsigned lane) {
+    switch (count_ * sizeof(T)) {
+      case 2: return access_packed<T>(kind, *reinterpret_cast<std::uint16_t*>(memory), lane);
+      case 4: return access_packed<T>(kind, *reinterpret_cast<std::uint32_t*>(memory), lane);
+      case 8: return access_packed<T>(kind, *reinterpret_cast<std::uint64_t*>(memory), lane);
+      default: {
+        const std::scoped_lock lock(lock_of_wide(memory));
+        access_elements(kind, memory, isa::Space::global, lane);
+      }
+    }
+  }
+
+  /// A vector of `T` that fits one of the host's atomics.
+  template <class T, class Packed>
+  void access_packed(AccessKind kind, Packed& memory, unsigned lane) {
+    const std::atomic_ref cell(memory);
+    const Packed old = cell.load(std::memory_order_acquire);
+    std::array<T, sizeof(std::uint64_t) / sizeof(T)> elements{};
+    std::memcpy(elements.data(), &old, sizeof old);
+    access_elements(kind, elements.data(), isa::Space::global, lane);
+    if (kind == AccessKind::load) return;
+    Packed fresh{};
+    std::memcpy(&fresh, elements.data(), sizeof fresh);
+    cell.store(fresh, std::memory_order_release);
+  }
+
   template <class T>
   void access_element(AccessKind kind, T& memory, isa::Space space, std::size_t element, unsigned lane) {
     if (kind == AccessKind::load) {
@@ -89,7 +131,7 @@ class Access {
   void access_wide(AccessKind kind, std::uint64_t* memory, unsigned lane) {
     using Wide = std::array<std::uint64_t, 2>;
     const auto operand = [&](std::size_t first) { return Wide{sources_[first][lane], sources_[first + 1][lane]}; };
-    const std::scoped_lock lock(wide_atomics);
+    const std::scoped_lock lock(lock_of_wide(memory));
     const Wide old{memory[0], memory[1]};
     see(0, lane, old[0]);
     see(1, lane, old[1]);

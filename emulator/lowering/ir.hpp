@@ -131,6 +131,8 @@ struct Op {
   isa::Space space = isa::Space::generic;
   /// A volatile, relaxed, acquiring or releasing access: other threads may be waiting on it, or it on them.
   bool is_ordered = false;
+  /// A load or store of a vector that other blocks may use at the same time, and must see whole.
+  bool is_indivisible = false;
   bool has_members = false;
   /// `.ftz`, on f32 `add`, `sub`, `mul` and `mad`.
   bool flushes = false;

@@ -354,7 +354,7 @@ class Memory {
       constexpr Space space = S == Space::shared ? S : Space::generic;
       return bytes == 4 ? add_to_memory<space, U32> : add_to_memory<space, U64>;
     }
-    if (op.is_ordered) return nullptr;
+    if (op.is_ordered || op.is_indivisible) return nullptr;
     switch (op.code == ir::Code::load ? op.results.size() : op.sources.size() - 1) {
       case 1:
         return bytes == 1   ? find_plain<S, std::uint8_t, 1>(op)

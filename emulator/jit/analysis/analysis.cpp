@@ -66,7 +66,7 @@ bool Subject::emits(const ir::Op& op) const { return ir::is_pure(op.code) && has
 bool Subject::is_plain_access(const ir::Op& op) const {
   const bool is_flat =
       op.space == Space::global || op.space == Space::shared || (op.space == Space::generic && !uses_stack);
-  return (op.code == Code::load || op.code == Code::store) && !op.is_ordered && is_flat;
+  return (op.code == Code::load || op.code == Code::store) && !op.is_ordered && !op.is_indivisible && is_flat;
 }
 
 Analysis::Analysis(const Subject& subject, const ir::Function& function)

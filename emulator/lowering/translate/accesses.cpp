@@ -43,6 +43,9 @@ ir::Op access(Builder& builder, Code code, const Instruction& instruction, const
   }
   op.is_ordered = code == Code::atomic || modifiers.has("volatile") || modifiers.has("relaxed") ||
                   modifiers.has("acquire") || modifiers.has("release") || modifiers.has("cv");
+  // PTX orders only the elements, but GPUs move an aligned vector at once, and CUB's scans rely on that. Before sm_70
+  // they mark such accesses with `.cg` alone.
+  op.is_indivisible = code != Code::atomic && is_wide && modifiers.vector > 1 && (op.is_ordered || modifiers.has("cg"));
   if (op.type == Type::b128 && !op.is_ordered) op.type = Type::b64;
   return op;
 }
