@@ -60,7 +60,7 @@ Term Emitter::host_or_aim(const Term& fits, const Term& host, const Terms& reque
   const Label after = out_.new_label();
   out_.store(host, found);
   out_.expect(fits, out_.aside([&] {
-    const Term aimed = out_.call(pointer, fixed_pointer(offsetof(Interface, aim)), request);
+    const Term aimed = out_.call_rarely(pointer, fixed_pointer(offsetof(Interface, aim)), request);
     out_.store(aimed, found);
     out_.branch(out_.compare("ne", aimed, {pointer, "null"}), after, failure);
   }));

@@ -279,7 +279,7 @@ void Emitter::spend_budget(std::size_t steps, Label stop) {
   const Label after = out_.new_label();
   out_.expect(out_.compare("sgt", left, 0), out_.aside([&] {
     out_.store(constant(i32, steps_per_budget), budget_);
-    const Term must_stop = out_.call(i32, fixed_pointer(offsetof(Interface, keep_going)), {interface_});
+    const Term must_stop = out_.call_rarely(i32, fixed_pointer(offsetof(Interface, keep_going)), {interface_});
     out_.branch(out_.compare("eq", must_stop, 0), after, stop);
   }));
   out_.jump(after);

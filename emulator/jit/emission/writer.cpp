@@ -187,6 +187,23 @@ Term Writer::call(Type result, const Term& function, const Terms& arguments) {
   return assign(result, fmt::format("call {} {}({})", result.name(), function.text, typed_list(arguments)));
 }
 
+Term Writer::call_rarely(Type result, const Term& function, const Terms& arguments) {
+  std::string name = "@rarely." + result.name();
+  Terms parameters;
+  for (const Term& argument : arguments) {
+    name += "." + argument.type.name();
+    parameters.push_back({argument.type, fmt::format("%argument{}", parameters.size())});
+  }
+  declarations_.insert(fmt::format(R"(define internal preserve_mostcc {0} {1}({2}, ptr %function) noinline #0 {{
+  %result = call {0} %function({2})
+  ret {0} %result
+}}
+)",
+                                   result.name(), name, typed_list(parameters)));
+  return assign(result, fmt::format("call preserve_mostcc {} {}({}, {})", result.name(), name, typed_list(arguments),
+                                    function.typed()));
+}
+
 Term Writer::splat(const Term& scalar, unsigned lanes) {
   const Type type = scalar.type.with_lanes(lanes);
   if (lanes == 1) return scalar;

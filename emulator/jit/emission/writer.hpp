@@ -130,6 +130,8 @@ class Writer {
   /// One whose name ends in its result's type: `fma`, `ctpop`.
   Term intrinsic(std::string_view name, const Terms& arguments);
   Term call(Type result, const Term& function, const Terms& arguments);
+  /// Saves the general registers only when it happens, so that a loop around it need not keep its values in memory.
+  Term call_rarely(Type result, const Term& function, const Terms& arguments);
 
   Term splat(const Term& scalar, unsigned lanes);
   /// Lane `i` of the result is lane `indices[i]` of `a` followed by `b`.
