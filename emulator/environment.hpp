@@ -26,7 +26,7 @@ class Environment {
   Environment(const Settings& settings, Observer* observer);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
-  /// Only while the machine is idle.
+  /// For `Scheduler::set_limits`.
   void set_limits(const Limits& limits) { settings_.limits = limits; }
   [[nodiscard]] const isa::DeviceProfile& device() const { return *settings_.device; }
   [[nodiscard]] Observer* observer() const { return observer_; }

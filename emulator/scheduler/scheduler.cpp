@@ -94,6 +94,11 @@ GridProgress Scheduler::progress() const {
   return {grid->launch.executable->kernel().name, grid->finished * blocks, grid->clusters * blocks};
 }
 
+void Scheduler::set_limits(const Limits& limits) {
+  const Core::Lock lock = core_->lock();
+  core_->environment.set_limits(limits);
+}
+
 void Scheduler::promise_no_more_work() {
   const Core::Lock lock = core_->lock();
   core_->host_is_done = true;

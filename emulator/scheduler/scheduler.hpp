@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "emulator/scheduler/work.hpp"
+#include "emulator/settings.hpp"
 
 namespace warpemu::emulator {
 
@@ -61,6 +62,9 @@ class Scheduler {
   void interrupt();
 
   [[nodiscard]] GridProgress progress() const;
+
+  /// Only while there is no work. Even then a worker may be looking for some, and so reading the limits.
+  void set_limits(const Limits& limits);
 
   /// A hang is an error only when the host cannot end it. That is so when all its threads wait here without a limit, or
   /// from this call until the next `submit`.

@@ -109,7 +109,7 @@ Device& Driver::device(int ordinal) {
 }
 
 void Driver::restore_limits_if_unused() {
-  if (std::ranges::none_of(contexts, &Context::is_active)) machine().environment().set_limits(*first_limits_);
+  if (std::ranges::none_of(contexts, &Context::is_active)) machine().scheduler().set_limits(*first_limits_);
 }
 
 Driver& driver() { return *the_driver.load(std::memory_order_acquire); }

@@ -72,10 +72,9 @@ Status cuCtxSetLimit(Limit limit, std::size_t value) noexcept {
     }
     require(value <= driver().profile().memory_bytes, Status::out_of_memory);
     wait_for_all();
-    emulator::Environment& environment = driver().machine().environment();
-    emulator::Limits limits = environment.settings().limits;
+    emulator::Limits limits = driver().machine().environment().settings().limits;
     limits.*field = value;
-    environment.set_limits(limits);
+    driver().machine().scheduler().set_limits(limits);
   });
 }
 

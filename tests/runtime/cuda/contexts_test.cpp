@@ -100,10 +100,13 @@ TEST_CASE_FIXTURE(Program,
     fault = launch_failed;
     CHECK(cuLaunchKernel(function("stop"), 1, 1, 1, 1, 1, 1, 0, {}, nullptr, nullptr) == success);
   }
+// ThreadSanitizer has a thread of its own, which for all warpemu knows could end the wait.
+#ifndef __SANITIZE_THREAD__
   SUBCASE("a wait that nothing can end") {
     fault = launch_timeout;
     CHECK(cuStreamWaitValue32_v2(stream, words, 1, 0) == success);
   }
+#endif
   Status told = success;
   CHECK(cuStreamAddCallback(
             {}, [](StreamHandle, Status status, void* out) { *static_cast<Status*>(out) = status; }, &told, 0) ==
