@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -16,8 +17,14 @@ HERE = Path(__file__).resolve().parent
 SQUARES = "1 4 9 16"
 
 
+def toolkit_root(nvcc):
+    """nvcc is asked, since what PATH finds may be a script that calls it."""
+    steps = subprocess.run([nvcc, "--dryrun", "-x", "cu", "-c", os.devnull], capture_output=True, text=True, check=True)
+    return Path(re.search(r"^#\$ _HERE_=(.*)", steps.stderr, re.MULTILINE)[1]).resolve().parent
+
+
 def toolkit_folder(nvcc, name):
-    root = Path(shutil.which(nvcc)).resolve().parents[1]
+    root = toolkit_root(nvcc)
     return next(
         path for path in (root / "targets/x86_64-linux" / name, root / f"{name}64", root / name) if path.exists()
     )
