@@ -26,7 +26,7 @@ enum class Engine : std::uint8_t {
 };
 
 struct WARPEMU_API Options {
-  /// The GPU to stand in for; `warpemu devices` lists them.
+  /// The GPU to stand in for; `warpemu devices` lists them. A name that ends in `.toml` is a device's file.
   std::string device = "h100";
   /// Host threads that run blocks; 0 for as many as the process's affinity mask allows.
   unsigned threads = 0;
@@ -62,6 +62,23 @@ struct WARPEMU_API Options {
   std::string sanitize_sarif;
   /// Whether shared memory, and what `malloc` and CUDA allocate, start with a pattern in place of zeros.
   bool poison = false;
+  /// Multiprocessors, for a smaller device; 0 for all that it has.
+  unsigned multiprocessors = 0;
+  /// One of the device's clock levels; 0 for its usual one.
+  unsigned clock_mhz = 0;
+  /// Whether memory has ECC, which takes a share of it on some devices.
+  bool ecc = false;
+  /// The words of device memory that are struck before each launch by the host, and the bits that flip in each.
+  std::uint64_t flips = 0;
+  unsigned flip_bits = 1;
+  /// Chooses the words and the bits.
+  std::uint64_t flip_seed = 0;
+  /// Whether standard error gets a profile of the kernels when the device or the process ends.
+  bool profile = false;
+  /// Files for the profile, which appear then too.
+  std::string profile_json;
+  std::string profile_html;
+  std::string profile_lcov;
 
   /// The defaults, changed by any `WARPEMU_*` variables. Throws `InputError` for a bad value.
   [[nodiscard]] static Options from_environment();
