@@ -25,6 +25,7 @@ enum class FaultKind : std::uint8_t {
   interrupted,
   unsupported,
   out_of_memory,
+  uncorrectable_ecc,
 };
 
 /// Thrown by whatever a warp is doing. The interpreter, which knows where that is, turns it into a `Fault`.

@@ -54,7 +54,8 @@ void warn_of_hang(const emulator::Fault& hang) { std::fputs((render(hang, "warni
 
 }  // namespace
 
-Core::Core(const Options& options) : tools(checked(options)), machine(settings_of(options), tools.observer()) {
+Core::Core(const Options& options, emulator::Observer* guest)
+    : tools(checked(options), guest), machine(settings_of(options), tools.observer()) {
   scheduler().on_possible_hang(warn_of_hang);
 }
 

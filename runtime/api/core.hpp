@@ -26,7 +26,7 @@ struct LoadedPtx {
 class Core {
  public:
   /// Throws `InputError` for an option that cannot be met.
-  explicit Core(const Options& options);
+  explicit Core(const Options& options, emulator::Observer* guest = nullptr);
 
   [[nodiscard]] const isa::DeviceProfile& profile() { return machine.environment().device(); }
   [[nodiscard]] emulator::Scheduler& scheduler() { return machine.scheduler(); }

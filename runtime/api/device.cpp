@@ -43,8 +43,10 @@ std::string read_file(const std::filesystem::path& path) {
 
 }  // namespace
 
-Device::Device(const Options& options) {
-  const std::shared_ptr<Core> core(new Core(options), destroy);
+Device::Device(const Options& options) : Device(options, nullptr) {}
+
+Device::Device(const Options& options, emulator::Observer* guest) {
+  const std::shared_ptr<Core> core(new Core(options, guest), destroy);
   state_ = std::make_shared<State>(State{core, new_stream(core)});
 }
 

@@ -83,7 +83,8 @@ std::string render(const emulator::Fault& fault, std::string_view severity) {
 }
 
 KernelFault publish(const emulator::Fault& fault) {
-  static_assert(static_cast<int>(Fault::Kind::out_of_memory) == static_cast<int>(emulator::FaultKind::out_of_memory));
+  static_assert(static_cast<int>(Fault::Kind::uncorrectable_ecc) ==
+                static_cast<int>(emulator::FaultKind::uncorrectable_ecc));
   Fault facts{.kind = static_cast<Fault::Kind>(fault.kind)};
   if (fault.thread) {
     facts.block = to_dim3(fault.thread->block);

@@ -70,6 +70,11 @@ struct internal::Access {
     return Handle(std::shared_ptr<typename Handle::State>(new typename Handle::State{std::forward<Parts>(parts)...}));
   }
 
+  /// A device with a further observer, if it is not null, which must outlive it.
+  [[nodiscard]] static Device watched_device(const Options& options, emulator::Observer* guest) {
+    return {options, guest};
+  }
+
   template <class Handle>
   [[nodiscard]] static const auto& state(const Handle& handle) {
     return *handle.state_;

@@ -25,17 +25,20 @@ using emulator::WorkEvent;
 /// It has its own lock, since workers may still be running when the process exits.
 class Tools::Set : public emulator::Observer {
  public:
-  explicit Set(const Options& options) {
+  Set(const Options& options, Observer* guest) {
     if (sanitizer_ = Sanitizer::make(options); sanitizer_) sanitizer_->join(group_);
     if (options.poison) group_.add(poison_.emplace(options.schedule_seed.value_or(0)));
     if (options.tree || !options.trace.empty()) group_.add(*this);
+    if (guest != nullptr) group_.add(*guest);
     if (options.tree) observers_.push_back(&tree_.emplace());
     if (options.trace.empty()) return;
     trace_file_.emplace(file_of_this_rank(options.trace));
     observers_.push_back(&timeline_.emplace([this](std::string_view text) { trace_file_->write(text); }));
   }
 
-  [[nodiscard]] Observer* observer() { return sanitizer_ || poison_ ? static_cast<Observer*>(&group_) : this; }
+  [[nodiscard]] Observer* observer() {
+    return sanitizer_ || poison_ || group_.watches_warps() ? static_cast<Observer*>(&group_) : this;
+  }
   [[nodiscard]] Sanitizer* sanitizer() const { return sanitizer_.get(); }
   [[nodiscard]] const emulator::Poison* poison() const { return poison_ ? &*poison_ : nullptr; }
 
@@ -124,9 +127,10 @@ Registry* own_registry() {
 
 }  // namespace
 
-Tools::Tools(const Options& options) {
-  if (!options.tree && options.trace.empty() && !Sanitizer::is_asked_for(options) && !options.poison) return;
-  set_ = std::make_unique<Set>(options);
+Tools::Tools(const Options& options, emulator::Observer* guest) {
+  const bool is_wanted = options.tree || !options.trace.empty() || Sanitizer::is_asked_for(options) || options.poison;
+  if (!is_wanted && guest == nullptr) return;
+  set_ = std::make_unique<Set>(options, guest);
   if (Registry* inherited = latest_registry; own_registry() == nullptr) {
     auto* fresh = new Registry;
     if (!latest_registry.compare_exchange_strong(inherited, fresh)) delete fresh;

@@ -20,8 +20,8 @@ class Sanitizer;
 /// complaints then go to standard error.
 class Tools {
  public:
-  /// Throws `InputError` for a file that cannot be written.
-  explicit Tools(const Options& options);
+  /// Throws `InputError` for a file that cannot be written. A `guest`, which watches warps, comes after the tools.
+  explicit Tools(const Options& options, emulator::Observer* guest = nullptr);
   ~Tools();
 
   /// Null when no tool is asked for.

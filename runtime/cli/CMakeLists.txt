@@ -14,7 +14,7 @@ const std::string_view warpemu::cli::clang_prelude = R"prelude(@prelude@)prelude
 ]])
 
 add_library(warpemu_cli STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/prelude.cpp)
-target_link_libraries(warpemu_cli PUBLIC warpemu_api
+target_link_libraries(warpemu_cli PUBLIC warpemu_diff warpemu_api
                                   PRIVATE Boost::program_options tomlplusplus::tomlplusplus PNG::PNG)
 
 add_executable(warpemu main.cpp)

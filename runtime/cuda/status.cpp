@@ -78,6 +78,7 @@ Status status_of(const emulator::Fault& fault) noexcept {
     case timeout: return Status::launch_timeout;
     case unsupported: return Status::not_supported;
     case out_of_memory: return Status::out_of_memory;
+    case uncorrectable_ecc: return Status::uncorrectable_ecc;
     default: return Status::launch_failed;
   }
 }

@@ -12,8 +12,8 @@ namespace {
 // In the order of `Fault::Kind`.
 constexpr auto fault_names = std::to_array<std::string_view>(
     {"illegal-address", "misaligned-address", "illegal-instruction", "trap", "assertion", "stack-overflow", "deadlock",
-     "timeout", "interrupted", "unsupported", "out-of-memory"});
-static_assert(fault_names.size() == static_cast<std::size_t>(Fault::Kind::out_of_memory) + 1);
+     "timeout", "interrupted", "unsupported", "out-of-memory", "uncorrectable-ecc"});
+static_assert(fault_names.size() == static_cast<std::size_t>(Fault::Kind::uncorrectable_ecc) + 1);
 
 }  // namespace
 

@@ -19,6 +19,7 @@ enum class Status : int {
   invalid_image = 200,
   invalid_context = 201,
   no_binary_for_gpu = 209,
+  uncorrectable_ecc = 214,
   unsupported_limit = 215,
   peer_access_unsupported = 217,
   invalid_ptx = 218,

@@ -23,6 +23,10 @@
 
 namespace warpemu {
 
+namespace emulator {
+class Observer;
+}
+
 /// How far the oldest unfinished launch has come. All is empty and zero when the device is idle.
 struct Progress {
   std::string kernel;
@@ -87,6 +91,8 @@ class WARPEMU_API Device {
  private:
   friend struct internal::Access;
   struct State;
+
+  [[gnu::visibility("hidden")]] Device(const Options& options, emulator::Observer* guest);
 
   std::shared_ptr<State> state_;
 };

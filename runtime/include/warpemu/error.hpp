@@ -48,6 +48,7 @@ struct Fault {
     interrupted,
     unsupported,  ///< Valid PTX that warpemu does not run.
     out_of_memory,
+    uncorrectable_ecc,  ///< More bits of a word had flipped than ECC can correct.
   };
 
   Kind kind = Kind::trap;
