@@ -14,6 +14,10 @@ struct Hardware {
     /// The register file has this many equal parts, and a warp's registers lie in one.
     unsigned register_partitions;
     unsigned shared_bytes;
+    /// The sizes that shared memory can take at the cost of L1, from the least up, and then zeros.
+    std::array<std::uint32_t, 12> carve_outs_kib;
+    /// For all its blocks together; 0 where they never run out.
+    unsigned barriers;
   } granules;
 
   /// For one multiprocessor and cycle.
