@@ -1,4 +1,4 @@
-# What needs no command line: reaching a real GPU, and the format of recordings.
-file(GLOB sources CONFIGURE_DEPENDS gpu/*.cpp recording/*.cpp)
+# What differential testing needs apart from the command line.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(warpemu_diff STATIC ${sources})
 target_link_libraries(warpemu_diff PUBLIC warpemu_api PRIVATE ${CMAKE_DL_LIBS})

@@ -52,8 +52,8 @@ Encoded encode_hex(std::string_view digits) {
 
 class Encoder {
  public:
-  Encoder(const Parameter& parameter, const Workspace& workspace)
-      : parameter_(parameter), type_(find_element_type(parameter.type)), workspace_(workspace) {
+  Encoder(const Parameter& parameter, const Workspace& workspace, const Addresses& elsewhere)
+      : parameter_(parameter), type_(find_element_type(parameter.type)), workspace_(workspace), elsewhere_(elsewhere) {
     // Such as `.f16x2` and `.texref`, which can be given as bits.
     if (!type_ && !parameter.is_array && parameter.size <= sizeof(Bits)) type_ = bits_type(parameter.size);
   }
@@ -88,7 +88,7 @@ class Encoder {
     }
     if (is_digit(text[0]) || text[0] == '-' || text[0] == '.') refuse("{} is not a number", quote(text));
     const Image* image = workspace_.find_image(text);
-    const Bits address = image != nullptr ? image->handle() : address_of(text);
+    const Bits address = image != nullptr ? moved(text, image->handle()) : address_of(text);
     if (is_whole_scalar && (parameter_.size != sizeof address || isa::is_float(*type_))) {
       if (image != nullptr) refuse("{} is a texture or a surface, but the parameter is no 64-bit handle", quote(text));
       refuse("{} is a buffer, but the parameter is no 64-bit pointer", quote(text));
@@ -128,12 +128,18 @@ class Encoder {
     if (*index > entry.array.count()) {
       refuse("{} is past the end of the {} of {}", quote(text), counted(entry.array.count(), "element"), sum.head);
     }
-    return entry.buffer.address() + (*index * isa::bytes_of(entry.array.type));
+    return moved(sum.head, entry.buffer.address()) + (*index * isa::bytes_of(entry.array.type));
+  }
+
+  [[nodiscard]] Bits moved(std::string_view name, Bits here) const {
+    const auto found = elsewhere_.find(name);
+    return found != elsewhere_.end() ? found->second : here;
   }
 
   const Parameter& parameter_;
   std::optional<Type> type_;
   const Workspace& workspace_;
+  const Addresses& elsewhere_;
 };
 
 std::string declaration_of(const Parameter& parameter) {
@@ -167,7 +173,8 @@ std::string signature_of(const Kernel& kernel) {
   return fmt::format("{}({})", kernel.name(), list);
 }
 
-std::vector<Argument> bind_arguments(const Launch& launch, const Kernel& kernel, const Workspace& workspace) {
+std::vector<Argument> bind_arguments(const Launch& launch, const Kernel& kernel, const Workspace& workspace,
+                                     const Addresses& elsewhere) {
   const std::vector<Parameter>& parameters = kernel.parameters();
   const std::vector<Text>& given = launch.arguments;
   if (given.size() != parameters.size()) {
@@ -178,7 +185,7 @@ std::vector<Argument> bind_arguments(const Launch& launch, const Kernel& kernel,
   std::vector<Argument> arguments;
   for (std::size_t i = 0; i < given.size(); ++i) {
     try {
-      arguments.push_back(Encoder(parameters[i], workspace).encode_argument(given[i].text));
+      arguments.push_back(Encoder(parameters[i], workspace, elsewhere).encode_argument(given[i].text));
     } catch (const InputError& error) {
       given[i].origin.fail(fmt::format("{}\n  for argument {}, {}, of {}", error.what(), i + 1,
                                        declaration_of(parameters[i]), signature_of(kernel)));

@@ -15,8 +15,8 @@ namespace warpemu::cli {
 /// `saxpy(.u32 n, .f32 a, .u64 x, .u64 y)`
 [[nodiscard]] std::string signature_of(const Kernel& kernel);
 
-/// Checks each argument against its parameter.
+/// Checks each argument against its parameter. A name in `elsewhere` stands for that address or handle.
 [[nodiscard]] std::vector<Argument> bind_arguments(const Launch& launch, const Kernel& kernel,
-                                                   const Workspace& workspace);
+                                                   const Workspace& workspace, const Addresses& elsewhere = {});
 
 }  // namespace warpemu::cli

@@ -14,19 +14,6 @@ namespace {
 
 using internal::Access;
 
-Kernel choose_kernel(const Module& module, const Job& job, const Launch& launch) {
-  if (!launch.kernel.text.empty()) return launch.kernel.origin.blame([&] { return module.kernel(launch.kernel.text); });
-  const std::vector<Kernel> kernels = module.kernels();
-  if (kernels.size() == 1) return kernels.front();
-  const std::string has = job.ptx.size() == 1 ? fmt::format("'{}' has", job.ptx.front().text) : "the PTX files have";
-  if (kernels.empty()) job.ptx.front().origin.fail(fmt::format("{} no kernel: a kernel starts with .entry", has));
-  std::vector<std::string> spelled;
-  for (const Kernel& kernel : kernels) spelled.push_back(internal::readable_name(kernel.name()));
-  const std::vector<std::string_view> names(spelled.begin(), spelled.end());
-  launch.origin.fail(fmt::format("{} {} kernels, so name one with {}: {}", has, kernels.size(),
-                                 launch.origin.is_in_file() ? "the key 'kernel'" : "--kernel", list_names(names)));
-}
-
 std::function<void(Stream&)> bind_copy(const Copy& copy, const Workspace& workspace) {
   const Array from = copy.from.origin.blame([&] { return workspace.select(copy.from); });
   const Array to = copy.to.origin.blame([&] { return workspace.select(copy.to); });
@@ -60,6 +47,19 @@ void check_events(const std::vector<Launch>& launches) {
 }
 
 }  // namespace
+
+Kernel choose_kernel(const Module& module, const Job& job, const Launch& launch) {
+  if (!launch.kernel.text.empty()) return launch.kernel.origin.blame([&] { return module.kernel(launch.kernel.text); });
+  const std::vector<Kernel> kernels = module.kernels();
+  if (kernels.size() == 1) return kernels.front();
+  const std::string has = job.ptx.size() == 1 ? fmt::format("'{}' has", job.ptx.front().text) : "the PTX files have";
+  if (kernels.empty()) job.ptx.front().origin.fail(fmt::format("{} no kernel: a kernel starts with .entry", has));
+  std::vector<std::string> spelled;
+  for (const Kernel& kernel : kernels) spelled.push_back(internal::readable_name(kernel.name()));
+  const std::vector<std::string_view> names(spelled.begin(), spelled.end());
+  launch.origin.fail(fmt::format("{} {} kernels, so name one with {}: {}", has, kernels.size(),
+                                 launch.origin.is_in_file() ? "the key 'kernel'" : "--kernel", list_names(names)));
+}
 
 Plan::Plan(const Job& job, Device& device, const Module& module, const Workspace& workspace) {
   check_events(job.launches);

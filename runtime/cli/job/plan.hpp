@@ -10,6 +10,9 @@
 
 namespace warpemu::cli {
 
+/// The one that the launch names, or else the module's only one.
+[[nodiscard]] Kernel choose_kernel(const Module& module, const Job& job, const Launch& launch);
+
 class Plan {
  public:
   /// Refuses unknown names, and arguments and copies that do not fit. The job must outlive the plan.

@@ -9,6 +9,7 @@
 #include "runtime/api/sanitizer/sanitizer.hpp"
 #include "runtime/api/state.hpp"
 #include "runtime/cli/job/plan.hpp"
+#include "runtime/cli/job/results.hpp"
 #include "runtime/cli/job/verdicts.hpp"
 #include "runtime/cli/job/watch.hpp"
 #include "runtime/cli/job/workspace.hpp"
@@ -21,35 +22,6 @@ namespace {
 
 constexpr unsigned largest_ptx_mib = 1024;
 
-Array expected_values(const Expectation& expectation, const Array& actual, std::uint64_t seed) {
-  const Selection& selection = expectation.selection;
-  if (!expectation.values.fill) refuse("the values to expect in {} are missing", selection.text);
-  const Array values =
-      make_array(expectation.values,
-                 {.name = selection.name, .seed = seed, .default_type = actual.type, .default_shape = actual.shape});
-  if (values.count() != actual.count()) {
-    refuse("{} to expect for the {} of {}", counted(values.count(), "value"), counted(actual.count(), "element"),
-           selection.text);
-  }
-  return convert(values, actual.type);
-}
-
-/// One line, except that a terminal gets a line for each row of a matrix.
-void print(std::string_view label, const Array& array) {
-  const bool by_rows = array.shape.size() > 1 && console::output_is_terminal();
-  const std::uint64_t row_length = by_rows ? array.count() / std::max<std::uint64_t>(array.shape[0], 1) : array.count();
-  const std::string next_row = "\n" + std::string(label.size() + 3, ' ');
-  console::print(fmt::format("{} = ", label));
-  for_each_chunk(array, [&](std::uint64_t first, Elements elements) {
-    if (console::output_failed()) return;
-    for (std::size_t i = 0; i < elements.size(); ++i) {
-      if (first + i > 0) console::print((first + i) % row_length == 0 ? std::string_view(next_row) : " ");
-      console::print(format_element(array.type, elements[i]));
-    }
-  });
-  console::print("\n");
-}
-
 class Runner {
  public:
   Runner(const Job& job, bool quiet)
@@ -58,8 +30,8 @@ class Runner {
         device_(job.options),
         module_(load_module(device_, job)),
         workspace_(job, device_, module_),
-        plan_(job, device_, module_, workspace_) {
-    prepare_results();
+        plan_(job, device_, module_, workspace_),
+        results_(job, workspace_, quiet) {
     if (job.fault && tools_->sanitizer() != nullptr) tools_->sanitizer()->expect_fault();
     // Output beyond the expected length is wrong whatever it says, and an endless loop must not fill the memory.
     const std::size_t limit = job.output ? (2 * job.output->text.size()) + chunk_bytes : 0;
@@ -87,27 +59,12 @@ class Runner {
     }
     if (!has_results) return status_;
 
-    for (const Selection& selection : job_.prints) print(selection.text, workspace_.select(selection));
-    for (const Save& save : job_.saves) save_one(save);
-    for (std::size_t i = 0; i < expected_.size(); ++i) compare(job_.expectations[i], expected_[i]);
+    status_ = std::max(status_, results_.present());
     if (job_.output) judge(judge_output(*job_.output, *output_), "the output is as expected");
     return status_;
   }
 
  private:
-  /// A mistake in what comes after the launches should not cost their time.
-  void prepare_results() {
-    for (const Selection& selection : job_.prints) selection.origin.blame([&] { return workspace_.select(selection); });
-    for (const Save& save : job_.saves) {
-      save.selection.origin.blame([&] { check_saveable(workspace_.select(save.selection), save.file); });
-    }
-    for (const Expectation& expectation : job_.expectations) {
-      expectation.selection.origin.blame([&] {
-        expected_.push_back(expected_values(expectation, workspace_.select(expectation.selection), job_.seed));
-      });
-    }
-  }
-
   /// Whether all that the job could still give is output that cannot be written, as under `| head`.
   [[nodiscard]] bool nobody_listens() const {
     return console::output_failed() && job_.saves.empty() && job_.expectations.empty() && !job_.output && !job_.fault &&
@@ -133,48 +90,19 @@ class Runner {
         console::flush();
       });
       const std::string trace = internal::file_of_this_rank(job_.options.trace);
-      if (!trace.empty()) note(fmt::format("saved the trace to {}", trace));
+      if (!trace.empty()) results_.note(fmt::format("saved the trace to {}", trace));
     } catch (const InputError& error) {
       console::report_error(error.what());
       status_ = Status::bad_input;
     }
     const internal::Sanitizer* sanitizer = tools_->sanitizer();
     if (sanitizer == nullptr) return;
-    if (!sanitizer->has_findings()) return note("the sanitizer found nothing");
+    if (!sanitizer->has_findings()) return results_.note("the sanitizer found nothing");
     status_ = std::max(status_, Status::failure);
-  }
-
-  /// A file that cannot be written keeps no other from being saved.
-  void save_one(const Save& save) {
-    try {
-      console::flush();  // The file may be standard output.
-      save_array(workspace_.select(save.selection), save.file);
-      note(fmt::format("saved {} to {}", save.selection.text, save.file.path.string()));
-    } catch (const InputError& error) {
-      console::report_error(error.what());
-      status_ = Status::bad_input;
-    }
-  }
-
-  void compare(const Expectation& expectation, const Array& expected) {
-    const Selection& selection = expectation.selection;
-    const Naming naming{selection.name, workspace_.find(selection.name).array.shape, selection.first.value_or(0)};
-    const auto difference = selection.origin.blame(
-        [&] { return describe_mismatch(workspace_.select(selection), expected, expectation.tolerance, naming); });
-    judge(difference, fmt::format("{} is as expected ({})", selection.text, counted(expected.count(), "element")));
   }
 
   void judge(const std::optional<std::string>& difference, std::string_view otherwise) {
-    if (!difference) {
-      note(otherwise);
-      return;
-    }
-    console::report_error(*difference);
-    status_ = std::max(status_, Status::failure);
-  }
-
-  void note(std::string_view text) const {
-    if (!quiet_) console::report(text);
+    status_ = std::max(status_, results_.judge(difference, otherwise));
   }
 
   const Job& job_;
@@ -186,7 +114,7 @@ class Runner {
   Module module_;
   Workspace workspace_;
   Plan plan_;
-  std::vector<Array> expected_;
+  Results results_;
   /// Shared with the device, which may outlive this.
   std::shared_ptr<std::string> output_ = std::make_shared<std::string>();
   Status status_ = Status::success;
@@ -194,20 +122,27 @@ class Runner {
 
 }  // namespace
 
-Module load_module(Device& device, const Job& job) {
-  const isa::DeviceProfile& profile = internal::Access::core(device).profile();
-  const std::vector<Text>& files = job.ptx;
-  std::vector<std::string> contents(files.size());
+std::string read_ptx(const Text& file, const Job& job, const isa::DeviceProfile& profile) {
+  const std::string& path = file.text;
+  return file.origin.blame([&] {
+    if (job.texts.contains(path)) return job.texts.at(path);
+    return is_cuda_source(path) ? compile_device_code(path, profile) : File::open(path).read_all(largest_ptx_mib);
+  });
+}
+
+Module load_quietly(Device& device, const Job& job) {
+  std::vector<std::string> contents(job.ptx.size());
   std::vector<PtxText> texts;
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    const std::string& path = files[i].text;
-    contents[i] = files[i].origin.blame([&] {
-      if (job.texts.contains(path)) return job.texts.at(path);
-      return is_cuda_source(path) ? compile_device_code(path, profile) : File::open(path).read_all(largest_ptx_mib);
-    });
+  for (std::size_t i = 0; i < job.ptx.size(); ++i) {
+    const std::string& path = job.ptx[i].text;
+    contents[i] = read_ptx(job.ptx[i], job, internal::Access::core(device).profile());
     texts.push_back({contents[i], is_cuda_source(path) ? path + ".ptx" : path});
   }
-  Module module = files.front().origin.blame([&] { return device.link(texts); });
+  return job.ptx.front().origin.blame([&] { return device.link(texts); });
+}
+
+Module load_module(Device& device, const Job& job) {
+  Module module = load_quietly(device, job);
   console::report(module.warnings());
   return module;
 }

@@ -3,12 +3,18 @@
 
 #include <filesystem>
 
+#include "isa/device.hpp"
 #include "runtime/cli/job/job.hpp"
 #include "runtime/cli/status.hpp"
 
 namespace warpemu::cli {
 
-/// Reads, compiles and links the job's PTX, and reports any warnings.
+/// Reads or compiles one of the job's files.
+[[nodiscard]] std::string read_ptx(const Text& file, const Job& job, const isa::DeviceProfile& profile);
+
+/// Reads, compiles and links the job's PTX.
+[[nodiscard]] Module load_quietly(Device& device, const Job& job);
+/// The same, and reports any warnings.
 [[nodiscard]] Module load_module(Device& device, const Job& job);
 
 /// Checks all that it can before the first launch, and throws for bad input. Reports faults and mismatches itself, and

@@ -1,8 +1,10 @@
 #include "runtime/cli/job/workspace.hpp"
 
+#include <new>
 #include <variant>
 #include <vector>
 
+#include "runtime/api/state.hpp"
 #include "runtime/cli/job/images.hpp"
 
 namespace warpemu::cli {
@@ -20,13 +22,27 @@ Array variable_contents(const Declaration& variable, const Buffer& memory, std::
   return contents;
 }
 
+Buffer allocate(Device& device, const std::string& name, std::uint64_t bytes, const Addresses& wanted) {
+  const auto& core = internal::Access::state(device).core;
+  const auto address = wanted.find(name);
+  try {
+    if (address != wanted.end() &&
+        core->machine.memory().place(address->second, bytes, emulator::Allocation::Kind::buffer, name) != nullptr) {
+      return internal::Access::make<Buffer>(core, nullptr, address->second, bytes);
+    }
+  } catch (const std::bad_alloc&) {
+    // The device says why.
+  }
+  return device.allocate(bytes, name);
+}
+
 }  // namespace
 
-Workspace::Workspace(const Job& job, Device& device, const Module& module) {
+Workspace::Workspace(const Job& job, Device& device, const Module& module, const Addresses& wanted) {
   for (const Declaration& buffer : job.buffers) {
     buffer.origin.blame([&] {
       const Array contents = make_array(buffer.spec, {.name = buffer.name, .seed = job.seed});
-      Buffer memory = device.allocate(contents.bytes(), buffer.name);
+      Buffer memory = allocate(device, buffer.name, contents.bytes(), wanted);
       // New memory is zero already, and costs nothing until it is touched.
       if (buffer.spec.fill && !std::holds_alternative<Zeros>(*buffer.spec.fill)) copy(contents, memory);
       add(buffer.name, contents, memory);

@@ -9,6 +9,9 @@
 
 namespace warpemu::cli {
 
+/// Where buffers and variables lie on another device, and the handles that images have there.
+using Addresses = std::map<std::string, std::uint64_t, std::less<>>;
+
 class Workspace {
  public:
   struct Entry {
@@ -16,9 +19,10 @@ class Workspace {
     Array array;
   };
 
-  /// Allocates and fills everything.
-  Workspace(const Job& job, Device& device, const Module& module);
+  /// Allocates and fills everything. A buffer lies at its `wanted` address, if it has one and that is free.
+  Workspace(const Job& job, Device& device, const Module& module, const Addresses& wanted = {});
 
+  [[nodiscard]] const std::map<std::string, Entry, std::less<>>& entries() const { return entries_; }
   /// Refuses an unknown name.
   [[nodiscard]] const Entry& find(std::string_view name) const;
   /// Null unless a texture or surface has the name.
