@@ -9,7 +9,7 @@ namespace warpemu::emulator {
 
 struct Executable;
 
-/// Registers and local memory are estimates of a GPU compiler's, so they limit nothing.
+/// Registers and local memory are estimates of a GPU compiler's, so they never make a launch fail.
 struct Footprint {
   std::uint32_t max_threads_per_block = 0;
   std::uint32_t registers = 0;
@@ -19,5 +19,12 @@ struct Footprint {
 };
 
 [[nodiscard]] Footprint footprint_of(const Executable& executable, const isa::DeviceProfile& device);
+
+/// What a GPU's compiler might use, within the kernel's own bounds. It can be more than `Footprint::registers`, which
+/// leaves room for the largest block.
+[[nodiscard]] std::uint32_t estimated_registers(const Executable& executable, const isa::DeviceProfile& device);
+
+/// Static and dynamic, with what lies between them. An absurd size stays absurd, and does not wrap.
+[[nodiscard]] std::uint64_t block_shared_bytes(const Executable& executable, std::uint64_t dynamic_bytes);
 
 }  // namespace warpemu::emulator

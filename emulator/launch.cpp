@@ -5,7 +5,8 @@
 #include <fmt/core.h>
 
 #include "emulator/facts.hpp"
-#include "emulator/memory/address_map.hpp"
+#include "emulator/footprint.hpp"
+#include "emulator/model/occupancy.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -14,9 +15,6 @@ using Kind = Misfit::Kind;
 
 constexpr unsigned first_architecture_with_clusters = 90;
 constexpr std::uint64_t most_blocks_per_cluster = 16;
-
-/// A multiprocessor hands out its shared memory in pieces of this size.
-std::uint64_t shared_granule_bytes(const isa::DeviceProfile& device) { return device.architecture >= 80 ? 128 : 256; }
 
 std::string show(const isa::Extent& extent) { return fmt::format("{},{},{}", extent[0], extent[1], extent[2]); }
 
@@ -108,13 +106,9 @@ std::uint32_t static_shared_bytes(const Executable& executable) {
 
 std::uint32_t blocks_per_multiprocessor(const Executable& executable, const Shape& shape,
                                         const isa::DeviceProfile& device) {
-  const std::uint64_t warps = std::max<std::uint64_t>((volume(shape.block) + warp_size - 1) / warp_size, 1);
-  const std::uint64_t shared =
-      align_up(std::max<std::uint64_t>(executable.program.shared.dynamic_begin + shape.dynamic_shared_bytes, 1),
-               shared_granule_bytes(device));
-  return static_cast<std::uint32_t>(
-      std::min<std::uint64_t>({device.max_blocks_per_multiprocessor, device.max_warps_per_multiprocessor / warps,
-                               device.shared_bytes_per_multiprocessor / shared}));
+  return resident_blocks({.threads = static_cast<std::uint32_t>(volume(shape.block)),
+                          .shared_bytes = block_shared_bytes(executable, shape.dynamic_shared_bytes)},
+                         device);
 }
 
 }  // namespace warpemu::emulator

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/hardware.hpp"
+
 namespace warpemu::isa {
 namespace {
 
@@ -21,12 +23,10 @@ struct Constant {
 constexpr auto constants = std::to_array<Constant>({
     {8, 49152}, {9, 65536}, {10, threads_per_warp},      // shared and constant bytes, warp size
     {11, 2147483647}, {14, 512}, {30, 512}, {51, 32},    // largest pitch; texture, surface and pitch alignment
-    {15, 1}, {31, 1}, {40, 3},                           // overlapping copies and kernels, copy engines
+    {15, 1}, {31, 1},                                    // overlapping copies and kernels
     {19, 1}, {41, 1}, {91, 1}, {99, 1}, {113, 1},        // mapped and registered host memory, unified addresses
-    {32, 1}, {36, 2619000}, {37, 5120}, {38, 52428800},  // ECC, memory clock, bus width, L2 bytes
     {34, 6}, {139, 0x233010de}, {140, 0x16c110de},       // PCI device, product and subsystem
     {44, 1}, {78, 1}, {79, 1}, {80, 1},                  // gather, stream priorities, L1 for global and local memory
-    {87, 2},                                             // single to double precision speed
     {115, 1}, {142, 1}, {144, 1},                        // memory pools on the device and on the host
     {102, 1}, {141, 1}, {145, 1},                        // virtual memory management, likewise
     {122, 1}, {123, 1},                                  // stream memory operations: 64 bits, waiting for NOR
@@ -54,6 +54,7 @@ unsigned value_of(const DeviceProfile& device, int attribute, int ordinal) {
   const auto since = [&](unsigned architecture, unsigned value = 1) {
     return device.architecture >= architecture ? value : 0;
   };
+  const Hardware& hardware = *device.hardware;
   switch (attribute) {
     case 1: return device.max_threads_per_block;
     case 2:
@@ -66,20 +67,26 @@ unsigned value_of(const DeviceProfile& device, int attribute, int ordinal) {
     case 82: return device.registers_per_multiprocessor;
     case 13: return device.clock_mhz * 1000;
     case 16: return device.multiprocessors;
+    case 32: return hardware.memory.ecc_is_on ? 1 : 0;
     case 33: return ordinal;  // PCI bus
+    case 36: return hardware.memory.clock_mhz * 1000;
+    case 37: return hardware.memory.bus_bits;
+    case 38: return hardware.caches.l2_bytes;
     case 39: return device.max_warps_per_multiprocessor * threads_per_warp;
+    case 40: return hardware.host.copy_engines;
     case 75: return device.architecture / 10;
     case 76: return device.architecture % 10;
     case 81: return device.shared_bytes_per_multiprocessor;
+    case 87: return hardware.units.f32_lanes / hardware.units.f64_lanes;
     case 97: return device.max_shared_bytes_per_block;
     case 106: return device.max_blocks_per_multiprocessor;
     case 111: return device.reserved_shared_bytes_per_block;
     case 83: return since(30);  // managed memory
     case 89:
     case 90:
-    case 95: return since(60);              // concurrent managed access, preemption, cooperative launches
-    case 108: return since(80, 32768000);   // persisting L2 bytes
-    case 109: return since(80, 134217728);  // access policy window
+    case 95: return since(60);  // concurrent managed access, preemption, cooperative launches
+    case 108: return since(80, hardware.caches.l2_bytes / 8 * 5);  // persisting L2 bytes
+    case 109: return since(80, 134217728);                         // access policy window
     case 120:
     case 127: return since(90);                   // clusters, tensor maps
     case 126: return std::max(since(90, 4), 1U);  // memory synchronisation domains

@@ -1,4 +1,5 @@
 # The C++ API. The command line, libwarpemu.so and libcuda.so.1 each link it statically.
+find_package(tomlplusplus REQUIRED)
 file(GLOB_RECURSE api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(warpemu_api OBJECT ${api_sources})
 target_include_directories(warpemu_api PUBLIC include)

@@ -2,6 +2,7 @@
 
 #include "emulator/memory/copy.hpp"
 #include "runtime/api/messages.hpp"
+#include "runtime/api/report.hpp"
 #include "runtime/api/state.hpp"
 
 namespace warpemu {
@@ -10,7 +11,11 @@ namespace {
 void prepare_copy(internal::Core& core, std::uint64_t to, std::uint64_t from, std::size_t bytes) {
   core.scheduler().wait_for_all_streams();
   core.throw_any_fault();
-  core.machine.environment().announce_copy(to, from, bytes);
+  try {
+    core.machine.environment().announce_copy(to, from, bytes);
+  } catch (const emulator::Fault& fault) {
+    throw internal::publish(fault);
+  }
 }
 
 }  // namespace

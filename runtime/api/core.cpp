@@ -31,7 +31,7 @@ emulator::Engine engine_of(Engine engine) {
 
 emulator::Settings settings_of(const Options& options) {
   check_ranges(options);
-  return {.device = &device_named(options.device),
+  return {.device = &device_of(options),
           .device_count = options.device_count,
           .threads = options.threads,
           .cpu = cpu_level(options.cpu),

@@ -1,12 +1,9 @@
-#include <array>
-#include <cerrno>
-#include <cstdio>
 #include <new>
-#include <system_error>
 #include <thread>
 #include <utility>
 
 #include "emulator/scheduler/threads.hpp"
+#include "runtime/api/input_file.hpp"
 #include "runtime/api/messages.hpp"
 #include "runtime/api/state.hpp"
 
@@ -26,19 +23,6 @@ void destroy(Core* core) {
 
 Stream new_stream(const std::shared_ptr<Core>& core) {
   return Access::make<Stream>(core, core->scheduler().new_stream());
-}
-
-std::string read_file(const std::filesystem::path& path) {
-  const auto fail = [&](const std::string& why) { internal::refuse("cannot read '{}': {}", path.string(), why); };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  std::string text;
-  std::array<char, 1 << 16> chunk{};
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
-    if (text.size() > largest_ptx_mib << 20) fail(fmt::format("it is larger than {} MiB", largest_ptx_mib));
-  }
-  if (!file || std::ferror(file.get()) != 0) fail(std::generic_category().message(errno));
-  return text;
 }
 
 }  // namespace
@@ -75,7 +59,7 @@ Module Device::link_files(const std::vector<std::filesystem::path>& paths) {
   std::vector<std::string> contents(paths.size());
   std::vector<PtxText> texts;
   for (std::size_t i = 0; i < paths.size(); ++i)
-    texts.push_back({contents[i] = read_file(paths[i]), paths[i].string()});
+    texts.push_back({contents[i] = internal::read_file(paths[i], largest_ptx_mib), paths[i].string()});
   return link(texts);
 }
 

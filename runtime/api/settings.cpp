@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <limits>
 #include <string>
-#include <vector>
+#include <tuple>
 
 #include "runtime/api/messages.hpp"
 #include "runtime/api/sanitizer/sanitizer.hpp"
@@ -17,6 +17,9 @@ namespace {
 constexpr unsigned most_devices = 64;
 constexpr unsigned most_threads = 1024;
 constexpr unsigned most_registers = 255;
+constexpr std::uint64_t most_flips = 1000000;
+/// For a number that only the device can judge.
+constexpr unsigned any_count = std::numeric_limits<unsigned>::max();
 /// Some thirty years, which any clock's arithmetic survives.
 constexpr double longest_timeout = 1e9;
 
@@ -32,6 +35,10 @@ Number parse_number(std::string_view text, Number most, std::string_view what) {
 
 std::uint64_t parse_limit(std::string_view text) {
   return parse_number(text, std::uint64_t{1} << 40, "a whole number up to 2^40");
+}
+
+std::uint64_t parse_seed(std::string_view text) {
+  return parse_number(text, std::numeric_limits<std::uint64_t>::max(), "a whole number, 0 or more");
 }
 
 /// `names` is in the order of `Choice`.
@@ -55,8 +62,32 @@ std::string_view parse_file_to_write(std::string_view text) {
 }
 
 constexpr auto all_settings = std::to_array<Setting>({
-    {"device", "WARPEMU_DEVICE", "NAME", "The GPU to stand in for (default h100); see 'warpemu devices'.",
-     [](Options& options, std::string_view text) { options.device = device_named(text).name; }},
+    {"device", "WARPEMU_DEVICE", "NAME",
+     "The GPU to stand in for (default h100), or its FILE.toml; see 'warpemu devices'.",
+     [](Options& options, std::string_view text) {
+       std::ignore = device_named(text);
+       options.device = text;
+     }},
+    {"sms", "WARPEMU_SMS", "N", "Leave the device only so many multiprocessors.",
+     [](Options& options, std::string_view text) {
+       options.multiprocessors = parse_number(text, any_count, "a number of multiprocessors");
+     }},
+    {"clock", "WARPEMU_CLOCK", "MHZ", "Run at another of the device's clock levels.",
+     [](Options& options, std::string_view text) {
+       options.clock_mhz = parse_number(text, any_count, "a whole number of MHz, such as 875");
+     }},
+    {"ecc", "WARPEMU_ECC", "", "Protect memory with ECC, which takes a share of it on some devices.",
+     [](Options& options, std::string_view text) { options.ecc = parse_truth(text); }},
+    {"flips", "WARPEMU_FLIPS", "N", "Flip bits in so many words of device memory before each launch.",
+     [](Options& options, std::string_view text) {
+       options.flips = parse_number(text, most_flips, "a number of words up to 1000000");
+     }},
+    {"flip-bits", "WARPEMU_FLIP_BITS", "N", "Bits that flip in each such word: 1 (default) or 2.",
+     [](Options& options, std::string_view text) {
+       options.flip_bits = 1 + parse_choice<unsigned>(text, std::to_array<std::string_view>({"1", "2"}));
+     }},
+    {"flip-seed", "WARPEMU_FLIP_SEED", "N", "Chooses the words and the bits (default 0).",
+     [](Options& options, std::string_view text) { options.flip_seed = parse_seed(text); }},
     {"device-count", "WARPEMU_DEVICE_COUNT", "N", "The devices that a CUDA program finds (default 1).",
      [](Options& options, std::string_view text) {
        constexpr std::string_view expected = "a number of devices from 1 to 64";
@@ -90,10 +121,7 @@ constexpr auto all_settings = std::to_array<Setting>({
     {"fmad", "WARPEMU_FMAD", "BOOL", "Fuse mul and add as the GPU's compiler does: true (default) or false.",
      [](Options& options, std::string_view text) { options.fmad = parse_truth(text); }},
     {"schedule-seed", "WARPEMU_SCHEDULE_SEED", "N", "Interleave threads in one reproducible order.",
-     [](Options& options, std::string_view text) {
-       options.schedule_seed =
-           parse_number(text, std::numeric_limits<std::uint64_t>::max(), "a whole number, 0 or more");
-     }},
+     [](Options& options, std::string_view text) { options.schedule_seed = parse_seed(text); }},
     {"poison", "WARPEMU_POISON", "", "Fill fresh memory with a pattern that the seed chooses, not with zeros.",
      [](Options& options, std::string_view text) { options.poison = parse_truth(text); }},
     {"pending-launches", "WARPEMU_PENDING_LAUNCHES", "N", "Launches by kernels that may wait to start (default 2048).",
@@ -128,16 +156,12 @@ void check_ranges(const Options& options) {
   if (options.max_registers > most_registers) {
     refuse("max_registers is {}, but can be at most {}", options.max_registers, most_registers);
   }
+  if (options.flips > most_flips) refuse("flips is {}, but can be at most {}", options.flips, most_flips);
+  if (options.flip_bits != 1 && options.flip_bits != 2)
+    refuse("flip_bits is {}, but must be 1 or 2", options.flip_bits);
   if (!(options.timeout >= 0 && options.timeout <= longest_timeout)) {
     refuse("timeout is {}, but must be from 0 to {} seconds", options.timeout, longest_timeout);
   }
-}
-
-const isa::DeviceProfile& device_named(std::string_view name) {
-  if (const isa::DeviceProfile* device = isa::find_device(name)) return *device;
-  std::vector<std::string_view> names;
-  for (const isa::DeviceProfile& device : isa::device_profiles()) names.push_back(device.name);
-  refuse_unknown("device", name, names);
 }
 
 }  // namespace warpemu::internal

@@ -6,7 +6,7 @@
 
 #include <warpemu/options.hpp>
 
-#include "isa/device.hpp"
+#include "runtime/api/devices.hpp"
 
 namespace warpemu::internal {
 
@@ -23,8 +23,5 @@ struct Setting {
 
 /// Throws `InputError` for a number that no setting would have let through.
 void check_ranges(const Options& options);
-
-/// Throws `InputError`, with a suggestion, when there is none of that name.
-[[nodiscard]] const isa::DeviceProfile& device_named(std::string_view name);
 
 }  // namespace warpemu::internal

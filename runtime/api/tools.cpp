@@ -10,6 +10,7 @@
 
 #include <unistd.h>
 
+#include "emulator/model/bit_flips.hpp"
 #include "emulator/observers/group.hpp"
 #include "emulator/observers/launch_tree.hpp"
 #include "emulator/observers/poison.hpp"
@@ -28,6 +29,9 @@ class Tools::Set : public emulator::Observer {
   Set(const Options& options, Observer* guest) {
     if (sanitizer_ = Sanitizer::make(options); sanitizer_) sanitizer_->join(group_);
     if (options.poison) group_.add(poison_.emplace(options.schedule_seed.value_or(0)));
+    if (options.flips != 0)
+      group_.add(
+          flips_.emplace(emulator::BitFlips::Plan{options.flips, options.flip_bits, options.flip_seed, options.ecc}));
     if (options.tree || !options.trace.empty()) group_.add(*this);
     if (guest != nullptr) group_.add(*guest);
     if (options.tree) observers_.push_back(&tree_.emplace());
@@ -37,7 +41,7 @@ class Tools::Set : public emulator::Observer {
   }
 
   [[nodiscard]] Observer* observer() {
-    return sanitizer_ || poison_ || group_.watches_warps() ? static_cast<Observer*>(&group_) : this;
+    return sanitizer_ || poison_ || flips_ || group_.watches_warps() ? static_cast<Observer*>(&group_) : this;
   }
   [[nodiscard]] Sanitizer* sanitizer() const { return sanitizer_.get(); }
   [[nodiscard]] const emulator::Poison* poison() const { return poison_ ? &*poison_ : nullptr; }
@@ -56,6 +60,7 @@ class Tools::Set : public emulator::Observer {
   void finish(const std::function<void(std::string_view)>& print) {
     if (!stop()) return;
     if (tree_) print(tree_->text());
+    if (flips_) std::fputs(flips_->summary().c_str(), stderr);
     if (sanitizer_) sanitizer_->finish();
     if (failure_) std::rethrow_exception(failure_);
     if (!timeline_) return;
@@ -96,6 +101,7 @@ class Tools::Set : public emulator::Observer {
   /// Its checkers do their own locking.
   std::unique_ptr<Sanitizer> sanitizer_;
   std::optional<emulator::Poison> poison_;
+  std::optional<emulator::BitFlips> flips_;
   emulator::ObserverGroup group_;
 };
 
@@ -128,7 +134,8 @@ Registry* own_registry() {
 }  // namespace
 
 Tools::Tools(const Options& options, emulator::Observer* guest) {
-  const bool is_wanted = options.tree || !options.trace.empty() || Sanitizer::is_asked_for(options) || options.poison;
+  const bool is_wanted = options.tree || !options.trace.empty() || Sanitizer::is_asked_for(options) || options.poison ||
+                         options.flips != 0;
   if (!is_wanted && guest == nullptr) return;
   set_ = std::make_unique<Set>(options, guest);
   if (Registry* inherited = latest_registry; own_registry() == nullptr) {

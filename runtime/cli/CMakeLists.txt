@@ -1,6 +1,5 @@
 # The `warpemu` program. All but its main function is a library, which the unit tests link too.
 find_package(Boost REQUIRED COMPONENTS program_options)
-find_package(tomlplusplus REQUIRED)
 find_package(PNG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -15,7 +14,7 @@ const std::string_view warpemu::cli::clang_prelude = R"prelude(@prelude@)prelude
 
 add_library(warpemu_cli STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/prelude.cpp)
 target_link_libraries(warpemu_cli PUBLIC warpemu_diff warpemu_api
-                                  PRIVATE Boost::program_options tomlplusplus::tomlplusplus PNG::PNG)
+                                  PRIVATE Boost::program_options PNG::PNG)
 
 add_executable(warpemu main.cpp)
 target_link_libraries(warpemu PRIVATE warpemu_cli warpemu_api)

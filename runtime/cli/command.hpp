@@ -70,6 +70,7 @@ struct Command {
 [[nodiscard]] Command env_command();
 [[nodiscard]] Command check_command();
 [[nodiscard]] Command devices_command();
+[[nodiscard]] Command occupancy_command();
 [[nodiscard]] Command isa_command();
 
 }  // namespace warpemu::cli

@@ -17,7 +17,7 @@ std::string overview(const std::vector<Command>& commands) {
       "Usage: warpemu COMMAND [OPTIONS]\n"
       "       warpemu --version\n\n"
       "Commands:\n";
-  for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  for (const Command& command : commands) text += fmt::format("  {:<11}{}\n", command.name, command.summary);
   return text + R"(
 Examples:
   warpemu run samples/saxpy
@@ -32,8 +32,8 @@ mismatch, and 2 for bad input.
 }
 
 Status dispatch(std::vector<std::string> words) {
-  const std::vector commands = {run_command(),   exec_command(),    env_command(),
-                                check_command(), devices_command(), isa_command()};
+  const std::vector commands = {run_command(),     exec_command(),      env_command(), check_command(),
+                                devices_command(), occupancy_command(), isa_command()};
   if (words.empty()) {
     console::report(overview(commands));
     return Status::bad_input;

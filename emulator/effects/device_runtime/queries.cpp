@@ -5,6 +5,7 @@
 
 #include "emulator/effects/device_runtime/call.hpp"
 #include "emulator/footprint.hpp"
+#include "emulator/model/occupancy.hpp"
 #include "isa/cuda_errors.hpp"
 #include "isa/device_attributes.hpp"
 
@@ -116,14 +117,13 @@ Status get_occupancy(Caller& caller) {
   const std::uint64_t out = caller.next_doubleword();
   const Executable* kernel = next_kernel(caller);
   const std::uint32_t threads = caller.next_word();
-  const Shape shape{.block = {threads, 1, 1}, .dynamic_shared_bytes = caller.next_doubleword()};
+  const std::uint64_t dynamic_bytes = caller.next_doubleword();
   if (kernel == nullptr) return Status::invalid_device_function;
   if (static_cast<int>(threads) <= 0 || (HasFlags && caller.next_word() > occupancy_flags))
     return Status::invalid_value;
   const isa::DeviceProfile& device = environment_of(caller).device();
-  const bool can_fit = threads <= footprint_of(*kernel, device).max_threads_per_block &&
-                       shape.dynamic_shared_bytes <= device.max_shared_bytes_per_block;
-  return answer(caller, out, can_fit ? blocks_per_multiprocessor(*kernel, shape, device) : 0);
+  if (threads > footprint_of(*kernel, device).max_threads_per_block) return answer(caller, out, 0U);
+  return answer(caller, out, resident_blocks(reported_needs_of(*kernel, threads, dynamic_bytes, device), device));
 }
 
 constexpr auto calls = std::to_array<SystemCall>({

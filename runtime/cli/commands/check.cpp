@@ -5,6 +5,7 @@
 #include <warpemu/warpemu.hpp>
 
 #include "frontend/frontend.hpp"
+#include "runtime/api/devices.hpp"
 #include "runtime/cli/command.hpp"
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/job/arguments.hpp"
@@ -33,7 +34,7 @@ Status describe_kernels(const Module& module) {
 
 Status check_file(const std::string& path, const Invocation& invocation, const Options& options) {
   const std::string bytes = File::open(path).read_all(largest_ptx_mib);
-  const isa::DeviceProfile& device = *isa::find_device(options.device);
+  const isa::DeviceProfile& device = internal::device_of(options);
   const frontend::LoadResult result = frontend::load_module(bytes, path, device);
   for (const frontend::Diagnostic& diagnostic : result.diagnostics) console::report(frontend::render(diagnostic));
   if (!result.module) return Status::bad_input;

@@ -74,7 +74,7 @@ Status exec(const Invocation& invocation) {
   Words words(invocation.operands().begin(), invocation.operands().end());
   if (words.empty()) refuse("name a program or a .cu file; see 'warpemu exec --help'");
   const Options options = invocation.apply_settings(Options::from_environment());
-  const isa::DeviceProfile& device = internal::device_named(options.device);
+  const isa::DeviceProfile& device = internal::device_of(options);
   if (is_cuda_source(words.front())) {
     const fs::path source = words.front();
     words.front() = fs::path(source).replace_extension();

@@ -56,7 +56,7 @@ std::vector<Option> environment_options() {
 }
 
 std::vector<Variable> environment_for(const Invocation& invocation, bool preload) {
-  (void)invocation.apply_settings(Options::from_environment());
+  (void)internal::device_of(invocation.apply_settings(Options::from_environment()));
   const fs::path folder = library_folder();
   check_for_loader(folder, "LD_LIBRARY_PATH", ":;");
   std::vector variables = {put_first("LD_LIBRARY_PATH", {folder})};
@@ -68,8 +68,9 @@ std::vector<Variable> environment_for(const Invocation& invocation, bool preload
   }
   for (const internal::Setting& setting : internal::settings()) {
     if (const auto value = invocation.value(setting.option)) {
-      variables.push_back(
-          {std::string(setting.variable), setting.placeholder == "FILE" ? absolute_name(*value) : *value});
+      const bool is_file =
+          setting.placeholder == "FILE" || (setting.option == "device" && internal::is_device_file(*value));
+      variables.push_back({std::string(setting.variable), is_file ? absolute_name(*value) : *value});
     }
   }
   if (const auto file = invocation.value("reports")) variables.push_back({"WARPEMU_REPORTS", absolute_name(*file)});

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include <toml++/toml.h>
-
 #include "frontend/source/decoding.hpp"
+#include "runtime/api/toml.hpp"
 #include "runtime/cli/system/file.hpp"
 #include "runtime/cli/text.hpp"
 
@@ -13,15 +12,6 @@ namespace warpemu::cli {
 namespace {
 
 constexpr unsigned largest_text_mib = 16;
-
-/// toml++ starts with what it was parsing, which the caret shows better.
-std::string explain(const toml::parse_error& error) {
-  const std::string_view description = error.description();
-  const Cut parts = cut(description, ':');
-  std::string message(description.starts_with("Error while parsing") && parts.found ? parts.tail : description);
-  if (message.find("escape sequence") != std::string::npos) message += "; write paths with / or in 'single quotes'";
-  return message;
-}
 
 }  // namespace
 
@@ -86,7 +76,7 @@ Node Node::parse_file(const std::filesystem::path& path) {
   try {
     return builder.build(toml::parse(file->text), {});
   } catch (const toml::parse_error& error) {
-    builder.origin_of(error.source()).fail(explain(error));
+    builder.origin_of(error.source()).fail(internal::explain(error));
   }
 }
 

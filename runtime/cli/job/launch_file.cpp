@@ -114,13 +114,16 @@ Launch read_launch(const Node& table) {
   return launch;
 }
 
-void read_options(const Node& table, Options& options) {
+void read_options(const Node& table, const fs::path& folder, Options& options) {
   std::vector<std::string_view> names;
   for (const internal::Setting& setting : internal::settings()) names.push_back(setting.option);
   check_keys(table, names);
   for (const internal::Setting& setting : internal::settings()) {
-    if (const Node* node = table.find(setting.option))
-      node->origin().blame([&] { setting.apply(options, node->scalar()); });
+    const Node* node = table.find(setting.option);
+    if (node == nullptr) continue;
+    const std::string& value = node->scalar();
+    const bool lies_beside = setting.option == "device" && internal::is_device_file(value);
+    node->origin().blame([&] { setting.apply(options, lies_beside ? (folder / value).string() : value); });
   }
 }
 
@@ -221,7 +224,7 @@ Job read_launch_file(const fs::path& path, const Options& options, const fs::pat
   if (const Node* seed = root.find("seed")) job.seed = seed->count();
   const fs::path& results_folder = save_folder.empty() ? folder : save_folder;
   if (const Node* table = root.find("options")) {
-    read_options(*table, job.options);
+    read_options(*table, folder, job.options);
     if (table->find("trace") != nullptr && !job.options.trace.empty())
       job.options.trace = results_folder / job.options.trace;
   }

@@ -1,8 +1,11 @@
-// The calls that say how many blocks fit. Registers never limit that, since ours are only an estimate.
+// The calls that say how many blocks fit.
+#include "emulator/model/occupancy.hpp"
+
 #include <algorithm>
 
 #include "emulator/facts.hpp"
 #include "emulator/launch.hpp"
+#include "isa/hardware.hpp"
 #include "runtime/cuda/code/kernel_launch.hpp"
 #include "runtime/cuda/driver.hpp"
 
@@ -10,16 +13,17 @@ namespace warpemu::cuda {
 namespace {
 
 constexpr int threads_per_warp = 32;
-constexpr int granule_bytes = 128;
 
 int resident_blocks(const Function& function, std::uint64_t threads, std::size_t shared_bytes) {
   // As in NVIDIA's driver, the kernel's own limit on threads does not count.
   const auto most_shared_bytes =
       static_cast<std::size_t>(function.attribute(FunctionAttribute::max_dynamic_shared_bytes));
   if (threads > driver().profile().max_threads_per_block || shared_bytes > most_shared_bytes) return 0;
-  const emulator::Shape shape{.block = {static_cast<std::uint32_t>(threads), 1, 1},
-                              .dynamic_shared_bytes = shared_bytes};
-  return static_cast<int>(blocks_per_multiprocessor(function.executable(), shape, driver().profile()));
+  emulator::BlockNeeds needs =
+      reported_needs_of(function.executable(), static_cast<std::uint32_t>(threads), shared_bytes, driver().profile());
+  if (const int percent = function.attribute(FunctionAttribute::preferred_shared_carveout); percent >= 0)
+    needs.carve_out_percent = percent;
+  return static_cast<int>(emulator::resident_blocks(needs, driver().profile()));
 }
 
 }  // namespace
@@ -73,8 +77,9 @@ Status cuOccupancyAvailableDynamicSMemPerBlock(std::size_t* shared_bytes, Functi
     const Function& found = function_of(function);
     require(blocks > 0 && threads > 0 && resident_blocks(found, threads, 0) >= blocks);
     // NVIDIA's driver forgets each block's reserved part here, so that the answer can be too large. This does the same.
-    const int share =
-        static_cast<int>(driver().profile().shared_bytes_per_multiprocessor) / blocks / granule_bytes * granule_bytes;
+    const isa::DeviceProfile& device = driver().profile();
+    const unsigned granule = device.hardware->granules.shared_bytes;
+    const auto share = static_cast<int>(device.shared_bytes_per_multiprocessor / blocks / granule * granule);
     at(shared_bytes) = std::clamp(share - found.attribute(FunctionAttribute::shared_bytes), 0,
                                   found.attribute(FunctionAttribute::max_dynamic_shared_bytes));
   });

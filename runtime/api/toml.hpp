@@ -1,0 +1,13 @@
+// toml++, which toml.cpp compiles once. As a shared library it would be loaded with libcuda by every CUDA program.
+#pragma once
+
+#define TOML_HEADER_ONLY 0
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+namespace warpemu::internal {
+
+/// What is wrong, without what toml++ says it was parsing.
+[[nodiscard]] std::string explain(const toml::parse_error& error);
+
+}  // namespace warpemu::internal
