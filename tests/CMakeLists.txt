@@ -45,6 +45,8 @@ set_tests_properties(cudart PROPERTIES LABELS unsanitized)
 
 warpemu_unit_tests(cli runtime/cli warpemu_cli warpemu_api)
 target_compile_definitions(cli_tests PRIVATE DOCTEST_CONFIG_VOID_CAST_EXPRESSIONS)
+warpemu_unit_tests(debugger runtime/debugger warpemu_cli warpemu_api)
+target_compile_definitions(debugger_tests PRIVATE DOCTEST_CONFIG_VOID_CAST_EXPRESSIONS)
 
 set(warpemu $<TARGET_FILE:warpemu>)
 add_test(NAME cli COMMAND ${python} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)

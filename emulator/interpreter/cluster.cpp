@@ -129,7 +129,8 @@ class Turn {
       try {
         rules_.random != nullptr ? run_at_random(block, round) : run_in_order(block, round);
       } catch (const Trap&) {
-        if (rules_.random == nullptr) let_earlier_warps_fault(block);
+        // Whoever follows each instruction must see the one that failed come last.
+        if (rules_.random == nullptr && !context_.executable().is_stepped) let_earlier_warps_fault(block);
         throw;
       }
     }

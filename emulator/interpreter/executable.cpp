@@ -8,6 +8,7 @@
 #include "emulator/effects/catalogue.hpp"
 #include "emulator/interpreter/handlers.hpp"
 #include "emulator/interpreter/watching.hpp"
+#include "emulator/lowering/announcements.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -71,7 +72,7 @@ class Assembler {
       return;
     }
     announce(op);
-    if (op.code == Code::mark) return;
+    if (op.code == Code::mark || announces_results(op)) return;
     const Pace pace = pace_of(executable_.program, op);
     if (op.guard) {
       routine_.steps.push_back({.run = handlers::guard,

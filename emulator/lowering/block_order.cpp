@@ -43,7 +43,7 @@ DepthFirstSearch search(const std::vector<ir::Block>& blocks, std::optional<std:
                          .left = std::vector(blocks.size(), no_block),
                          .predecessors = std::vector<std::vector<BlockId>>(blocks.size())};
   std::optional<std::mt19937_64> random;
-  if (seed) random.emplace(*seed);
+  if (seed.value_or(0) != 0) random.emplace(*seed);
   std::vector<std::pair<BlockId, std::vector<BlockId>>> path;
   const auto enter = [&](BlockId block) {
     found.entered[block] = static_cast<std::uint32_t>(found.preorder.size());

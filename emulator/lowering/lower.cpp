@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/lowering/announcements.hpp"
 #include "emulator/lowering/passes.hpp"
 #include "emulator/lowering/program_builder.hpp"
 #include "emulator/lowering/translate/translate.hpp"
@@ -84,7 +85,9 @@ ir::Program lower_kernel(const ModuleImage& image, std::uint32_t kernel, const L
       fold_constant_divisors(function, program);
       if (options.fuses) fuse_products(function, builder);
     }
-    if (!options.observed) {
+    if (options.observed) {
+      announce_results(function);
+    } else {
       hoist_invariants(function, program);
       remove_dead_code(function);
     }

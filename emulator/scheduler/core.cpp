@@ -40,13 +40,18 @@ unsigned thread_count(const Environment& environment) {
   return settings.threads != 0 ? settings.threads : available_cores();
 }
 
+/// Seed 0 leaves nothing to chance.
+std::mt19937_64* source_of_chance(const Environment& environment, std::optional<std::mt19937_64>& random) {
+  return environment.settings().schedule_seed.value_or(0) != 0 ? &*random : nullptr;
+}
+
 }  // namespace
 
 Scheduler::Core::Core(Environment& machine)
     : environment(machine),
       random_(machine.settings().schedule_seed),
       threads_(thread_count(machine)),
-      dispatcher(machine, pool, threads_, random_ ? &*random_ : nullptr),
+      dispatcher(machine, pool, threads_, source_of_chance(machine, random_)),
       graph(machine, dispatcher, pool,
             {[this](Task& task) { run_host_function(task); }, [this] { host_news_.notify_all(); },
              [this] { return signals.is_stopping.load(); }}),
@@ -130,7 +135,7 @@ void Scheduler::Core::recruit() {
 void Scheduler::Core::work() {
   Lock lock = this->lock();
   if (spare_workers_.empty())
-    spare_workers_.push_back(std::make_unique<Worker>(environment, signals, random_ ? &*random_ : nullptr));
+    spare_workers_.push_back(std::make_unique<Worker>(environment, signals, source_of_chance(environment, random_)));
   std::unique_ptr<Worker> worker = std::move(spare_workers_.back());
   spare_workers_.pop_back();
   for (Job job; find_job(lock, job); job = {}) {

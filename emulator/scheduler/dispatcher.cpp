@@ -124,7 +124,7 @@ void Dispatcher::settle(Job& job) {
   if (job.has_progressed) note_change();
   if (job.resident) {
     suspend(job);
-  } else if (!job.is_resumed && !grid.has_waited && random_ == nullptr) {
+  } else if (!job.is_resumed && !grid.has_waited && !environment_.settings().schedule_seed) {
     grid.batch = job.duration < batch_duration / 2   ? std::min(2 * grid.batch, largest_batch)
                  : job.duration > 2 * batch_duration ? std::max<std::uint64_t>(grid.batch / 2, 1)
                                                      : grid.batch;

@@ -146,8 +146,8 @@ bool Worker::run_turns(Job& job, Resident& resident, bool checks_time) {
       fault.notes = describe_waits(resident.cluster);
       throw Fault(std::move(fault));
     }
-    if (job.is_stuck || waits_for_outside(contacts) || job.turns == most_turns || random_ != nullptr ||
-        signals_.is_contended || signals_.is_stopping) {
+    if (job.is_stuck || waits_for_outside(contacts) || job.turns == most_turns ||
+        environment_.settings().schedule_seed || signals_.is_contended || signals_.is_stopping) {
       return false;
     }
     reader_.renew();

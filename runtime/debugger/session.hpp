@@ -38,6 +38,8 @@ struct Stop {
     end_of_run,
     /// By `Setup::should_stop`.
     interrupted,
+    /// With `Setup::stops_at_findings`, where a watchpoint on its instruction would.
+    finding,
   };
 
   Reason reason = Reason::arrived;
@@ -45,6 +47,8 @@ struct Stop {
   unsigned breakpoint = 0;
   std::optional<Event> event;
   LaneMask lanes = 0;
+  /// Why the breakpoint's condition makes no sense here, if it does not.
+  std::string complaint;
 };
 
 struct Setup {
@@ -53,9 +57,10 @@ struct Setup {
   /// Asked every thousand instructions or so during a move, on any thread, while the caller waits. It is how a budget,
   /// a stop button or Ctrl-C ends one. It may call `now` and `output`, and nothing else.
   std::function<bool()> should_stop;
+  bool stops_at_findings = false;
 };
 
-/// The job has one schedule: that of its seed or, without one, the plainest, in which a warp runs until it waits or
+/// The job has one schedule: that of its seed or else that of seed 0, in which a warp runs until it waits or
 /// has had a long turn, blocks go in order, and grids that may overlap take turns. So a moment always shows the same.
 ///
 /// One thread at a time may use it. Bad requests throw `InputError`, and leave it as it was.
@@ -69,7 +74,7 @@ class Session {
 
   // Moving. Each leaves the focus on the warp that it stops for.
 
-  /// To the scope's next or previous instruction.
+  /// To the scope's next or previous instruction. Outside the scope, only watchpoints and findings stop a move.
   Stop step(Direction direction, Scope scope = Scope::warp);
   /// The same for the focused warp, over calls.
   Stop next(Direction direction);
@@ -103,8 +108,10 @@ class Session {
                                            std::size_t after) const;
   /// For a remembered moment. At `latest` it runs the instruction and takes it back.
   [[nodiscard]] Details details(Moment moment);
-  /// Up to `latest`, by id. What ended before `earliest` may be missing, unless it is an ancestor of what did not.
+  /// Up to `latest`, by id. Beyond the first 10,000, what ended before `earliest` is missing.
   [[nodiscard]] std::vector<Work> work() const;
+  /// Up to `latest`, if the job asks for the sanitizer.
+  [[nodiscard]] const std::vector<Finding>& findings() const;
 
   // The state now.
 
@@ -123,6 +130,12 @@ class Session {
   /// An expression's value in the lanes of that call, named by its text. `written` has the lanes where it has one.
   [[nodiscard]] Register evaluate(std::string_view expression, const WarpId& warp, unsigned lane,
                                   unsigned up = 0) const;
+  /// Empty unless the expression is a whole array, a range such as `y[2:10]`, or `PLACE@COUNT`.
+  [[nodiscard]] std::optional<Symbol> find_array(std::string_view expression, const WarpId& warp, unsigned lane,
+                                                 unsigned up = 0) const;
+  /// A watchpoint for writes to the register that an expression names, or to the memory that it names in that lane.
+  [[nodiscard]] Breakpoint watch_on(std::string_view expression, const WarpId& warp, unsigned lane,
+                                    unsigned up = 0) const;
 
   /// The job's buffers, the module's variables, and the shared variables of the focused block.
   [[nodiscard]] std::vector<Symbol> symbols() const;

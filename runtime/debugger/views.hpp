@@ -92,6 +92,7 @@ struct WarpState {
 
 struct Register {
   std::string name;
+  /// For one that is declared as bits, what the function's instructions take it for, if they agree.
   isa::Type type = isa::Type::none;
   /// By lane, extended with zeros. A `.b128` has its upper half in `upper`.
   isa::Row values{};
@@ -141,6 +142,13 @@ struct Symbol {
   /// The outermost extent first. Empty for a scalar.
   std::vector<std::uint64_t> shape;
   Range range;
+};
+
+/// The sanitizer's report of a bug, where it first happens.
+struct Finding {
+  /// The first at which it has happened.
+  Moment moment = 0;
+  std::string text;
 };
 
 struct Write {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "emulator/interpreter/warp/groups.hpp"
+#include "emulator/lowering/announcements.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -104,7 +105,9 @@ class WarpRunner {
     Frame& frame = warp_.frames[group.frame];
     context_.routine = frame.routine;
     const std::vector<Step>& steps = frame.routine->steps;
-    const std::uint64_t cut = std::uint64_t{group.pc} + slice_.reach;
+    std::uint64_t cut = std::uint64_t{group.pc} + slice_.reach;
+    // No other warp comes between the announcement of an instruction and its work.
+    while (cut < steps.size() && context_.executable().is_stepped && !announces_instruction(*steps[cut].op)) ++cut;
     const Step* const limit = steps.data() + std::min<std::uint64_t>({meeting_pc, cut, steps.size()});
     const Member member{frame.registers.data(), &warp_, group.lanes};
     Context& context = context_;
