@@ -3,12 +3,18 @@
 #include "runtime/cli/job/from_options.hpp"
 #include "runtime/cli/job/runner.hpp"
 #include "runtime/cli/schedules.hpp"
+#include "runtime/debugger/log.hpp"
 
 namespace warpemu::cli {
 namespace {
 
 Status run(const Invocation& invocation) {
   Job job = read_job(invocation);
+  if (invocation.has("log")) {
+    if (invocation.has("schedules")) refuse("--log shows one schedule, so it cannot go with --schedules");
+    job.options.schedule_seed = job.options.schedule_seed.value_or(0);
+    return run_job(job, invocation.has("quiet"), {}, debugger::make_log().get());
+  }
   const Trial trial = fork_trials(invocation);
   trial.adapt(job.options);
   if (trial.seed) job.saves.clear();
@@ -20,6 +26,7 @@ Status run(const Invocation& invocation) {
 Command run_command() {
   std::vector<Option> options = job_options();
   options.push_back(schedules_option());
+  options.push_back({"log", "", "Print each instruction with its lanes and results."});
   options.push_back({"quiet,q", "", "Do not say what matched and what was saved."});
   return {
       .name = "run",

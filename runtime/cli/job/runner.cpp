@@ -5,12 +5,9 @@
 #include <memory>
 #include <utility>
 
-#include "runtime/api/ranks.hpp"
-#include "runtime/api/sanitizer/sanitizer.hpp"
 #include "runtime/api/state.hpp"
+#include "runtime/cli/job/conclusion.hpp"
 #include "runtime/cli/job/plan.hpp"
-#include "runtime/cli/job/results.hpp"
-#include "runtime/cli/job/verdicts.hpp"
 #include "runtime/cli/job/watch.hpp"
 #include "runtime/cli/job/workspace.hpp"
 #include "runtime/cli/system/console.hpp"
@@ -24,20 +21,16 @@ constexpr unsigned largest_ptx_mib = 1024;
 
 class Runner {
  public:
-  Runner(const Job& job, bool quiet)
+  Runner(const Job& job, bool quiet, emulator::Observer* guest)
       : job_(job),
-        quiet_(quiet),
-        device_(job.options),
+        device_(internal::Access::watched_device(job.options, guest)),
         module_(load_module(device_, job)),
         workspace_(job, device_, module_),
         plan_(job, device_, module_, workspace_),
-        results_(job, workspace_, quiet) {
-    if (job.fault && tools_->sanitizer() != nullptr) tools_->sanitizer()->expect_fault();
-    // Output beyond the expected length is wrong whatever it says, and an endless loop must not fill the memory.
-    const std::size_t limit = job.output ? (2 * job.output->text.size()) + chunk_bytes : 0;
-    device_.redirect_output([output = output_, limit](std::string_view text) {
+        conclusion_(std::make_shared<Conclusion>(job, *tools_, workspace_, quiet)) {
+    device_.redirect_output([conclusion = std::weak_ptr(conclusion_)](std::string_view text) {
       console::print(text);
-      if (output->size() < limit) *output += text;
+      if (const std::shared_ptr<Conclusion> kept = conclusion.lock()) kept->note_output(text);
     });
   }
 
@@ -45,23 +38,9 @@ class Runner {
 
   Status run() {
     const std::optional<KernelFault> fault = launch_all();
-    finish_tools();
-    if (fault && fault->fault().kind == Fault::Kind::interrupted && nobody_listens()) return status_;
-    bool has_results = !fault;
-    if (job_.fault) {
-      const auto difference = judge_fault(*job_.fault, fault);
-      if (fault && (difference || !quiet_)) console::report(fault->what());
-      judge(difference, "the fault is as expected");
-      has_results |= !difference;
-    } else if (fault) {
-      console::report(fault->what());
-      status_ = std::max(status_, Status::failure);
-    }
-    if (!has_results) return status_;
-
-    status_ = std::max(status_, results_.present());
-    if (job_.output) judge(judge_output(*job_.output, *output_), "the output is as expected");
-    return status_;
+    const Status status = conclusion_->finish_tools();
+    if (fault && fault->fault().kind == Fault::Kind::interrupted && nobody_listens()) return status;
+    return std::max(status, conclusion_->judge(fault));
   }
 
  private:
@@ -83,30 +62,7 @@ class Runner {
     return std::nullopt;
   }
 
-  void finish_tools() {
-    try {
-      tools_->finish([](std::string_view text) {
-        console::print(text);
-        console::flush();
-      });
-      const std::string trace = internal::file_of_this_rank(job_.options.trace);
-      if (!trace.empty()) results_.note(fmt::format("saved the trace to {}", trace));
-    } catch (const InputError& error) {
-      console::report_error(error.what());
-      status_ = Status::bad_input;
-    }
-    const internal::Sanitizer* sanitizer = tools_->sanitizer();
-    if (sanitizer == nullptr) return;
-    if (!sanitizer->has_findings()) return results_.note("the sanitizer found nothing");
-    status_ = std::max(status_, Status::failure);
-  }
-
-  void judge(const std::optional<std::string>& difference, std::string_view otherwise) {
-    status_ = std::max(status_, results_.judge(difference, otherwise));
-  }
-
   const Job& job_;
-  bool quiet_;
   Device device_;
   /// A job that is refused leaves an older trace as it is.
   std::unique_ptr<internal::Tools, void (*)(internal::Tools*)> tools_{&internal::Access::core(device_).tools,
@@ -114,10 +70,8 @@ class Runner {
   Module module_;
   Workspace workspace_;
   Plan plan_;
-  Results results_;
-  /// Shared with the device, which may outlive this.
-  std::shared_ptr<std::string> output_ = std::make_shared<std::string>();
-  Status status_ = Status::success;
+  /// The device may still print after it has gone.
+  std::shared_ptr<Conclusion> conclusion_;
 };
 
 }  // namespace
@@ -147,8 +101,8 @@ Module load_module(Device& device, const Job& job) {
   return module;
 }
 
-Status run_job(const Job& job, bool quiet, const std::filesystem::path& digests) {
-  Runner runner(job, quiet);
+Status run_job(const Job& job, bool quiet, const std::filesystem::path& digests, emulator::Observer* guest) {
+  Runner runner(job, quiet, guest);
   const Status status = runner.run();
   if (!digests.empty()) std::ofstream(digests) << runner.workspace().digests();
   return status;

@@ -7,6 +7,10 @@
 #include "runtime/cli/job/job.hpp"
 #include "runtime/cli/status.hpp"
 
+namespace warpemu::emulator {
+class Observer;
+}
+
 namespace warpemu::cli {
 
 /// Reads or compiles one of the job's files.
@@ -19,6 +23,8 @@ namespace warpemu::cli {
 
 /// Checks all that it can before the first launch, and throws for bad input. Reports faults and mismatches itself, and
 /// unless `quiet`, also what matched and what was saved. `digests` is a file for a hash of each buffer at the end.
-[[nodiscard]] Status run_job(const Job& job, bool quiet, const std::filesystem::path& digests = {});
+/// A `guest` watches the run.
+[[nodiscard]] Status run_job(const Job& job, bool quiet, const std::filesystem::path& digests = {},
+                             emulator::Observer* guest = nullptr);
 
 }  // namespace warpemu::cli

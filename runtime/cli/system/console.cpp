@@ -72,6 +72,11 @@ bool output_is_terminal() {
   return is_terminal;
 }
 
+std::size_t output_columns() {
+  winsize window{};
+  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col != 0 ? window.ws_col : 80;
+}
+
 void report(std::string_view text) {
   if (text.empty()) return;
   const std::scoped_lock lock(mutex);

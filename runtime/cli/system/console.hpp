@@ -1,6 +1,7 @@
 // Standard output and standard error. Any thread may write.
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 namespace warpemu::cli::console {
@@ -13,6 +14,8 @@ void flush();
 /// Flushes, and throws `InputError` if output was lost. A reader that has gone, such as `head`, has lost nothing.
 void finish();
 [[nodiscard]] bool output_is_terminal();
+/// That terminal's width, or 80.
+[[nodiscard]] std::size_t output_columns();
 
 /// A line or more to standard error, after all that was printed so far. Adds a final newline where it is missing.
 void report(std::string_view text);

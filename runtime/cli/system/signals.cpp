@@ -36,7 +36,11 @@ void restore_signals() {
   std::signal(SIGXFSZ, inherited_size_action);
 }
 
-InterruptCatcher::InterruptCatcher() { catching = true; }
+InterruptCatcher::InterruptCatcher() {
+  interrupted = false;
+  catching = true;
+}
+
 InterruptCatcher::~InterruptCatcher() { catching = false; }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it means something only while a catcher exists.
