@@ -11,14 +11,6 @@ Handler watched_by(const Step* step, const Context& context) {
   return context.routine->watched[static_cast<std::size_t>(step - context.routine->steps.data())];
 }
 
-unsigned bytes_of_access(const ir::Op& op) {
-  if (op.type == isa::Type::b128) return isa::bytes_of(op.type);
-  const std::size_t elements = op.code == Code::load    ? op.results.size()
-                               : op.code == Code::store ? op.sources.size() - 1
-                                                        : op.origin->modifiers.vector;
-  return static_cast<unsigned>(elements) * isa::bytes_of(op.type);
-}
-
 template <class Address>
 void add_offset(const Address* bases, std::uint64_t offset, isa::Row& addresses) {
   for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = static_cast<Address>(bases[lane] + offset);
@@ -33,6 +25,14 @@ WarpEvent event_of(const ir::Op& op, const Member& member, Context& context) {
 
 }  // namespace
 
+unsigned bytes_of_access(const ir::Op& op) {
+  if (op.type == isa::Type::b128) return isa::bytes_of(op.type);
+  const std::size_t elements = op.code == Code::load    ? op.results.size()
+                               : op.code == Code::store ? op.sources.size() - 1
+                                                        : op.origin->modifiers.vector;
+  return static_cast<unsigned>(elements) * isa::bytes_of(op.type);
+}
+
 const Step* announce_step(const Step* step, Members members, Context& context) {
   context.observer->on_step(*step, members, context);
   return step + 1;
@@ -41,9 +41,7 @@ const Step* announce_step(const Step* step, Members members, Context& context) {
 const Step* watch_access(const Step* step, Members members, Context& context) {
   const ir::Op& op = *step->op;
   const Handler handler = watched_by(step, context);
-  const AccessKind kind = op.code == Code::load    ? AccessKind::load
-                          : op.code == Code::store ? AccessKind::store
-                                                   : AccessKind::atomic;
+  const AccessKind kind = kind_of_access(op);
   isa::Row addresses;
   const AccessEvent access{kind, op.space, addresses, bytes_of_access(op)};
   // A plain load changes nothing that the next warp's event could show.

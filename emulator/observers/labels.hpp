@@ -29,6 +29,9 @@ struct SourcePlace {
 /// What `.loc` says of an instruction, and then of the calls that were inlined around it, innermost first.
 [[nodiscard]] std::vector<SourcePlace> source_places(const isa::Module& module, const Site& site);
 
+/// Whether it is known, and in no header of a compiler or of the system.
+[[nodiscard]] bool is_users(const SourcePlace& place);
+
 /// In quotes, with what JSON must have escaped.
 [[nodiscard]] std::string json_string(std::string_view text);
 

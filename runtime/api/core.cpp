@@ -7,6 +7,7 @@
 #include "emulator/jit/compiler.hpp"
 #include "frontend/frontend.hpp"
 #include "runtime/api/messages.hpp"
+#include "runtime/api/profile/reports.hpp"
 #include "runtime/api/report.hpp"
 #include "runtime/api/settings.hpp"
 
@@ -72,7 +73,9 @@ ParsedPtx Core::parse(const std::vector<PtxText>& texts) {
   if (all_loaded) take(frontend::link_modules(std::exchange(units, {}), profile()));
   if (messages.ends_with('\n')) messages.pop_back();
   if (!all_loaded || units.empty()) throw PtxError(messages);
-  return {std::make_shared<isa::Module>(std::move(units.front())), std::move(messages)};
+  auto module = std::make_shared<const isa::Module>(std::move(units.front()));
+  if (ProfileReports* reports = tools.profile()) reports->note_module(module, texts);
+  return {std::move(module), std::move(messages)};
 }
 
 LoadedPtx Core::load(const std::vector<PtxText>& texts) {

@@ -7,16 +7,24 @@
 
 namespace warpemu::internal {
 
-std::string abridge(std::string_view text) {
-  constexpr std::size_t longest = 100;
+std::string printable(std::string_view text) {
   std::string shown;
   for (const char c : text) {
-    if (shown.size() >= longest && !frontend::continues_character(c)) return shown + "...";
     if (frontend::is_control(c)) {
       shown += fmt::format("\\x{:02x}", static_cast<int>(c));
     } else {
       shown += c;
     }
+  }
+  return shown;
+}
+
+std::string abridge(std::string_view text) {
+  constexpr std::size_t longest = 100;
+  std::string shown;
+  for (const char c : text) {
+    if (shown.size() >= longest && !frontend::continues_character(c)) return shown + "...";
+    shown += printable({&c, 1});
   }
   return shown;
 }

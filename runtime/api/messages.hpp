@@ -18,7 +18,9 @@ template <class... Args>
   throw InputError(fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// A user's text, cut short if it is long, and with control characters escaped.
+/// A user's text, with control characters escaped.
+[[nodiscard]] std::string printable(std::string_view text);
+/// The same, cut short if it is long.
 [[nodiscard]] std::string abridge(std::string_view text);
 /// The same, in quotes.
 [[nodiscard]] std::string quote(std::string_view text);

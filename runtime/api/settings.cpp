@@ -142,6 +142,14 @@ constexpr auto all_settings = std::to_array<Setting>({
      [](Options& options, std::string_view text) { options.sanitize_json = text; }},
     {"sanitize-sarif", "WARPEMU_SANITIZE_SARIF", "FILE", "Write the findings as SARIF.",
      [](Options& options, std::string_view text) { options.sanitize_sarif = text; }},
+    {"profile", "WARPEMU_PROFILE", "", "Count what each kernel does, and say which lines waste most.",
+     [](Options& options, std::string_view text) { options.profile = parse_truth(text); }},
+    {"profile-json", "WARPEMU_PROFILE_JSON", "FILE", "Write the profile as JSON, with every line.",
+     [](Options& options, std::string_view text) { options.profile_json = parse_file_to_write(text); }},
+    {"profile-html", "WARPEMU_PROFILE_HTML", "FILE", "Write the profile as a page, with listings and a roofline.",
+     [](Options& options, std::string_view text) { options.profile_html = parse_file_to_write(text); }},
+    {"profile-lcov", "WARPEMU_PROFILE_LCOV", "FILE", "Write which lines threads have reached, for lcov's tools.",
+     [](Options& options, std::string_view text) { options.profile_lcov = parse_file_to_write(text); }},
 });
 
 }  // namespace

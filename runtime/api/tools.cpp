@@ -9,13 +9,16 @@
 #include <vector>
 
 #include <unistd.h>
+#include <warpemu/error.hpp>
 
 #include "emulator/model/bit_flips.hpp"
 #include "emulator/observers/group.hpp"
 #include "emulator/observers/launch_tree.hpp"
 #include "emulator/observers/poison.hpp"
+#include "emulator/observers/profiler/profiler.hpp"
 #include "emulator/observers/timeline.hpp"
 #include "runtime/api/output_file.hpp"
+#include "runtime/api/profile/reports.hpp"
 #include "runtime/api/ranks.hpp"
 #include "runtime/api/sanitizer/sanitizer.hpp"
 
@@ -33,6 +36,7 @@ class Tools::Set : public emulator::Observer {
       group_.add(
           flips_.emplace(emulator::BitFlips::Plan{options.flips, options.flip_bits, options.flip_seed, options.ecc}));
     if (options.tree || !options.trace.empty()) group_.add(*this);
+    if (ProfileReports::are_asked_for(options)) group_.add(profile_.emplace(options).profiler());
     if (guest != nullptr) group_.add(*guest);
     if (options.tree) observers_.push_back(&tree_.emplace());
     if (options.trace.empty()) return;
@@ -45,6 +49,7 @@ class Tools::Set : public emulator::Observer {
   }
   [[nodiscard]] Sanitizer* sanitizer() const { return sanitizer_.get(); }
   [[nodiscard]] const emulator::Poison* poison() const { return poison_ ? &*poison_ : nullptr; }
+  [[nodiscard]] ProfileReports* profile() { return profile_ ? &*profile_ : nullptr; }
 
   [[nodiscard]] bool watches_warps() const override { return false; }
   void on_work_submit(const WorkEvent& work) override { pass_on(&Observer::on_work_submit, work); }
@@ -61,11 +66,14 @@ class Tools::Set : public emulator::Observer {
     if (!stop()) return;
     if (tree_) print(tree_->text());
     if (flips_) std::fputs(flips_->summary().c_str(), stderr);
-    if (sanitizer_) sanitizer_->finish();
+    const bool has_lost_events = failure_ != nullptr;
+    if (profile_) attempt([&] { profile_->finish(); });
+    if (sanitizer_) attempt([&] { sanitizer_->finish(); });
+    if (timeline_ && !has_lost_events) {
+      timeline_->finish();
+      trace_file_->commit();
+    }
     if (failure_) std::rethrow_exception(failure_);
-    if (!timeline_) return;
-    timeline_->finish();
-    trace_file_->commit();
   }
 
   void finish_unasked() noexcept {
@@ -77,6 +85,15 @@ class Tools::Set : public emulator::Observer {
   }
 
  private:
+  /// One tool's lost file keeps no other from being written.
+  void attempt(const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const InputError&) {
+      failure_ = std::current_exception();
+    }
+  }
+
   /// A tool that fails, as on a full disk, drops out. The kernels and the other tools go on.
   void pass_on(void (Observer::*event)(const WorkEvent&), const WorkEvent& work) {
     const std::scoped_lock lock(mutex_);
@@ -102,6 +119,7 @@ class Tools::Set : public emulator::Observer {
   std::unique_ptr<Sanitizer> sanitizer_;
   std::optional<emulator::Poison> poison_;
   std::optional<emulator::BitFlips> flips_;
+  std::optional<ProfileReports> profile_;
   emulator::ObserverGroup group_;
 };
 
@@ -135,7 +153,7 @@ Registry* own_registry() {
 
 Tools::Tools(const Options& options, emulator::Observer* guest) {
   const bool is_wanted = options.tree || !options.trace.empty() || Sanitizer::is_asked_for(options) || options.poison ||
-                         options.flips != 0;
+                         options.flips != 0 || ProfileReports::are_asked_for(options);
   if (!is_wanted && guest == nullptr) return;
   set_ = std::make_unique<Set>(options, guest);
   if (Registry* inherited = latest_registry; own_registry() == nullptr) {
@@ -157,6 +175,8 @@ Tools::~Tools() {
 emulator::Observer* Tools::observer() const { return set_ ? set_->observer() : nullptr; }
 Sanitizer* Tools::sanitizer() const { return set_ ? set_->sanitizer() : nullptr; }
 const emulator::Poison* Tools::poison() const { return set_ ? set_->poison() : nullptr; }
+ProfileReports* Tools::profile() const { return set_ ? set_->profile() : nullptr; }
+const emulator::Profiler* Tools::profiler() const { return profile() != nullptr ? &profile()->profiler() : nullptr; }
 
 void Tools::finish(const std::function<void(std::string_view)>& print) {
   if (set_) set_->finish(print);

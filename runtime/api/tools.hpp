@@ -10,10 +10,12 @@
 namespace warpemu::emulator {
 class Observer;
 class Poison;
+class Profiler;
 }  // namespace warpemu::emulator
 
 namespace warpemu::internal {
 
+class ProfileReports;
 class Sanitizer;
 
 /// Unless `finish` or `discard` comes first, it finishes when it is destroyed or else when the process exits. Text and
@@ -30,6 +32,8 @@ class Tools {
   /// Each is null unless the options ask for it.
   [[nodiscard]] Sanitizer* sanitizer() const;
   [[nodiscard]] const emulator::Poison* poison() const;
+  [[nodiscard]] ProfileReports* profile() const;
+  [[nodiscard]] const emulator::Profiler* profiler() const;
 
   /// Prints the reports and completes the files; later work goes unseen. Throws `InputError` if a file was lost.
   void finish(const std::function<void(std::string_view)>& print);

@@ -146,13 +146,16 @@ void Trial::adapt(Options& options) const {
   options.schedule_seed = seed;
   options.poison = true;
   options.trace = options.sanitize_json = options.sanitize_sarif = "";
+  options.profile_json = options.profile_html = options.profile_lcov = "";
+  options.profile = false;
 }
 
 void Trial::adapt_environment() const {
   if (!seed) return;
   ::setenv("WARPEMU_SCHEDULE_SEED", std::to_string(*seed).c_str(), 1);
   ::setenv("WARPEMU_POISON", "1", 1);
-  for (const char* name : {"WARPEMU_TRACE", "WARPEMU_SANITIZE_JSON", "WARPEMU_SANITIZE_SARIF", "WARPEMU_REPORTS"}) {
+  for (const char* name : {"WARPEMU_TRACE", "WARPEMU_SANITIZE_JSON", "WARPEMU_SANITIZE_SARIF", "WARPEMU_REPORTS",
+                           "WARPEMU_PROFILE", "WARPEMU_PROFILE_JSON", "WARPEMU_PROFILE_HTML", "WARPEMU_PROFILE_LCOV"}) {
     ::unsetenv(name);
   }
 }

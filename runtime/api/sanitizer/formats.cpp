@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/api/json_text.hpp"
 #include "runtime/api/sanitizer/record.hpp"
 
 namespace warpemu::internal {
@@ -11,19 +12,7 @@ namespace {
 using emulator::json_string;
 using emulator::SourcePlace;
 
-template <class Range, class Show>
-std::string json_array(const Range& elements, const Show& show) {
-  std::string json = "[";
-  for (const auto& element : elements) json += (json.size() > 1 ? "," : "") + show(element);
-  return json + ']';
-}
-
 std::string string_or_null(const std::string& text) { return text.empty() ? "null" : json_string(text); }
-std::string json_of_point(const isa::Extent& point) { return fmt::format("[{},{},{}]", point[0], point[1], point[2]); }
-
-std::string json_of_place(const SourcePlace& place) {
-  return place.file.empty() ? "null" : fmt::format(R"({{"file":{},"line":{}}})", json_string(place.file), place.line);
-}
 
 std::string json_of_frame(const Record::Frame& frame) {
   return fmt::format(R"({{"function":{},"ptx":{},"instruction":{},"source":{}}})", string_or_null(frame.function),

@@ -32,14 +32,6 @@ Record::Event event_of(const emulator::Evidence& evidence) {
   return event;
 }
 
-bool is_users(const SourcePlace& place) {
-  constexpr std::array<std::string_view, 5> foreign{"/usr/include/", "/targets/", "/bin/../include/", "/lib/clang/",
-                                                    "/cuda/include/"};
-  return place.line != 0 && std::ranges::none_of(foreign, [&](std::string_view part) {
-           return place.file.find(part) != std::string::npos;
-         });
-}
-
 std::string show(const isa::Extent& point) { return fmt::format("({},{},{})", point[0], point[1], point[2]); }
 
 std::string heading_of(const Record::Event& event) {
@@ -79,7 +71,8 @@ Record record_of(const emulator::Finding& finding) {
 
 SourcePlace main_place(const Record::Event& event) {
   for (const Record::Frame& frame : event.stack) {
-    if (const auto found = std::ranges::find_if(frame.source, is_users); found != frame.source.end()) return *found;
+    if (const auto found = std::ranges::find_if(frame.source, emulator::is_users); found != frame.source.end())
+      return *found;
   }
   if (event.stack.empty()) return {};
   const Record::Frame& frame = event.stack.front();

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "runtime/api/profile/reports.hpp"
 #include "runtime/api/ranks.hpp"
 #include "runtime/api/settings.hpp"
 #include "runtime/cli/command.hpp"
@@ -75,6 +76,7 @@ Status exec(const Invocation& invocation) {
   if (words.empty()) refuse("name a program or a .cu file; see 'warpemu exec --help'");
   const Options options = invocation.apply_settings(Options::from_environment());
   const isa::DeviceProfile& device = internal::device_of(options);
+  internal::ProfileReports::check_files(options);
   if (is_cuda_source(words.front())) {
     const fs::path source = words.front();
     words.front() = fs::path(source).replace_extension();

@@ -21,6 +21,7 @@ void Conclusion::note_output(std::string_view text) {
 
 Status Conclusion::finish_tools() {
   Status status = Status::success;
+  console::flush();  // Some reports go to standard error, and belong after the kernels' output.
   try {
     tools_.finish([](std::string_view text) {
       console::print(text);
@@ -28,6 +29,11 @@ Status Conclusion::finish_tools() {
     });
     const std::string trace = internal::file_of_this_rank(job_.options.trace);
     if (!trace.empty()) results_.note(fmt::format("saved the trace to {}", trace));
+    const Options& options = job_.options;
+    for (const std::string& file : {options.profile_json, options.profile_html, options.profile_lcov}) {
+      if (file.empty()) continue;
+      results_.note(fmt::format("saved the profile to {}", internal::file_of_this_rank(file).string()));
+    }
   } catch (const InputError& error) {
     console::report_error(error.what());
     status = Status::bad_input;

@@ -47,7 +47,7 @@ class Runner {
   /// Whether all that the job could still give is output that cannot be written, as under `| head`.
   [[nodiscard]] bool nobody_listens() const {
     return console::output_failed() && job_.saves.empty() && job_.expectations.empty() && !job_.output && !job_.fault &&
-           job_.options.trace.empty() && tools_->sanitizer() == nullptr;
+           job_.options.trace.empty() && tools_->sanitizer() == nullptr && tools_->profile() == nullptr;
   }
 
   std::optional<KernelFault> launch_all() {

@@ -1,0 +1,125 @@
+// Where one kernel's counts gather. Each worker writes on a sheet of its own, so none waits for another.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <tuple>
+#include <vector>
+
+#include "emulator/interpreter/context.hpp"
+#include "emulator/observers/profiler/caches.hpp"
+#include "emulator/observers/profiler/counts.hpp"
+
+namespace warpemu::emulator::profiler {
+
+/// What is known of an instruction before it runs.
+struct InstructionPlan {
+  enum class Access : std::uint8_t {
+    /// Also constants, parameters, mbarriers, and what system calls and tensor cores touch.
+    none,
+    requests,
+    /// A bulk copy's runs of global memory.
+    ranges,
+  };
+
+  /// Of the stretch that starts here; 0 where none does.
+  std::uint32_t stretch_length = 0;
+  bool is_issued = false;
+  Access access = Access::none;
+  /// Where its loads go, and how its shared words are served.
+  Route load_route = Route::l2;
+  Sharing sharing = Sharing::broadcast;
+  /// For each lane. Effects give their own.
+  std::uint8_t bytes = 0;
+  std::uint32_t spill_load_bytes = 0;
+  std::uint32_t spill_store_bytes = 0;
+};
+
+/// What one request adds to the counters, and the lines that it takes to the caches.
+struct RequestCost {
+  struct Charge {
+    Counter counter;
+    unsigned amount;
+  };
+
+  void charge(Counter counter, unsigned amount) { charges[charge_count++] = {counter, amount}; }
+
+  std::array<Charge, 5> charges;
+  std::size_t charge_count = 0;
+  ByLane<LinePart> parts;
+  std::size_t part_count = 0;
+};
+
+/// An instruction's last request. As a rule the next differs from it only by its origin, and so costs the same.
+template <class Address>
+struct LastRequest {
+  alignas(64) ByLane<Address> offsets{};
+  /// All ones for `lanes`, and else zero.
+  ByLane<Address> masks{};
+  LaneMask lanes = 0;
+  isa::Space space = isa::Space::generic;
+  RequestCost cost;
+};
+
+/// One worker's counts for one instruction. Those of a stretch are all with its first.
+struct Tally {
+  /// A report may be reading them.
+  void add(Counter counter, std::uint64_t amount) {
+    const std::atomic_ref value(counts[counter]);
+    value.store(value.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+  }
+
+  Counts counts;
+  std::tuple<std::unique_ptr<LastRequest<std::uint32_t>>, std::unique_ptr<LastRequest<std::uint64_t>>> last;
+};
+
+/// By slot; null until the worker needs it.
+using Sheet = std::vector<std::unique_ptr<Tally>>;
+
+/// Numbers the instructions of all the kernel's functions in a row, as slots. Any thread may use it.
+class Ledger {
+ public:
+  Ledger(const Executable& executable, const isa::DeviceProfile& device);
+
+  /// `routine` is an index into `Executable::routines`.
+  [[nodiscard]] std::size_t slot_of(std::size_t routine, const isa::Instruction* instruction) const {
+    return functions_[routine].first_slot + static_cast<std::size_t>(instruction - functions_[routine].body);
+  }
+  [[nodiscard]] std::size_t slot_of(const Site& site) const {
+    return slot_of(routines_.at(site.function), site.instruction);
+  }
+  [[nodiscard]] const InstructionPlan& plan(std::size_t slot) const { return plans_[slot]; }
+
+  [[nodiscard]] Sheet& sheet_of(const Context& worker);
+  [[nodiscard]] Tally& open(Sheet& sheet, std::size_t slot);
+
+  void note_launch(const LaunchSize& size, unsigned multiprocessors);
+  void note_traffic(const Traffic& traffic);
+
+  [[nodiscard]] KernelCounts sum_up() const;
+
+ private:
+  struct Function {
+    const isa::Function* source;
+    const isa::Instruction* body;
+    std::size_t first_slot;
+  };
+
+  [[nodiscard]] Counts gather(std::size_t slot) const;
+  [[nodiscard]] FunctionCounts sum_up(const Function& function) const;
+
+  std::vector<Function> functions_;
+  std::map<const isa::Function*, std::size_t> routines_;
+  std::vector<InstructionPlan> plans_;
+
+  mutable std::mutex mutex_;
+  std::map<const Context*, Sheet> sheets_;
+  /// All but the counts.
+  KernelCounts summary_;
+};
+
+}  // namespace warpemu::emulator::profiler

@@ -1,0 +1,197 @@
+// Finds the lines that waste most, by what their waste would cost one multiprocessor in cycles.
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "emulator/facts.hpp"
+#include "emulator/observers/profiler/requests.hpp"
+#include "frontend/frontend.hpp"
+#include "isa/hardware.hpp"
+#include "runtime/api/profile/wording.hpp"
+
+namespace warpemu::internal::profile {
+namespace {
+
+using enum Counter;
+
+constexpr std::size_t most_lines = 3;
+/// Of the kernel's least time. Below it, advice would be noise.
+constexpr double least_share = 0.02;
+
+double real(std::uint64_t count) { return static_cast<double>(count); }
+
+/// In cycles of one multiprocessor.
+struct Prices {
+  double sector;
+  double divergent_branch;
+  double collision;
+};
+
+struct Problem {
+  std::string_view name;
+  double (*cycles)(const Counts& counts, const Prices& prices);
+  std::string (*evidence)(const Counts& counts);
+  std::string_view advice;
+};
+
+constexpr auto problems = std::to_array<Problem>({
+    {"uncoalesced",
+     [](const Counts& counts, const Prices& prices) { return real(counts[excess_sectors]) * prices.sector; },
+     [](const Counts& counts) {
+       return fmt::format("{:.1f} sectors a request, of which {:.1f} could be saved",
+                          ratio(counts.global_sectors(), counts.global_requests()),
+                          ratio(counts[excess_sectors], counts.global_requests()));
+     },
+     "Let neighbouring lanes use neighbouring, aligned addresses, or reorder the data through shared memory."},
+    {"bank_conflicts",
+     [](const Counts& counts, const Prices& /*prices*/) {
+       // The passes of lanes that collide are the next problem's.
+       return counts[atomic_collisions] == 0 ? real(counts[bank_conflicts]) : 0;
+     },
+     [](const Counts& counts) {
+       return fmt::format("{}: {:.1f} passes a request, where {:.1f} would do",
+                          many(counts[bank_conflicts], "bank conflict"),
+                          ratio(counts[shared_passes], counts[shared_requests]),
+                          ratio(counts[shared_passes] - counts[bank_conflicts], counts[shared_requests]));
+     },
+     "Pad each row of the shared array by one element, or index it so that neighbouring lanes use neighbouring words."},
+    {"atomic_contention",
+     [](const Counts& counts, const Prices& prices) {
+       if (counts[atomic_collisions] == 0) return 0.0;
+       return real(counts[bank_conflicts]) +
+              (counts[global_atomic_requests] != 0 ? real(counts[atomic_collisions]) * prices.collision : 0);
+     },
+     [](const Counts& counts) {
+       return fmt::format("{} of {} wait for another lane at the same address", grouped(counts[atomic_collisions]),
+                          many(counts[atomic_operations], "atomic"));
+     },
+     "Combine the values within each warp or block first, or spread them over several copies of the counter."},
+    {"divergence",
+     [](const Counts& counts, const Prices& prices) {
+       return real(counts[divergent_branches]) * prices.divergent_branch;
+     },
+     [](const Counts& counts) {
+       return fmt::format("{} of {} split a warp", grouped(counts[divergent_branches]),
+                          many(counts[branches], "branch"));
+     },
+     "Give the lanes of a warp work of the same kind and length, or choose between short alternatives with selp."},
+    {"spills",
+     [](const Counts& counts, const Prices& /*prices*/) {
+       return real(counts.spill_bytes()) / emulator::cache_line_bytes;
+     },
+     [](const Counts& counts) {
+       return fmt::format("{} of spill traffic, by estimate", many(counts.spill_bytes(), "byte"));
+     },
+     "Keep fewer values alive at once, or allow more registers a thread."},
+    {"local_memory",
+     [](const Counts& counts, const Prices& /*prices*/) {
+       return real(counts[local_sectors]) / emulator::sectors_per_line;
+     },
+     [](const Counts& counts) {
+       return fmt::format("{} of local memory in {}", many(counts[local_sectors], "sector"),
+                          many(counts[local_requests], "request"));
+     },
+     "Index small arrays by constants, so that they can live in registers."},
+});
+
+Prices prices_for(const emulator::KernelCounts& kernel, const isa::DeviceProfile& device) {
+  const isa::Hardware& hardware = *device.hardware;
+  const Counts& total = kernel.total;
+  // The branches that split warps share the blame for all idle lanes, but for those that the block's shape leaves out.
+  const double if_whole = real(total[thread_instructions]) / ratio(kernel.threads, kernel.warps);
+  const double idle_cycles = std::max(real(total[warp_instructions]) - if_whole, 0.0) / hardware.units.issued_warps;
+  return {.sector = real(emulator::sector_bytes) * device.multiprocessors / hardware.caches.l2_bytes_per_cycle,
+          .divergent_branch = idle_cycles / std::max(real(total[divergent_branches]), 1.0),
+          .collision = real(hardware.atomics.cycles_for_one_address)};
+}
+
+/// One problem on one line of the source, however often the compiler has copied it, or else of the PTX.
+struct Waste {
+  const Problem* problem = nullptr;
+  Counts counts;
+  double cycles = 0;
+  /// Its worst instruction.
+  const Line* line = nullptr;
+  emulator::Site site;
+  double cycles_of_site = 0;
+};
+
+const Counts& counts_at(const std::map<const isa::Function*, const Counts*>& firsts, const emulator::Site& site) {
+  return firsts.at(site.function)[site.instruction - site.function->body.data()];
+}
+
+std::vector<Waste> find_wastes(const Kernel& kernel, const Prices& prices) {
+  std::map<const isa::Function*, const Counts*> firsts;
+  for (const emulator::FunctionCounts& function : kernel.counts.functions)
+    firsts[function.source] = function.instructions.data();
+  std::map<std::tuple<std::string_view, std::uint32_t, const Problem*>, Waste> found;
+  for (const Line& line : kernel.ptx_lines) {
+    const SourcePlace& place = line.source.line != 0 ? line.source : line.place;
+    for (const emulator::Site& site : line.sites) {
+      const Counts& counts = counts_at(firsts, site);
+      for (const Problem& problem : problems) {
+        const double cycles = problem.cycles(counts, prices);
+        if (cycles == 0) continue;
+        Waste& waste = found[{place.file, place.line, &problem}];
+        waste.counts += counts;
+        waste.cycles += cycles;
+        if (cycles > waste.cycles_of_site) waste = {&problem, waste.counts, waste.cycles, &line, site, cycles};
+      }
+    }
+  }
+  std::vector<Waste> wastes;
+  for (const auto& [key, waste] : found) wastes.push_back(waste);
+  std::ranges::stable_sort(wastes, std::greater(), &Waste::cycles);
+  return wastes;
+}
+
+}  // namespace
+
+std::vector<Hotspot> find_worst_lines(const Kernel& kernel, const isa::DeviceProfile& device) {
+  const emulator::KernelCounts& counts = kernel.counts;
+  const Prices prices = prices_for(counts, device);
+  const double cycles = kernel.least.seconds * device.clock_mhz * 1e6 * emulator::busy_multiprocessors(counts, device);
+  std::vector<Hotspot> worst;
+  std::set<const Line*> named;
+  for (const Waste& waste : find_wastes(kernel, prices)) {
+    if (worst.size() == most_lines) break;
+    // A problem that is spread thinly over many lines still counts, and so does one that binds the whole device.
+    const bool binds = waste.counts[atomic_collisions] != 0 && kernel.least.binding == emulator::Limit::atomics;
+    const double in_all = std::max(waste.cycles, waste.problem->cycles(counts.total, prices));
+    if ((in_all < least_share * cycles && !binds) || !named.insert(waste.line).second) continue;
+    worst.push_back({waste.line->place, waste.line->source,
+                     frontend::print_instruction(*counts.module, *waste.site.function, *waste.site.instruction),
+                     waste.problem->name, waste.problem->evidence(waste.counts), waste.problem->advice});
+  }
+  return worst;
+}
+
+std::vector<std::string> advise(const Kernel& kernel, const isa::DeviceProfile& device) {
+  const emulator::KernelCounts& counts = kernel.counts;
+  const std::uint64_t blocks = emulator::volume(counts.largest_launch.grid);
+  const std::uint32_t threads = counts.largest_launch.needs.threads;
+  std::vector<std::string> advice;
+  if (blocks < device.multiprocessors) {
+    advice.push_back(fmt::format("A grid of {} leaves {} of the {} multiprocessors idle.", many(blocks, "block"),
+                                 device.multiprocessors - blocks, device.multiprocessors));
+  } else if (kernel.occupancy.percent < 50) {
+    advice.push_back(
+        fmt::format("Occupancy is low, so waits for memory may show: see what 'warpemu occupancy' says of {}.",
+                    kernel.occupancy.limiters));
+  }
+  if (ratio(counts.threads, counts.warps) < 0.9 * emulator::warp_size && threads % emulator::warp_size != 0) {
+    advice.push_back(
+        fmt::format("A block of {} leaves lanes idle: make it a multiple of 32.", many(threads, "thread")));
+  }
+  if (kernel.least.binding == emulator::Limit::atomics) {
+    advice.push_back(fmt::format("Of {} on global memory, {} must go one after another.",
+                                 many(counts.traffic.atomics, "atomic"), grouped(counts.traffic.atomics_in_series)));
+  }
+  return advice;
+}
+
+}  // namespace warpemu::internal::profile

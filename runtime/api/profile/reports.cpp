@@ -1,0 +1,83 @@
+#include "runtime/api/profile/reports.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <exception>
+#include <set>
+
+#include "emulator/observers/profiler/profiler.hpp"
+#include "runtime/api/devices.hpp"
+#include "runtime/api/messages.hpp"
+#include "runtime/api/output_file.hpp"
+#include "runtime/api/profile/profile.hpp"
+#include "runtime/api/ranks.hpp"
+
+namespace warpemu::internal {
+namespace {
+
+struct Report {
+  std::string Options::* file;
+  std::string (*make)(const profile::Profile& profile);
+};
+
+constexpr auto reports = std::to_array<Report>({
+    {&Options::profile_json, profile::to_json},
+    {&Options::profile_html, profile::to_page},
+    {&Options::profile_lcov, profile::to_lcov},
+});
+
+std::string own_file(const std::string& name) {
+  return name.empty() ? name : std::filesystem::absolute(file_of_this_rank(name)).string();
+}
+
+}  // namespace
+
+bool ProfileReports::are_asked_for(const Options& options) {
+  return options.profile ||
+         std::ranges::any_of(reports, [&](const Report& report) { return !(options.*report.file).empty(); });
+}
+
+void ProfileReports::check_files(const Options& options) {
+  std::set<std::string> taken;
+  for (const Report& report : reports) {
+    const std::string& name = options.*report.file;
+    if (name.empty()) continue;
+    OutputFile::check(file_of_this_rank(name));
+    std::error_code error;
+    if (!taken.insert(std::filesystem::weakly_canonical(own_file(name), error)).second &&
+        !std::filesystem::is_other(name, error)) {
+      refuse("two kinds of profile cannot both go to {}", quote(name));
+    }
+  }
+}
+
+ProfileReports::ProfileReports(const Options& options) : options_(options), profiler_(emulator::Profiler::make()) {
+  check_files(options);
+  for (const Report& report : reports) options_.*report.file = own_file(options.*report.file);
+}
+
+ProfileReports::~ProfileReports() = default;
+
+void ProfileReports::note_module(const std::shared_ptr<const isa::Module>& module, const std::vector<PtxText>& texts) {
+  if (!options_.profile_html.empty()) texts_.keep(module, texts);
+}
+
+void ProfileReports::finish() const {
+  const profile::Profile found = profile::analyse(profiler_->snapshot(), device_of(options_), texts_);
+  if (options_.profile) std::fputs(to_table(found).c_str(), stderr);
+  std::exception_ptr failure;
+  for (const Report& report : reports) {
+    if ((options_.*report.file).empty()) continue;
+    try {
+      OutputFile file(options_.*report.file);
+      file.write(report.make(found));
+      file.commit();
+    } catch (const InputError&) {
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace warpemu::internal

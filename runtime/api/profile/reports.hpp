@@ -1,0 +1,44 @@
+// The profiler as options ask for it, and where its reports go.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <warpemu/device.hpp>
+#include <warpemu/options.hpp>
+
+#include "runtime/api/profile/texts.hpp"
+
+namespace warpemu::emulator {
+class Profiler;
+}
+
+namespace warpemu::internal {
+
+class ProfileReports {
+ public:
+  [[nodiscard]] static bool are_asked_for(const Options& options);
+  /// Throws `InputError` for a file that cannot be written.
+  static void check_files(const Options& options);
+
+  /// Throws likewise.
+  explicit ProfileReports(const Options& options);
+  ~ProfileReports();
+
+  [[nodiscard]] emulator::Profiler& profiler() const { return *profiler_; }
+
+  /// Tells it what a module was made of. Any thread may call it.
+  void note_module(const std::shared_ptr<const isa::Module>& module, const std::vector<PtxText>& texts);
+
+  /// Prints the table on standard error, and writes the files. Throws `InputError` if one was lost, after trying all.
+  void finish() const;
+
+ private:
+  /// Its files are this process's own, and absolute, since the program may move to another folder.
+  Options options_;
+  std::unique_ptr<emulator::Profiler> profiler_;
+  profile::Texts texts_;
+};
+
+}  // namespace warpemu::internal

@@ -1,0 +1,57 @@
+// The profile for a terminal.
+#include <span>
+
+#include <fmt/core.h>
+
+#include "runtime/api/messages.hpp"
+#include "runtime/api/profile/wording.hpp"
+
+namespace warpemu::internal::profile {
+namespace {
+
+constexpr std::size_t kernels_in_full = 4;
+constexpr std::size_t kernels_in_brief = 12;
+
+std::string rows(std::string_view title, const std::vector<Fact>& facts) {
+  std::string text = fmt::format("  {}\n", title);
+  for (const Fact& fact : facts) text += fmt::format("    {:<16}{}\n", fact.label, printable(fact.text));
+  return text;
+}
+
+std::string in_full(const Kernel& kernel) {
+  std::string text = fmt::format("\nKernel {}\n", abridge(kernel.name)) + rows("Counted", counted_facts(kernel)) +
+                     rows("Estimated", estimated_facts(kernel));
+  text += kernel.worst_lines.empty() ? "  No line wastes much.\n" : "  Worst lines\n";
+  for (const Hotspot& hotspot : kernel.worst_lines) {
+    text += fmt::format("    {}: {}\n      {}\n      try: {}\n", printable(place_of(hotspot)),
+                        abridge(hotspot.instruction), hotspot.evidence, hotspot.advice);
+  }
+  for (const std::string& advice : kernel.advice) text += fmt::format("  {}\n", advice);
+  return text;
+}
+
+std::string in_brief(std::span<const Kernel> kernels) {
+  const auto row = [](const auto&... cells) {
+    return fmt::vformat("{:>9}{:>19}{:>12}  {:<24}{}\n", fmt::make_format_args(cells...));
+  };
+  std::string text = '\n' + row("launches", "warp instructions", "least time", "bound by (estimates)", "other kernels");
+  for (const Kernel& kernel : kernels.first(std::min(kernels.size(), kernels_in_brief))) {
+    text += row(grouped(kernel.counts.launches), grouped(kernel.counts.total[Counter::warp_instructions]),
+                duration(kernel.least.seconds), title_of(kernel.least.binding), abridge(kernel.name));
+  }
+  if (kernels.size() <= kernels_in_brief) return text;
+  return text +
+         fmt::format("and {} more; --profile-json and --profile-html have all\n", kernels.size() - kernels_in_brief);
+}
+
+}  // namespace
+
+std::string to_table(const Profile& profile) {
+  const std::span kernels(profile.kernels);
+  if (kernels.empty()) return "Profile: no kernel has run\n";
+  std::string text = fmt::format("Profile on {}\n", printable(describe(profile.device)));
+  for (const Kernel& kernel : kernels.first(std::min(kernels.size(), kernels_in_full))) text += in_full(kernel);
+  return kernels.size() > kernels_in_full ? text + in_brief(kernels.subspan(kernels_in_full)) : text;
+}
+
+}  // namespace warpemu::internal::profile

@@ -1,0 +1,169 @@
+#include "runtime/api/profile/wording.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include <fmt/core.h>
+
+namespace warpemu::internal::profile {
+namespace {
+
+using enum Counter;
+
+constexpr std::size_t most_ranges_shown = 6;
+
+void append(std::string& list, std::string_view item) { list.append(list.empty() ? "" : ", ").append(item); }
+
+/// The indices of `values`, that of the largest first.
+template <class Values>
+std::vector<std::size_t> ranking(const Values& values) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return values[index]; });
+  return order;
+}
+
+std::string launches_of(const emulator::KernelCounts& counts) {
+  const emulator::LaunchSize& size = counts.largest_launch;
+  const std::string shape =
+      fmt::format("grid {} and block {}", emulator::label_extent(size.grid), emulator::label_extent(size.block));
+  if (counts.launches == 1) return "1, with " + shape;
+  return fmt::format("{}, with {} in all; the largest has {}", grouped(counts.launches), many(counts.blocks, "block"),
+                     shape);
+}
+
+std::string mix_of(const Kernel& kernel) {
+  std::string text;
+  for (const std::size_t unit : ranking(kernel.mix)) {
+    const double percent = 100 * ratio(kernel.mix[unit], kernel.counts.total[warp_instructions]);
+    std::string name(unit_names[unit]);
+    std::ranges::replace(name, '_', name == "load_store" ? '/' : ' ');
+    if (percent >= 0.5) append(text, fmt::format("{} {:.0f}%", name, percent));
+  }
+  return text;
+}
+
+/// Lines that follow each other among those with instructions make one range.
+std::string unreached_of(const std::vector<Line>& lines) {
+  std::string text;
+  const std::string* file = nullptr;
+  std::size_t ranges = 0;
+  for (auto first = lines.begin();
+       (first = std::find_if_not(first, lines.end(), std::mem_fn(&Line::is_reached))) != lines.end();) {
+    if (ranges++ == most_ranges_shown) return text + " and more";
+    const SourcePlace& place = first->place;
+    first = std::find_if(first, lines.end(),
+                         [&](const Line& line) { return line.is_reached() || line.place.file != place.file; });
+    append(text, fmt::format("{}{}", file != nullptr && *file == place.file ? "" : place.file + ':', place.line));
+    if (first[-1].place.line != place.line) text += fmt::format("-{}", first[-1].place.line);
+    file = &place.file;
+  }
+  return text;
+}
+
+std::string requests_of(std::uint64_t requests, std::uint64_t sectors) {
+  if (requests == 0) return {};
+  return fmt::format("{}, {} ({:.1f} a request)", many(requests, "request"), many(sectors, "sector"),
+                     ratio(sectors, requests));
+}
+
+std::string hit_rates_of(const emulator::Traffic& traffic) {
+  std::string text;
+  for (const auto& [name, reads] :
+       {std::pair("L1", traffic.l1), {"read-only", traffic.read_only}, {"L2", traffic.l2}}) {
+    const std::uint64_t all = reads.hits + reads.misses;
+    if (all != 0) append(text, fmt::format("{} {:.0f}%", name, 100 * ratio(reads.hits, all)));
+  }
+  return text;
+}
+
+std::string least_time_of(const emulator::LeastTime& least) {
+  const std::size_t next = ranking(least.seconds_by_limit)[1];
+  return fmt::format("{}, bound by {}; next is {} at {}", duration(least.seconds), title_of(least.binding),
+                     title_of(static_cast<emulator::Limit>(next)), duration(least.seconds_by_limit[next]));
+}
+
+std::string when(std::uint64_t count, const std::string& text) { return count != 0 ? text : ""; }
+
+std::vector<Fact> without_blanks(std::vector<Fact> facts) {
+  std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });
+  return facts;
+}
+
+}  // namespace
+
+std::string grouped(std::uint64_t count) {
+  return count < 1000 ? std::to_string(count) : fmt::format("{},{:03}", grouped(count / 1000), count % 1000);
+}
+
+std::string many(std::uint64_t count, std::string_view noun) {
+  const bool hisses = noun.ends_with("ch") || noun.ends_with('s');
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : hisses ? "es" : "s");
+}
+
+std::string duration(double seconds) {
+  double amount = seconds * 1e9;
+  for (const std::string_view unit : {"ns", "us", "ms"}) {
+    if (amount < 999.5) return fmt::format("{:.{}f} {}", amount, amount < 10 ? 2 : amount < 100 ? 1 : 0, unit);
+    amount /= 1000;
+  }
+  return fmt::format("{:.2f} s", amount);
+}
+
+std::string_view title_of(emulator::Limit limit) {
+  constexpr std::array<std::string_view, emulator::limit_names.size()> titles = {
+      "issue width",  "integer units", "f32 units", "f64 units",    "special function units", "load/store units",
+      "tensor cores", "shared memory", "atomics",   "L2 bandwidth", "memory bandwidth"};
+  return titles[static_cast<std::size_t>(limit)];
+}
+
+std::string describe(const isa::DeviceProfile& device) {
+  return fmt::format("{}: {} at {} MHz", device.name, many(device.multiprocessors, "multiprocessor"), device.clock_mhz);
+}
+
+std::string place_of(const Hotspot& hotspot) {
+  const std::string ptx = fmt::format("{}:{}", hotspot.ptx.file, hotspot.ptx.line);
+  return hotspot.source.line == 0 ? ptx : fmt::format("{} ({}:{})", ptx, hotspot.source.file, hotspot.source.line);
+}
+
+std::vector<Fact> counted_facts(const Kernel& kernel) {
+  const Counts& total = kernel.counts.total;
+  return without_blanks({
+      {"launches", launches_of(kernel.counts)},
+      {"instructions",
+       fmt::format("{} by warps, {} by threads; {:.1f} of 32 lanes active", grouped(total[warp_instructions]),
+                   grouped(total[thread_instructions]), ratio(total[thread_instructions], total[warp_instructions]))},
+      {"mix", mix_of(kernel)},
+      {"branches", when(total[branches],
+                        fmt::format("{}, {} divergent", grouped(total[branches]), grouped(total[divergent_branches])))},
+      {"global loads", requests_of(total[global_load_requests], total[global_load_sectors])},
+      {"global stores", requests_of(total[global_store_requests], total[global_store_sectors])},
+      {"global atomics", requests_of(total[global_atomic_requests], total[global_atomic_sectors])},
+      {"local memory", requests_of(total[local_requests], total[local_sectors])},
+      {"shared memory", when(total[shared_requests], fmt::format("{}, {}, {}", many(total[shared_requests], "request"),
+                                                                 many(total[shared_passes], "pass"),
+                                                                 many(total[bank_conflicts], "bank conflict")))},
+      {"contention",
+       when(total[atomic_operations], fmt::format("{}, {} within a warp", many(total[atomic_operations], "atomic"),
+                                                  many(total[atomic_collisions], "collision")))},
+      {"child launches", when(total[child_launches], grouped(total[child_launches]))},
+      {"never reached", unreached_of(kernel.source_lines.empty() ? kernel.ptx_lines : kernel.source_lines)},
+  });
+}
+
+std::vector<Fact> estimated_facts(const Kernel& kernel) {
+  const emulator::KernelCounts& counts = kernel.counts;
+  return without_blanks({
+      {"registers", fmt::format("{} a thread", counts.registers) +
+                        when(counts.spill_slots, fmt::format(", and {} spilled", counts.spill_slots))},
+      {"spill traffic",
+       when(counts.spill_slots, fmt::format("{} loaded, {} stored", many(counts.total[spill_load_bytes], "byte"),
+                                            grouped(counts.total[spill_store_bytes])))},
+      {"occupancy", fmt::format("{:.0f}% at most, limited by {}", kernel.occupancy.percent, kernel.occupancy.limiters)},
+      {"cache hits", hit_rates_of(counts.traffic)},
+      {"least time", least_time_of(kernel.least)},
+  });
+}
+
+}  // namespace warpemu::internal::profile
