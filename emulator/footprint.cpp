@@ -17,10 +17,17 @@ std::uint32_t most_threads(const isa::Tuning& tuning, const isa::DeviceProfile& 
   return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(volume(largest_block), 1, device.max_threads_per_block));
 }
 
-/// The most, up to `registers`, with which so many blocks fit. Where others limit them more, as many as can fit.
-std::uint32_t registers_for(std::uint32_t blocks, std::uint32_t threads, std::uint32_t registers,
-                            const isa::DeviceProfile& device) {
-  blocks = std::min(blocks, resident_blocks({.threads = threads}, device));
+/// A GPU's compiler keeps to a kernel's launch bounds, so that as many blocks fit as they ask for.
+std::uint32_t estimate_registers(const Executable& executable, const isa::DeviceProfile& device) {
+  const isa::Tuning& tuning = executable.kernel().tuning;
+  std::uint32_t registers = 1;
+  for (const Routine& routine : executable.routines)
+    registers = std::max<std::uint32_t>(registers, routine.layout.registers);
+  registers = std::min(registers, tuning.max_registers.value_or(registers));
+  if (!tuning.max_threads && !tuning.required_threads) return registers;
+  const std::uint32_t threads = most_threads(tuning, device);
+  const std::uint32_t blocks = std::min(std::max(tuning.min_blocks_per_multiprocessor.value_or(1), 1U),
+                                        resident_blocks({.threads = threads}, device));
   while (registers > 1 && resident_blocks({.threads = threads, .registers = registers}, device) < blocks) --registers;
   return registers;
 }
@@ -28,24 +35,11 @@ std::uint32_t registers_for(std::uint32_t blocks, std::uint32_t threads, std::ui
 }  // namespace
 
 Footprint footprint_of(const Executable& executable, const isa::DeviceProfile& device) {
-  const std::uint32_t threads = most_threads(executable.kernel().tuning, device);
-  // Programs work out block sizes from the registers, so those must allow what the kernel can run with.
-  return {.max_threads_per_block = threads,
-          .registers = registers_for(1, threads, estimated_registers(executable, device), device),
+  return {.max_threads_per_block = most_threads(executable.kernel().tuning, device),
+          .registers = estimate_registers(executable, device),
           .local_bytes = static_cast<std::uint32_t>(executable.program.functions.front().local_bytes),
           .shared_bytes = static_shared_bytes(executable),
           .constant_bytes = static_cast<std::uint32_t>(executable.image->constant_bytes())};
-}
-
-std::uint32_t estimated_registers(const Executable& executable, const isa::DeviceProfile& device) {
-  const isa::Tuning& tuning = executable.kernel().tuning;
-  std::uint32_t registers = 1;
-  for (const Routine& routine : executable.routines)
-    registers = std::max<std::uint32_t>(registers, routine.layout.registers);
-  registers = std::min(registers, tuning.max_registers.value_or(registers));
-  if (!tuning.max_threads && !tuning.required_threads) return registers;
-  const std::uint32_t blocks = std::max(tuning.min_blocks_per_multiprocessor.value_or(1), 1U);
-  return registers_for(blocks, most_threads(tuning, device), registers, device);
 }
 
 std::uint64_t block_shared_bytes(const Executable& executable, std::uint64_t dynamic_bytes) {

@@ -20,10 +20,6 @@ struct Footprint {
 
 [[nodiscard]] Footprint footprint_of(const Executable& executable, const isa::DeviceProfile& device);
 
-/// What a GPU's compiler might use, within the kernel's own bounds. It can be more than `Footprint::registers`, which
-/// leaves room for the largest block.
-[[nodiscard]] std::uint32_t estimated_registers(const Executable& executable, const isa::DeviceProfile& device);
-
 /// Static and dynamic, with what lies between them. An absurd size stays absurd, and does not wrap.
 [[nodiscard]] std::uint64_t block_shared_bytes(const Executable& executable, std::uint64_t dynamic_bytes);
 

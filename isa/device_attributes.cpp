@@ -21,7 +21,7 @@ struct Constant {
 // Those that are not listed are zero.
 // clang-format off
 constexpr auto constants = std::to_array<Constant>({
-    {8, 49152}, {9, 65536}, {10, threads_per_warp},      // shared and constant bytes, warp size
+    {9, 65536}, {10, threads_per_warp},                  // constant bytes, warp size
     {11, 2147483647}, {14, 512}, {30, 512}, {51, 32},    // largest pitch; texture, surface and pitch alignment
     {15, 1}, {31, 1},                                    // overlapping copies and kernels
     {19, 1}, {41, 1}, {91, 1}, {99, 1}, {113, 1},        // mapped and registered host memory, unified addresses
@@ -65,6 +65,7 @@ unsigned value_of(const DeviceProfile& device, int attribute, int ordinal) {
     case 7: return device.max_grid[attribute - 5];
     case 12:
     case 82: return device.registers_per_multiprocessor;
+    case 8: return std::min(device.max_shared_bytes_per_block, 48U << 10);  // unless a kernel opts in
     case 13: return device.clock_mhz * 1000;
     case 16: return device.multiprocessors;
     case 32: return hardware.memory.ecc_is_on ? 1 : 0;

@@ -80,17 +80,18 @@ void BitFlips::on_work_start(const WorkEvent& work) {
 /// Every byte is as likely as any other. Only the generator's own numbers are used, which are the same everywhere.
 std::vector<BitFlips::Strike> BitFlips::strike(const Exposure& exposure) {
   // By the end of each, were they laid side by side.
-  std::map<std::uint64_t, const Allocation*> row;
+  using Target = std::pair<std::uint64_t, const Allocation*>;
+  std::vector<Target> row;
   std::uint64_t bytes = 0;
   for (const auto& [serial, allocation] : targets_) {
-    if (serial < exposure.allocations) row[bytes += allocation->size] = allocation;
+    if (serial < exposure.allocations) row.emplace_back(bytes += allocation->size, allocation);
   }
   std::seed_seq seeds{plan_.seed, plan_.seed >> 32, exposure.launch};
   std::mt19937_64 random(seeds);
   std::vector<Strike> shown;
   for (std::uint64_t i = 0; i < plan_.words_per_launch && bytes != 0; ++i) {
     const std::uint64_t byte = random() % bytes;
-    const auto [end, allocation] = *row.upper_bound(byte);
+    const auto [end, allocation] = *std::ranges::upper_bound(row, byte, {}, &Target::first);
     const Strike strike = flip(*allocation, allocation->size - (end - byte), random);
     if (++struck_ <= most_strikes_shown) shown.push_back(strike);
   }
@@ -135,11 +136,23 @@ void BitFlips::write(std::uint64_t address, std::uint64_t bytes) {
   }
 }
 
+/// One look-up settles nearly every warp's access.
+bool BitFlips::is_near_damage(LaneMask lanes, const AccessEvent& access) const {
+  std::uint64_t lowest = ~std::uint64_t{0};
+  std::uint64_t highest = 0;
+  for (const unsigned lane : EachLane(lanes)) {
+    lowest = std::min(lowest, access.addresses[lane]);
+    highest = std::max(highest, access.addresses[lane]);
+  }
+  const auto next = damage_.lower_bound(lowest / word_bytes * word_bytes);
+  return next != damage_.end() && (next->first <= highest || next->first - highest < access.bytes);
+}
+
 void BitFlips::on_access(const WarpEvent& where, const AccessEvent& access) {
   const bool may_be_global = access.space == isa::Space::global || access.space == isa::Space::generic;
   if (!may_be_global || access.bytes == 0) return;
   std::unique_lock lock(mutex_);
-  if (damage_.empty()) return;
+  if (damage_.empty() || !is_near_damage(where.lanes, access)) return;
   for (const unsigned lane : EachLane(where.lanes)) {
     if (access.kind == AccessKind::store) {
       write(access.addresses[lane], access.bytes);
@@ -161,6 +174,7 @@ void BitFlips::on_copy(const CopyEvent& copy) {
 
 std::string BitFlips::summary() const {
   const std::scoped_lock lock(mutex_);
+  if (struck_ == 0) return "warpemu: flipped no bits: no launch found any device memory to strike\n";
   std::string text = fmt::format("warpemu: flipped {} in {} word{}, ", plan_.bits_per_word == 1 ? "a bit" : "two bits",
                                  struck_, struck_ == 1 ? "" : "s");
   text += plan_.has_ecc ? fmt::format("with ECC: {} corrected, {} uncorrectable, {} overwritten or not read\n",

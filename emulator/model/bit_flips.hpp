@@ -58,6 +58,7 @@ class BitFlips : public Observer {
   /// Returns those that the summary still has room for.
   std::vector<Strike> strike(const Exposure& exposure);
   Strike flip(const Allocation& allocation, std::uint64_t offset, std::mt19937_64& random);
+  [[nodiscard]] bool is_near_damage(LaneMask lanes, const AccessEvent& access) const;
   /// Corrects what it can, and returns the first word that it cannot.
   std::optional<std::uint64_t> read(std::uint64_t address, std::uint64_t bytes);
   void write(std::uint64_t address, std::uint64_t bytes);

@@ -111,19 +111,33 @@ Occupancy occupancy_of(const BlockNeeds& needs, const isa::DeviceProfile& device
   return occupancy;
 }
 
+std::uint32_t promised_blocks(const BlockNeeds& needs, const isa::DeviceProfile& device) {
+  if (const std::uint32_t blocks = resident_blocks(needs, device); blocks != 0) return blocks;
+  BlockNeeds without_registers = needs;
+  without_registers.registers = 0;
+  return std::min(resident_blocks(without_registers, device), 1U);
+}
+
+std::uint32_t best_block_size(std::uint32_t most_threads,
+                              const std::function<std::uint32_t(std::uint32_t threads)>& blocks_of) {
+  std::uint32_t best_size = 0;
+  std::uint32_t best_threads = 0;
+  // After the limit itself, only whole warps are tried.
+  for (std::uint32_t size = most_threads; size != 0; size = (size - 1) / warp_size * warp_size) {
+    if (const std::uint32_t threads = size * blocks_of(size); threads > best_threads) {
+      best_size = size;
+      best_threads = threads;
+    }
+  }
+  return best_size;
+}
+
 BlockNeeds needs_of(const Executable& executable, std::uint32_t threads, std::uint64_t dynamic_shared_bytes,
                     const isa::DeviceProfile& device) {
   return {.threads = threads,
-          .registers = estimated_registers(executable, device),
+          .registers = footprint_of(executable, device).registers,
           .shared_bytes = block_shared_bytes(executable, dynamic_shared_bytes),
           .barriers = barriers_of(executable.program)};
-}
-
-BlockNeeds reported_needs_of(const Executable& executable, std::uint32_t threads, std::uint64_t dynamic_shared_bytes,
-                             const isa::DeviceProfile& device) {
-  BlockNeeds needs = needs_of(executable, threads, dynamic_shared_bytes, device);
-  needs.registers = footprint_of(executable, device).registers;
-  return needs;
 }
 
 }  // namespace warpemu::emulator

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,11 +49,16 @@ struct Occupancy {
 [[nodiscard]] std::uint32_t resident_blocks(const BlockNeeds& needs, const isa::DeviceProfile& device);
 [[nodiscard]] Occupancy occupancy_of(const BlockNeeds& needs, const isa::DeviceProfile& device);
 
-/// With `estimated_registers`.
+/// What CUDA's calls answer. Registers are only an estimate, so they leave room for one block of any valid launch.
+[[nodiscard]] std::uint32_t promised_blocks(const BlockNeeds& needs, const isa::DeviceProfile& device);
+
+/// As CUDA chooses it: the size up to `most_threads` that keeps the most threads resident, and of those the largest.
+/// Zero if none fits.
+[[nodiscard]] std::uint32_t best_block_size(std::uint32_t most_threads,
+                                            const std::function<std::uint32_t(std::uint32_t threads)>& blocks_of);
+
+/// The registers are those of `Footprint`.
 [[nodiscard]] BlockNeeds needs_of(const Executable& executable, std::uint32_t threads,
                                   std::uint64_t dynamic_shared_bytes, const isa::DeviceProfile& device);
-/// With the registers that CUDA's function attributes report.
-[[nodiscard]] BlockNeeds reported_needs_of(const Executable& executable, std::uint32_t threads,
-                                           std::uint64_t dynamic_shared_bytes, const isa::DeviceProfile& device);
 
 }  // namespace warpemu::emulator

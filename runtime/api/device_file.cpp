@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "emulator/observers/labels.hpp"
 #include "frontend/source/decoding.hpp"
 #include "runtime/api/device_keys.hpp"
 #include "runtime/api/input_file.hpp"
@@ -57,8 +56,12 @@ std::string spell(Value* member) {
   return fmt::format("{}", *member);
 }
 
-/// TOML's strings are JSON's.
-std::string spell(std::string* member) { return emulator::json_string(*member); }
+/// It has no control characters.
+std::string spell(std::string* member) {
+  std::string text = "\"";
+  for (const char c : *member) text.append(c == '"' || c == '\\' ? 1 : 0, '\\').push_back(c);
+  return text + '"';
+}
 
 std::string spell(KeyList list) {
   return fmt::format("[{}]", fmt::join(list.values.begin(), std::ranges::find(list.values, 0U), ", "));
@@ -85,7 +88,7 @@ class Reader {
  public:
   explicit Reader(const std::filesystem::path& path) : path_(path) {
     try {
-      root_ = toml::parse(frontend::decode_text(read_file(path, largest_file_mib)));
+      root_ = parse_toml(frontend::decode_text(read_file(path, largest_file_mib)));
     } catch (const toml::parse_error& error) {
       fail(error.source(), explain(error));
     }
@@ -96,6 +99,7 @@ class Reader {
     const toml::node* base = root_.get("base");
     if (base != nullptr) {
       blame(base->source(), [&] { device_ = DeviceDescription(built_in_device(base->value_or(std::string()))); });
+      device_.name = abridge(frontend::decode_text(path_.stem().string()));
     }
     read_section("", root_);
     for (const DeviceKey& key : keys_) {

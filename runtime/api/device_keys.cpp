@@ -9,7 +9,7 @@ std::vector<DeviceKey> keys_of(DeviceDescription& device) {
   auto& [granules, units, caches, atomics, clocks, memory, host] = device.hardware;
   // clang-format off
   return {
-      {"", "name", &device.name, 1, 64, "As reports call it"},
+      {"", "name", &device.name, 1, 255, "As reports call it"},
       {"", "product", &device.product, 1, 255, "As CUDA calls it"},
       {"", "architecture", &top.architecture, 20, 90, "35 for sm_35; decides the features"},
       {"", "ptx_version", &top.ptx_version, 20, 90, "The newest that it loads: 90 for 9.0"},

@@ -58,6 +58,7 @@ void set_ecc(DeviceDescription& device, bool is_on) {
 }  // namespace
 
 bool is_device_file(std::string_view name) {
+  if (name.find('/') != std::string_view::npos) return true;
   return name.size() >= file_extension.size() &&
          ::strncasecmp(&name[name.size() - file_extension.size()], file_extension.data(), file_extension.size()) == 0;
 }

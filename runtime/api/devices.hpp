@@ -10,6 +10,7 @@
 
 namespace warpemu::internal {
 
+/// Whether it ends in `.toml` or has a `/`.
 [[nodiscard]] bool is_device_file(std::string_view name);
 
 /// A built-in device, or the one in a file. Throws `InputError`, with a suggestion, when there is none.

@@ -3,9 +3,15 @@
 
 #define TOML_HEADER_ONLY 0
 #define TOML_ENABLE_FORMATTERS 0
+#include <string>
+#include <string_view>
+
 #include <toml++/toml.h>
 
 namespace warpemu::internal {
+
+/// Throws `toml::parse_error`, also for a key of so many parts that toml++ would run out of stack.
+[[nodiscard]] toml::table parse_toml(std::string_view text);
 
 /// What is wrong, without what toml++ says it was parsing.
 [[nodiscard]] std::string explain(const toml::parse_error& error);

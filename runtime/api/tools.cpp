@@ -32,9 +32,10 @@ class Tools::Set : public emulator::Observer {
   Set(const Options& options, Observer* guest) {
     if (sanitizer_ = Sanitizer::make(options); sanitizer_) sanitizer_->join(group_);
     if (options.poison) group_.add(poison_.emplace(options.schedule_seed.value_or(0)));
-    if (options.flips != 0)
+    if (options.flips != 0) {
       group_.add(
           flips_.emplace(emulator::BitFlips::Plan{options.flips, options.flip_bits, options.flip_seed, options.ecc}));
+    }
     if (options.tree || !options.trace.empty()) group_.add(*this);
     if (ProfileReports::are_asked_for(options)) group_.add(profile_.emplace(options).profiler());
     if (guest != nullptr) group_.add(*guest);

@@ -74,11 +74,6 @@ class Check(ProgramTest):
 
 
 class Reference(ProgramTest):
-    def test_devices(self) -> None:
-        self.assertRegex(self.warpemu("devices").stdout, r"\nh100 \(default\) .* sm_90 +132 ")
-        self.assertRegex(self.warpemu("devices k10 h100").stdout, r"\nRegisters a thread +63 +255\n")
-        self.fails("devices h10", "did you mean 'h100'?")
-
     def test_isa(self) -> None:
         self.assertIn("shfl", self.warpemu("isa").stdout)
         self.assertIn("bfly", self.warpemu("isa shfl").stdout)

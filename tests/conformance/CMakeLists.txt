@@ -38,6 +38,9 @@ add_test(NAME textures/driver COMMAND env DRIVER=$<TARGET_FILE:warpemu_cuda> ${p
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/textures)
 set_tests_properties(textures/recorded textures/driver PROPERTIES ENVIRONMENT "${sanitizer_environment}")
 
+add_test(NAME occupancy COMMAND ${python} -B check.py ${warpemu} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/occupancy)
+set_tests_properties(occupancy PROPERTIES LABELS unsanitized)
+
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/reference reference/*.tar.xz)
 list(TRANSFORM suites REPLACE [[\.tar\.xz$]] "")
 foreach(suite IN LISTS suites)

@@ -123,7 +123,7 @@ Status get_occupancy(Caller& caller) {
     return Status::invalid_value;
   const isa::DeviceProfile& device = environment_of(caller).device();
   if (threads > footprint_of(*kernel, device).max_threads_per_block) return answer(caller, out, 0U);
-  return answer(caller, out, resident_blocks(reported_needs_of(*kernel, threads, dynamic_bytes, device), device));
+  return answer(caller, out, promised_blocks(needs_of(*kernel, threads, dynamic_bytes, device), device));
 }
 
 constexpr auto calls = std::to_array<SystemCall>({

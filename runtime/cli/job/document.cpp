@@ -74,7 +74,7 @@ Node Node::parse_file(const std::filesystem::path& path) {
   const auto file = std::make_shared<const TextFile>(TextFile{path.string(), read_text_file(path)});
   const NodeBuilder builder(file);
   try {
-    return builder.build(toml::parse(file->text), {});
+    return builder.build(internal::parse_toml(file->text), {});
   } catch (const toml::parse_error& error) {
     builder.origin_of(error.source()).fail(internal::explain(error));
   }

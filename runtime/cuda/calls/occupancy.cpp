@@ -12,18 +12,20 @@
 namespace warpemu::cuda {
 namespace {
 
-constexpr int threads_per_warp = 32;
+using Count = std::uint32_t (*)(const emulator::BlockNeeds&, const isa::DeviceProfile&);
 
-int resident_blocks(const Function& function, std::uint64_t threads, std::size_t shared_bytes) {
+int resident_blocks(const Function& function, std::uint64_t threads, std::size_t shared_bytes,
+                    Count count = emulator::promised_blocks) {
+  const isa::DeviceProfile& device = driver().profile();
   // As in NVIDIA's driver, the kernel's own limit on threads does not count.
   const auto most_shared_bytes =
       static_cast<std::size_t>(function.attribute(FunctionAttribute::max_dynamic_shared_bytes));
-  if (threads > driver().profile().max_threads_per_block || shared_bytes > most_shared_bytes) return 0;
+  if (threads > device.max_threads_per_block || shared_bytes > most_shared_bytes) return 0;
   emulator::BlockNeeds needs =
-      reported_needs_of(function.executable(), static_cast<std::uint32_t>(threads), shared_bytes, driver().profile());
+      needs_of(function.executable(), static_cast<std::uint32_t>(threads), shared_bytes, device);
   if (const int percent = function.attribute(FunctionAttribute::preferred_shared_carveout); percent >= 0)
     needs.carve_out_percent = percent;
-  return static_cast<int>(emulator::resident_blocks(needs, driver().profile()));
+  return static_cast<int>(count(needs, device));
 }
 
 }  // namespace
@@ -49,18 +51,14 @@ Status cuOccupancyMaxPotentialBlockSizeWithFlags(int* blocks, int* threads, Func
     const Function& found = function_of(function);
     require(blocks != nullptr && threads != nullptr && most_threads >= 0 && flags <= 1);
     const int allowed = found.attribute(FunctionAttribute::max_threads_per_block);
-    int best_size = 0;
-    int best_count = 0;
-    // The largest block wins a tie. After the limit itself, only whole warps are tried.
-    for (int size = most_threads != 0 ? std::min(most_threads, allowed) : allowed; size > 0;
-         size = (size - 1) / threads_per_warp * threads_per_warp) {
-      const int count = resident_blocks(found, size, shared_bytes_of != nullptr ? shared_bytes_of(size) : shared_bytes);
-      if (size * count <= best_size * best_count) continue;
-      best_size = size;
-      best_count = count;
-    }
-    *threads = best_size;
-    *blocks = best_count * static_cast<int>(driver().profile().multiprocessors);
+    const auto blocks_of = [&](std::uint32_t size) {
+      const std::size_t bytes = shared_bytes_of != nullptr ? shared_bytes_of(static_cast<int>(size)) : shared_bytes;
+      return resident_blocks(found, size, bytes, emulator::resident_blocks);
+    };
+    const std::uint32_t size =
+        emulator::best_block_size(most_threads != 0 ? std::min(most_threads, allowed) : allowed, blocks_of);
+    *threads = static_cast<int>(size);
+    *blocks = size != 0 ? blocks_of(size) * static_cast<int>(driver().profile().multiprocessors) : 0;
   });
 }
 

@@ -30,7 +30,10 @@ int Function::attribute(FunctionAttribute which) const {
     case registers: return needs(&emulator::Footprint::registers);
     case ptx_architecture: return static_cast<int>(code.header.architecture);
     case binary_architecture: return static_cast<int>(driver().profile().architecture);
-    case max_dynamic_shared_bytes: return std::max(usual_shared_bytes - needs(&emulator::Footprint::shared_bytes), 0);
+    case max_dynamic_shared_bytes: {
+      const int allowed = std::min(usual_shared_bytes, static_cast<int>(driver().profile().max_shared_bytes_per_block));
+      return std::max(allowed - needs(&emulator::Footprint::shared_bytes), 0);
+    }
     case preferred_shared_carveout: return -1;
     case needs_cluster_size: return tuning.explicit_cluster ? 1 : 0;
     case cluster_width:
