@@ -37,7 +37,7 @@ class Tools::Set : public emulator::Observer {
           flips_.emplace(emulator::BitFlips::Plan{options.flips, options.flip_bits, options.flip_seed, options.ecc}));
     }
     if (options.tree || !options.trace.empty()) group_.add(*this);
-    if (ProfileReports::are_asked_for(options)) group_.add(profile_.emplace(options).profiler());
+    if (ProfileReports::are_asked_for(options)) profile_.emplace(options).join(group_);
     if (guest != nullptr) group_.add(*guest);
     if (options.tree) observers_.push_back(&tree_.emplace());
     if (options.trace.empty()) return;

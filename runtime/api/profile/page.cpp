@@ -152,7 +152,7 @@ std::string to_page(const Profile& profile) {
       "Registers, cache hits and times are estimates.\n",
       head, escaped(describe(profile.device)));
   if (profile.kernels.empty()) return html + "<p>No kernel has run.\n</html>\n";
-  html += overview_of(profile) + "<h2>Roofline (estimate)</h2>\n" + roofline_of(profile);
+  html += overview_of(profile) + "<h2>Roofline (estimate)</h2>\n" + roofline_of(profile) + timeline_as_html(profile);
   for (std::size_t number = 1; const Kernel& kernel : profile.kernels)
     html += section_of(kernel, number++, profile.texts);
   return html + "</html>\n";

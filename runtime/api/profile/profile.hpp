@@ -10,6 +10,7 @@
 #include "emulator/model/least_time.hpp"
 #include "emulator/observers/labels.hpp"
 #include "emulator/observers/profiler/counts.hpp"
+#include "runtime/api/profile/timeline.hpp"
 
 namespace warpemu::internal::profile {
 
@@ -68,6 +69,7 @@ struct Profile {
   const Texts& texts;
   /// The one with the longest least time first.
   std::vector<Kernel> kernels;
+  Timeline timeline;
 };
 
 [[nodiscard]] Profile analyse(std::vector<emulator::KernelCounts> kernels, const isa::DeviceProfile& device,

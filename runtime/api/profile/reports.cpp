@@ -4,8 +4,11 @@
 #include <array>
 #include <cstdio>
 #include <exception>
+#include <functional>
 #include <set>
 
+#include "emulator/model/streams/work_log.hpp"
+#include "emulator/observers/group.hpp"
 #include "emulator/observers/profiler/profiler.hpp"
 #include "runtime/api/devices.hpp"
 #include "runtime/api/messages.hpp"
@@ -52,19 +55,27 @@ void ProfileReports::check_files(const Options& options) {
   }
 }
 
-ProfileReports::ProfileReports(const Options& options) : options_(options), profiler_(emulator::Profiler::make()) {
+ProfileReports::ProfileReports(const Options& options) : options_(options), work_log_(std::make_unique<emulator::WorkLog>()), profiler_(emulator::Profiler::make(std::bind_front(&emulator::WorkLog::note_instructions, work_log_.get()))) {
   check_files(options);
   for (const Report& report : reports) options_.*report.file = own_file(options.*report.file);
 }
 
 ProfileReports::~ProfileReports() = default;
 
+void ProfileReports::join(emulator::ObserverGroup& group) const {
+  // In this order, the log hears of a grid's instructions before it hears of its end.
+  group.add(*profiler_);
+  // The log cannot tell one device's work from another's.
+  if (options_.device_count == 1) group.add(*work_log_);
+}
+
 void ProfileReports::note_module(const std::shared_ptr<const isa::Module>& module, const std::vector<PtxText>& texts) {
   if (!options_.profile_html.empty()) texts_.keep(module, texts);
 }
 
 void ProfileReports::finish() const {
-  const profile::Profile found = profile::analyse(profiler_->snapshot(), device_of(options_), texts_);
+  profile::Profile found = profile::analyse(profiler_->snapshot(), device_of(options_), texts_);
+  found.timeline = profile::estimate_timeline(*work_log_, found);
   if (options_.profile) std::fputs(to_table(found).c_str(), stderr);
   std::exception_ptr failure;
   for (const Report& report : reports) {

@@ -11,8 +11,10 @@
 #include "runtime/api/profile/texts.hpp"
 
 namespace warpemu::emulator {
+class ObserverGroup;
 class Profiler;
-}
+class WorkLog;
+}  // namespace warpemu::emulator
 
 namespace warpemu::internal {
 
@@ -27,6 +29,7 @@ class ProfileReports {
   ~ProfileReports();
 
   [[nodiscard]] emulator::Profiler& profiler() const { return *profiler_; }
+  void join(emulator::ObserverGroup& group) const;
 
   /// Tells it what a module was made of. Any thread may call it.
   void note_module(const std::shared_ptr<const isa::Module>& module, const std::vector<PtxText>& texts);
@@ -37,6 +40,7 @@ class ProfileReports {
  private:
   /// Its files are this process's own, and absolute, since the program may move to another folder.
   Options options_;
+  std::unique_ptr<emulator::WorkLog> work_log_;
   std::unique_ptr<emulator::Profiler> profiler_;
   profile::Texts texts_;
 };

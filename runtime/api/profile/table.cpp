@@ -51,7 +51,8 @@ std::string to_table(const Profile& profile) {
   if (kernels.empty()) return "Profile: no kernel has run\n";
   std::string text = fmt::format("Profile on {}\n", printable(describe(profile.device)));
   for (const Kernel& kernel : kernels.first(std::min(kernels.size(), kernels_in_full))) text += in_full(kernel);
-  return kernels.size() > kernels_in_full ? text + in_brief(kernels.subspan(kernels_in_full)) : text;
+  if (kernels.size() > kernels_in_full) text += in_brief(kernels.subspan(kernels_in_full));
+  return text + timeline_as_text(profile);
 }
 
 }  // namespace warpemu::internal::profile

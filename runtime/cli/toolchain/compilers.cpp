@@ -166,7 +166,11 @@ void build_program(const fs::path& source, const fs::path& program, const isa::D
                    "-lineinfo", "-Xlinker",         "--enable-new-dtags,-rpath," + libraries.string()};
   if (std::ranges::none_of(extra, names_architecture)) command.push_back(architecture_flag(device));
   command.insert(command.end(), extra.begin(), extra.end());
-  if (!run_tool(command)) refuse("nvcc could not build {}; --nvcc passes it more flags", quote(source.string()));
+  if (run_tool(command)) return;
+  refuse("nvcc could not build {}; {}", quote(source.string()),
+         device.architecture < oldest_nvcc_architecture
+             ? fmt::format("nvcc 13 knows nothing as old as the {}, so set CUDACXX to an older one", device.name)
+             : "--nvcc passes it more flags");
 }
 
 }  // namespace warpemu::cli
