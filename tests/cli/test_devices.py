@@ -44,6 +44,14 @@ class Listing(ProgramTest):
             self.assertEqual(rows[label], cells.split("|"), label)
 
 
+class Features(ProgramTest):
+    def test_kepler_has_the_shuffle_that_fermi_lacks(self) -> None:
+        scan = f"run {FILES}/scan_steps.ptx --block 8 --buffer x=u32:3,8,2,6,3,9,1,4 --buffer s=u32:24 --args x,s"
+        steps = ["3 11 10 8 9 12 10 5", "3 11 13 19 19 20 19 17", "3 11 13 19 22 31 32 36"]
+        self.prints(f"{scan} --print s --device k10", "s = " + " ".join(steps))
+        self.fails(f"{scan} --device m2090", "newer than the device")
+
+
 class Options(ProgramTest):
     def test_fewer_multiprocessors(self) -> None:
         self.prints(f"{COUNT} --device k40", "n = 15")

@@ -58,7 +58,8 @@ class Timeline(ProgramTest):
 
     def test_a_grid_includes_its_children_under_any_schedule(self) -> None:
         first, *others = (
-            self.profile(f"{SAMPLES}/loop_nest {option}") for option in ("--threads 1", "--threads 8", "--schedule-seed 3")
+            self.profile(f"{SAMPLES}/loop_nest {option}")
+            for option in ("--threads 1", "--threads 8", "--schedule-seed 3")
         )
         least = sum(kernel["estimates"]["least_seconds"] for kernel in first["kernels"])
         self.assertAlmostEqual(first["estimated_timeline"]["seconds"] / least, 1, delta=0.25)

@@ -87,10 +87,11 @@ std::string json_of_kernel(const Kernel& kernel) {
 
 std::string to_json(const Profile& profile) {
   const isa::DeviceProfile& device = profile.device;
-  return fmt::format(R"({{"version":{},"device":{{"name":{},"multiprocessors":{},"clock_mhz":{}}},"kernels":{},"estimated_timeline":{}}})"
-                     "\n",
-                     format_version, json_string(device.name), device.multiprocessors, device.clock_mhz,
-                     json_array(profile.kernels, json_of_kernel), timeline_as_json(profile));
+  return fmt::format(
+      R"({{"version":{},"device":{{"name":{},"multiprocessors":{},"clock_mhz":{}}},"kernels":{},"estimated_timeline":{}}})"
+      "\n",
+      format_version, json_string(device.name), device.multiprocessors, device.clock_mhz,
+      json_array(profile.kernels, json_of_kernel), timeline_as_json(profile));
 }
 
 }  // namespace warpemu::internal::profile

@@ -55,7 +55,10 @@ void ProfileReports::check_files(const Options& options) {
   }
 }
 
-ProfileReports::ProfileReports(const Options& options) : options_(options), work_log_(std::make_unique<emulator::WorkLog>()), profiler_(emulator::Profiler::make(std::bind_front(&emulator::WorkLog::note_instructions, work_log_.get()))) {
+ProfileReports::ProfileReports(const Options& options)
+    : options_(options),
+      work_log_(std::make_unique<emulator::WorkLog>()),
+      profiler_(emulator::Profiler::make(std::bind_front(&emulator::WorkLog::note_instructions, work_log_.get()))) {
   check_files(options);
   for (const Report& report : reports) options_.*report.file = own_file(options.*report.file);
 }

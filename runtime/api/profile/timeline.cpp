@@ -50,10 +50,9 @@ Timeline estimate_timeline(const emulator::WorkLog& log, const Profile& profile)
   const isa::DeviceProfile& device = profile.device;
   const std::vector<Activity> activities = log.activities(device, paces_of(profile));
   const std::vector<Period> periods = play_queues(activities, device, device.hardware->host.work_queues);
-  Timeline timeline{
-      .seconds = end_of(periods),
-      .unhindered_seconds = end_of(play_queues(activities, device, std::numeric_limits<unsigned>::max())),
-      .is_cut_short = log.is_cut_short()};
+  Timeline timeline{.seconds = end_of(periods),
+                    .unhindered_seconds = end_of(play_queues(activities, device, std::numeric_limits<unsigned>::max())),
+                    .is_cut_short = log.is_cut_short()};
   std::map<std::uint64_t, std::size_t> row_of_stream;
   std::map<std::string_view, std::string> names;
   std::vector<Timeline::Bar> in_no_stream;
