@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <unordered_set>
 
 #include <fmt/core.h>
 
@@ -22,6 +23,11 @@ bool can_be_struck(const Allocation& allocation) {
          allocation.name != "grid barrier";
 }
 
+/// Those at its ends may be only partly its own.
+std::uint64_t words_of(const Allocation& allocation) {
+  return (allocation.address % word_bytes + allocation.size + word_bytes - 1) / word_bytes;
+}
+
 /// The bits of the word at `word` that lie in a range which overlaps it.
 std::uint64_t bits_in_range(std::uint64_t word, std::uint64_t address, std::uint64_t bytes) {
   const std::uint64_t first = std::max(word, address) - word;
@@ -36,7 +42,7 @@ std::string name_bits(std::uint64_t bits) {
 }
 
 std::string uncorrectable(const GlobalMemory& memory, std::uint64_t word) {
-  return "uncorrectable ECC error: several bits have flipped in the word " + memory.describe(word, 1);
+  return "uncorrectable ECC error: two bits have flipped in the word " + memory.describe(word, 1);
 }
 
 }  // namespace
@@ -77,34 +83,38 @@ void BitFlips::on_work_start(const WorkEvent& work) {
   first_strikes_ += lines;
 }
 
-/// Every byte is as likely as any other. Only the generator's own numbers are used, which are the same everywhere.
+/// Every word is as likely as any other. Only the generator's own numbers are used, which are the same everywhere.
 std::vector<BitFlips::Strike> BitFlips::strike(const Exposure& exposure) {
   // By the end of each, were they laid side by side.
   using Target = std::pair<std::uint64_t, const Allocation*>;
   std::vector<Target> row;
-  std::uint64_t bytes = 0;
+  std::uint64_t words = 0;
   for (const auto& [serial, allocation] : targets_) {
-    if (serial < exposure.allocations) row.emplace_back(bytes += allocation->size, allocation);
+    if (serial < exposure.allocations) row.emplace_back(words += words_of(*allocation), allocation);
   }
   std::seed_seq seeds{plan_.seed, plan_.seed >> 32, exposure.launch};
   std::mt19937_64 random(seeds);
   std::vector<Strike> shown;
-  for (std::uint64_t i = 0; i < plan_.words_per_launch && bytes != 0; ++i) {
-    const std::uint64_t byte = random() % bytes;
-    const auto [end, allocation] = *std::ranges::upper_bound(row, byte, {}, &Target::first);
-    const Strike strike = flip(*allocation, allocation->size - (end - byte), random);
+  // Floyd's way of drawing distinct numbers.
+  std::unordered_set<std::uint64_t> drawn;
+  for (std::uint64_t last = words - std::min(words, plan_.words_per_launch); last < words; ++last) {
+    const std::uint64_t draw = random() % (last + 1);
+    const std::uint64_t word = *drawn.insert(drawn.contains(draw) ? last : draw).first;
+    const auto [end, allocation] = *std::ranges::upper_bound(row, word, {}, &Target::first);
+    const Strike strike = flip(*allocation, words_of(*allocation) - (end - word), random);
     if (++struck_ <= most_strikes_shown) shown.push_back(strike);
   }
   return shown;
 }
 
-BitFlips::Strike BitFlips::flip(const Allocation& allocation, std::uint64_t offset, std::mt19937_64& random) {
-  Strike strike{.word = (allocation.address + offset) / word_bytes * word_bytes};
+BitFlips::Strike BitFlips::flip(const Allocation& allocation, std::uint64_t index, std::mt19937_64& random) {
+  Strike strike{.word = (allocation.address / word_bytes + index) * word_bytes};
   const std::uint64_t allocated = bits_in_range(strike.word, allocation.address, allocation.size);
   while (static_cast<unsigned>(std::popcount(strike.bits)) < plan_.bits_per_word)
     strike.bits |= std::uint64_t{1} << random() % 64 & allocated;
   if (plan_.has_ecc) {
-    if ((damage_[strike.word] ^= strike.bits) == 0) damage_.erase(strike.word);
+    // Older damage counts as scrubbed, so that single bits never add up to a fault.
+    damage_[strike.word] = strike.bits;
     return strike;
   }
   for (std::uint64_t byte = 0; byte < word_bytes; ++byte) {

@@ -13,10 +13,10 @@
 
 namespace warpemu::emulator {
 
-/// Strikes words of 64 bits in buffers and global variables, each time that a launch by the host starts.
+/// Strikes distinct words of 64 bits in buffers and global variables, each time that a launch by the host starts.
 ///
 /// Without ECC the bits really flip. With it, memory stays right and the damage is only remembered, until a read finds
-/// it or a write replaces it: one wrong bit in a word is then corrected, and more are a fault.
+/// it or a write replaces it: one wrong bit in a word is then corrected, and two are a fault.
 class BitFlips : public Observer {
  public:
   struct Plan {
@@ -57,7 +57,7 @@ class BitFlips : public Observer {
 
   /// Returns those that the summary still has room for.
   std::vector<Strike> strike(const Exposure& exposure);
-  Strike flip(const Allocation& allocation, std::uint64_t offset, std::mt19937_64& random);
+  Strike flip(const Allocation& allocation, std::uint64_t index, std::mt19937_64& random);
   [[nodiscard]] bool is_near_damage(LaneMask lanes, const AccessEvent& access) const;
   /// Corrects what it can, and returns the first word that it cannot.
   std::optional<std::uint64_t> read(std::uint64_t address, std::uint64_t bytes);

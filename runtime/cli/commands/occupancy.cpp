@@ -2,6 +2,7 @@
 #include "emulator/model/occupancy.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <string>
 
@@ -142,7 +143,7 @@ std::uint32_t choose_threads(const Subject& subject) {
   return std::max(best, subject.least_threads);
 }
 
-std::string percent(double value) { return fmt::format("{:.4g}%", value); }
+std::string percent(double value) { return fmt::format("{:g}%", std::round(value * 100) / 100); }
 
 std::string heading(const Subject& subject, std::uint32_t threads, bool is_best) {
   const BlockNeeds& needs = subject.needs;

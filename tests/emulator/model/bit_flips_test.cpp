@@ -34,6 +34,15 @@ TEST_CASE("two bits flip in one word, and never beyond a buffer's end") {
   }
 }
 
+TEST_CASE("no word is struck twice by one launch, and single bits never add up") {
+  const Words all = Rig(kernels, words, {.flips = 1000}).run(shape);
+  for (std::size_t word = 0; word < words; word += 2) REQUIRE(set_bits({all[word], all[word + 1]}) == 1);
+
+  Rig rig(kernels, words, {.ecc = true, .flips = 1000});
+  rig.launch(shape, 0, "idle");
+  CHECK(rig.run(shape) == Words(words));
+}
+
 TEST_CASE("ECC corrects one bit") { CHECK(Rig(kernels, words, {.ecc = true, .flips = 5}).run(shape) == Words(words)); }
 
 TEST_CASE("two bits are a fault for the thread that reads them") {
