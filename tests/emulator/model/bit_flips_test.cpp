@@ -8,7 +8,7 @@ namespace warpemu::test {
 namespace {
 
 constexpr std::size_t words = 512;
-const LaunchShape shape{.grid = 4, .block = 128};
+const LaunchShape shape{.grid = {4}, .block = {128}};
 const std::string kernels = entry("k", "ld.global.u32 %r0, [%mine]; st.global.u32 [%mine], %r0;") + entry("idle", "") +
                             entry("set", "st.global.u32 [%mine], 0;");
 
