@@ -72,3 +72,10 @@ class Timeline(ProgramTest):
         self.assertEqual(len(re.findall(r"^  stream \d+ ", table, re.MULTILINE)), 12)
         self.assertIn("--profile-json has 90 rows more", table)
         self.assertLess(Path("p.html").read_text().count("<rect"), 1400)
+
+    def test_work_beyond_the_limit_is_left_out_and_said_to_be(self) -> None:
+        Path("idle.ptx").write_text(".entry idle() { ret; }")
+        Path("launch.toml").write_text(f'version = 1\nptx = "idle.ptx"\nlaunch = [{"{}," * 100001}]')
+        timeline = self.profile(".")["estimated_timeline"]
+        self.assertTrue(timeline["is_cut_short"])
+        self.assertEqual(len(timeline["rows"][0]["work"]), 100000)
