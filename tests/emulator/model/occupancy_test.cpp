@@ -20,7 +20,7 @@ TEST_CASE("occupancy is what the driver says on an H100") {
   std::ifstream file(WARPEMU_SOURCE_DIR "/tests/conformance/occupancy/h100.txt");
   std::string line;
   std::getline(std::getline(file, line), line);
-  std::istringstream heading(line.substr(line.find("dynamic") + 7));
+  std::istringstream heading(line.substr(line.find("best") + 4));
   const std::vector<std::uint32_t> sizes{std::istream_iterator<std::uint32_t>(heading), {}};
   unsigned answers = 0;
   while (std::getline(file, line)) {
@@ -28,7 +28,8 @@ TEST_CASE("occupancy is what the driver says on an H100") {
     BlockNeeds needs;
     int carve_out = 0;
     std::uint64_t dynamic_bytes = 0;
-    row >> needs.registers >> needs.barriers >> needs.shared_bytes >> carve_out >> dynamic_bytes;
+    std::uint32_t best = 0;
+    row >> needs.registers >> needs.barriers >> needs.shared_bytes >> carve_out >> dynamic_bytes >> best;
     needs.shared_bytes += dynamic_bytes;
     if (carve_out >= 0) needs.carve_out_percent = carve_out;
     for (const std::uint32_t threads : sizes) {
@@ -39,6 +40,11 @@ TEST_CASE("occupancy is what the driver says on an H100") {
       CHECK_MESSAGE(on("h100", needs).blocks == blocks, threads, " threads in: ", line);
       ++answers;
     }
+    const auto blocks_of = [&](std::uint32_t threads) {
+      needs.threads = threads;
+      return on("h100", needs).blocks;
+    };
+    CHECK_MESSAGE(best_block_size(1024, blocks_of) == best, line);
   }
   CHECK(answers == 5187);
 }
