@@ -66,6 +66,7 @@ struct Command {
 [[nodiscard]] Status report_exception();
 
 [[nodiscard]] Command run_command();
+[[nodiscard]] Command debug_command();
 [[nodiscard]] Command exec_command();
 [[nodiscard]] Command env_command();
 [[nodiscard]] Command check_command();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <set>
 
 #include "runtime/api/cpp_names.hpp"
 #include "runtime/api/messages.hpp"
@@ -15,8 +16,12 @@ namespace {
 using internal::quote;
 using internal::refuse;
 
-/// The line that an instruction has in the file in question, or 0.
-using LineOf = std::function<std::uint32_t(const isa::Function&, const isa::Instruction&)>;
+/// The line that an instruction has in the file in question, or 0, and the inlined call that it is in.
+struct Line {
+  std::uint32_t number = 0;
+  std::uint32_t call = 0;
+};
+using LineOf = std::function<Line(const isa::Function&, const isa::Instruction&)>;
 
 bool is_named(const std::string& path, std::string_view name) {
   return path == name || path.ends_with(fmt::format("/{}", name));
@@ -26,17 +31,37 @@ bool is_named(const isa::Function& function, std::string_view name) {
   return function.name == name || internal::answers_to(internal::cpp_signature(function.name), name);
 }
 
-/// Where the code comes to the first line from `line` on that has any. A compiler may have put it in several places.
+/// By instruction, whether a branch leads there. Compilers have labels for their debugging tables too.
+std::vector<bool> find_targets(const isa::Function& function) {
+  std::vector<bool> is_target(function.body.size() + 1);
+  const auto mark = [&](const std::vector<isa::Operand>& operands) {
+    for (const isa::Operand& operand : operands) {
+      if (operand.kind == isa::Operand::Kind::label) is_target[function.labels[operand.index].instruction] = true;
+    }
+  };
+  for (const isa::Instruction& instruction : function.body) mark(instruction.operands);
+  for (const isa::TargetList& list : function.target_lists) mark(list.targets);
+  return is_target;
+}
+
+/// Where the code comes to the first line from `line` on that has any. A compiler may have put it in several places,
+/// and mixed it with others: between two targets, only its first instruction in each inlined call counts.
 std::vector<Site> sites_of_line(const isa::Module& module, std::uint64_t line, const LineOf& line_of) {
   std::vector<Site> sites;
   std::uint32_t nearest = std::numeric_limits<std::uint32_t>::max();
   for (const isa::Function& function : module.functions) {
+    const std::vector<bool> is_target = find_targets(function);
+    std::set<std::uint32_t> calls_seen;
     std::uint32_t previous = 0;
-    for (const isa::Instruction& instruction : function.body) {
-      const std::uint32_t own = line_of(function, instruction);
-      if (std::exchange(previous, own) == own || own < line || own > nearest) continue;
-      if (std::exchange(nearest, own) != own) sites.clear();
-      sites.push_back({&function, &instruction});
+    for (std::size_t index = 0; index < function.body.size(); ++index) {
+      if (is_target[index]) calls_seen.clear();
+      const auto [own, call] = line_of(function, function.body[index]);
+      if (own == 0 || std::exchange(previous, own) == own || own < line || own > nearest) continue;
+      if (std::exchange(nearest, own) != own) {
+        sites.clear();
+        calls_seen.clear();
+      }
+      if (calls_seen.insert(call).second) sites.push_back({&function, &function.body[index]});
     }
   }
   return sites;
@@ -49,7 +74,7 @@ LineOf lines_of_file(const isa::Module& module, std::string_view file) {
     if (std::ranges::count(known, function.unit) == 0) known.push_back(function.unit);
     if (!is_named(function.unit, file)) continue;
     return [&unit = function.unit](const isa::Function& owner, const isa::Instruction& instruction) {
-      return owner.unit == unit ? instruction.position.line : 0;
+      return Line{owner.unit == unit ? instruction.position.line : 0};
     };
   }
   std::vector<std::uint32_t> numbers;
@@ -60,8 +85,8 @@ LineOf lines_of_file(const isa::Module& module, std::string_view file) {
   if (numbers.empty()) internal::refuse_unknown("file", file, known);
   return [numbers](const isa::Function& owner, const isa::Instruction& instruction) {
     for (isa::SourceLine source = instruction.source;; source = owner.inlined_calls[source.inlined_at - 1]) {
-      if (std::ranges::count(numbers, source.file) != 0) return source.line;
-      if (source.inlined_at == 0) return 0U;
+      if (std::ranges::count(numbers, source.file) != 0) return Line{source.line, source.inlined_at};
+      if (source.inlined_at == 0) return Line{};
     }
   };
 }

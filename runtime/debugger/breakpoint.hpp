@@ -30,6 +30,8 @@ struct OnRegister {
   /// Into `Function::registers`.
   std::vector<std::uint32_t> registers;
   LaneMask lanes = isa::all_lanes;
+  /// How many calls deep, if that matters.
+  std::optional<std::uint32_t> depth;
 };
 
 struct Breakpoint {

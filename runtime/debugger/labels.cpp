@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "emulator/lanes.hpp"
+#include "emulator/memory/address_map.hpp"
 #include "runtime/cli/arrays/element.hpp"
 
 namespace warpemu::debugger {
@@ -78,6 +79,11 @@ std::string label_point(const isa::Extent& point) { return fmt::format("({},{},{
 
 std::string label_warp(const WarpId& warp) {
   return fmt::format("grid {}, block {}, warp {}", warp.grid, label_point(warp.block), warp.warp);
+}
+
+bool looks_like_pointer(const Register& reg, unsigned lane) {
+  const bool is_doubleword = reg.type == Type::u64 || reg.type == Type::s64 || reg.type == Type::b64;
+  return is_doubleword && reg.values[lane] >= emulator::windows_begin && reg.values[lane] < emulator::device_memory_end;
 }
 
 std::string label_value(const Register& reg, unsigned lane) {

@@ -20,6 +20,9 @@ namespace warpemu::debugger {
 /// `grid 1, block (3,0,0), warp 2`
 [[nodiscard]] std::string label_warp(const WarpId& warp);
 
+/// Whether a 64-bit integer lies where the device has its memory, and so reads best in hexadecimal.
+[[nodiscard]] bool looks_like_pointer(const Register& reg, unsigned lane);
+
 /// As `--print` writes an element, and for any type that a register can have. A dash for a lane without a value.
 [[nodiscard]] std::string label_value(const Register& reg, unsigned lane);
 

@@ -14,7 +14,7 @@
 #include "runtime/cli/system/console.hpp"
 #include "runtime/debugger/engine/live.hpp"
 #include "runtime/debugger/labels.hpp"
-#include "runtime/debugger/register_types.hpp"
+#include "runtime/debugger/shown_types.hpp"
 
 namespace warpemu::debugger {
 namespace {
@@ -42,7 +42,6 @@ struct Spelling {
   std::vector<std::uint32_t> wide;
 };
 
-/// A doubleword that points into an allocation reads best in hexadecimal.
 Register read(const emulator::Context& context, std::byte* frame, emulator::ir::Value value, Type type,
               LaneMask lanes) {
   Register reg{.type = type, .written = lanes};
@@ -51,9 +50,7 @@ Register read(const emulator::Context& context, std::byte* frame, emulator::ir::
   for (const unsigned lane : emulator::EachLane(lanes)) {
     reg.values[lane] = registers.get(value, lane) & (~std::uint64_t{0} >> (64 - bits));
   }
-  const bool is_integer = type == Type::u64 || type == Type::s64;
-  if (is_integer && context.memory->find_owner(reg.values[emulator::first_lane(lanes)]) != nullptr)
-    reg.type = Type::b64;
+  if (looks_like_pointer(reg, emulator::first_lane(lanes))) reg.type = Type::b64;
   return reg;
 }
 
@@ -64,7 +61,7 @@ std::string label_in_log(const Register& reg, unsigned lane) {
 /// A line stays open for its instruction's results. Those that come after a wait or a call get a line of their own.
 class Log final : public emulator::Observer {
  public:
-  [[nodiscard]] bool watches_step(const Op& op) const override { return emulator::announces_results(op); }
+  [[nodiscard]] bool watches_step(const Op& op) const override { return is_followed(op); }
 
   void on_instruction(const WarpEvent& where) override {
     const LaneMask passing = passing_lanes(*where.op, where.context, where.lanes);

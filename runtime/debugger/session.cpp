@@ -13,7 +13,7 @@ using internal::refuse;
 class Session::State {
  public:
   State(cli::Job job, Setup setup)
-      : cursor({std::move(job), setup.history_bytes}, std::move(setup.should_stop)),
+      : cursor({std::move(job), setup.history_bytes, setup.conclusion}, std::move(setup.should_stop)),
         navigator(cursor, setup.stops_at_findings) {}
 
   [[nodiscard]] const CallImage& call(const WarpId& warp, unsigned lane, unsigned up) const {
@@ -49,13 +49,18 @@ Session::Session(cli::Job job, Setup setup) : state_(std::make_unique<State>(std
 Session::~Session() = default;
 
 const isa::Module& Session::module() const { return *state_->cursor.recipe().module; }
+const std::map<std::string, std::string>& Session::texts() const { return state_->cursor.recipe().texts; }
 
 Stop Session::step(Direction direction, Scope scope) { return state_->navigator.step(direction, scope); }
+Stop Session::skip(Scope scope, std::uint64_t count) { return state_->navigator.skip(scope, count); }
 Stop Session::next(Direction direction) { return state_->navigator.next(direction); }
 Stop Session::finish(Direction direction, Scope scope) { return state_->navigator.finish(direction, scope); }
 Stop Session::resume(Direction direction) { return state_->navigator.resume(direction); }
+Stop Session::run() { return state_->navigator.run(); }
+Stop Session::advance(std::span<const Site> sites) { return state_->navigator.advance(sites); }
 Stop Session::go_to(Moment moment) { return state_->navigator.go_to(moment); }
 Stop Session::enter(std::uint64_t grid) { return state_->navigator.enter(grid); }
+Stop Session::enter_child() { return state_->navigator.enter_child(); }
 
 unsigned Session::add_breakpoint(Breakpoint breakpoint) {
   state_->set_breakpoint(state_->last_number + 1, std::move(breakpoint));
@@ -80,6 +85,8 @@ Moment Session::earliest() const { return state_->cursor.journal().first(); }
 Moment Session::latest() const { return state_->cursor.latest(); }
 bool Session::has_ended() const { return state_->cursor.run().has_ended(); }
 const std::optional<KernelFault>& Session::fault() const { return state_->cursor.run().fault(); }
+std::optional<Thread> Session::culprit() const { return culprit_of(state_->cursor); }
+cli::Status Session::conclude() { return state_->cursor.run().conclude(); }
 
 std::optional<Event> Session::event_at(Moment moment) const {
   const Mirror& mirror = state_->cursor.mirror();
@@ -108,6 +115,11 @@ std::vector<Work> Session::work() const {
   std::vector<Work> all;
   for (const auto& [id, image] : state_->cursor.mirror().work) all.push_back(image->work);
   return all;
+}
+
+std::optional<Work> Session::find_work(std::uint64_t id) const {
+  const auto& all = state_->cursor.mirror().work;
+  return all.contains(id) ? std::optional(all.at(id)->work) : std::nullopt;
 }
 
 const std::vector<Finding>& Session::findings() const { return state_->cursor.mirror().findings; }
@@ -149,17 +161,20 @@ Breakpoint Session::watch_on(std::string_view expression, const WarpId& warp, un
   return state_->evaluator(warp, lane, up).watch_on(parse_expression(expression), lane);
 }
 
-std::vector<Symbol> Session::symbols() const {
+std::vector<Symbol> Session::symbols(bool with_private) const {
   const Cursor& cursor = state_->cursor;
-  return focus() ? symbols_of(cursor, require_warp(cursor, *focus()), false) : cursor.run().symbols();
+  return focus() ? symbols_of(cursor, require_warp(cursor, *focus()), with_private) : cursor.run().symbols();
+}
+
+/// Asking for no bytes only checks the range.
+void Session::require_memory(const Range& range) const {
+  if (!state_->cursor.mirror().read(range, now(), {})) refuse_range(range);
 }
 
 std::vector<std::byte> Session::read(const Range& range) const {
-  const Mirror& mirror = state_->cursor.mirror();
-  // Asking for no bytes only checks the range, before it can cost memory.
-  if (!mirror.read(range, now(), {})) refuse_range(range);
+  require_memory(range);
   std::vector<std::byte> bytes(range.bytes);
-  static_cast<void>(mirror.read(range, now(), bytes));
+  static_cast<void>(state_->cursor.mirror().read(range, now(), bytes));
   return bytes;
 }
 

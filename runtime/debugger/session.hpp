@@ -14,6 +14,7 @@
 
 #include <warpemu/error.hpp>
 
+#include "runtime/cli/status.hpp"
 #include "runtime/debugger/breakpoint.hpp"
 
 namespace warpemu::cli {
@@ -58,6 +59,8 @@ struct Setup {
   /// a stop button or Ctrl-C ends one. It may call `now` and `output`, and nothing else.
   std::function<bool()> should_stop;
   bool stops_at_findings = false;
+  /// Whether `conclude` will be called, and whether it also says what matched and what was saved.
+  enum class Conclusion : std::uint8_t { none, quiet, full } conclusion = Conclusion::none;
 };
 
 /// The job has one schedule: that of its seed or else that of seed 0, in which a warp runs until it waits or
@@ -71,20 +74,30 @@ class Session {
   ~Session();
 
   [[nodiscard]] const isa::Module& module() const;
+  /// The PTX, by the names of `Function::unit`.
+  [[nodiscard]] const std::map<std::string, std::string>& texts() const;
 
   // Moving. Each leaves the focus on the warp that it stops for.
 
   /// To the scope's next or previous instruction. Outside the scope, only watchpoints and findings stop a move.
   Stop step(Direction direction, Scope scope = Scope::warp);
+  /// As so many steps forwards, one or more, but much faster.
+  Stop skip(Scope scope, std::uint64_t count);
   /// The same for the focused warp, over calls.
   Stop next(Direction direction);
   /// Out of the focused warp's call, or past the last instruction of the scope. Backwards, to the call or to the first.
   Stop finish(Direction direction, Scope scope = Scope::warp);
   /// To a breakpoint, or to the end.
   Stop resume(Direction direction);
-  /// These two ignore breakpoints. `enter` goes to a grid's first instruction; `Work::request` is the way out.
+  /// The same from the start, where a breakpoint counts too.
+  Stop run();
+  /// Until the focused warp comes to one of the sites.
+  Stop advance(std::span<const Site> sites);
+  /// These three ignore breakpoints. `enter` goes to a grid's first instruction; `Work::request` is the way out.
   Stop go_to(Moment moment);
   Stop enter(std::uint64_t grid);
+  /// Enters a child of the focused grid that has yet to start, by preference the focused warp's, or else its next.
+  Stop enter_child();
 
   unsigned add_breakpoint(Breakpoint breakpoint);
   void replace_breakpoint(unsigned number, Breakpoint breakpoint);
@@ -100,6 +113,10 @@ class Session {
   /// Whether `latest` is the end, and the fault that made it so, if any.
   [[nodiscard]] bool has_ended() const;
   [[nodiscard]] const std::optional<KernelFault>& fault() const;
+  /// The thread that the fault blames.
+  [[nodiscard]] std::optional<Thread> culprit() const;
+  /// Once it has ended, ends it as `warpemu run` does, on the console: the tools' reports, the fault and the results.
+  [[nodiscard]] cli::Status conclude();
 
   /// Empty for the end, and for a moment that is not remembered.
   [[nodiscard]] std::optional<Event> event_at(Moment moment) const;
@@ -110,6 +127,7 @@ class Session {
   [[nodiscard]] Details details(Moment moment);
   /// Up to `latest`, by id. Beyond the first 10,000, what ended before `earliest` is missing.
   [[nodiscard]] std::vector<Work> work() const;
+  [[nodiscard]] std::optional<Work> find_work(std::uint64_t id) const;
   /// Up to `latest`, if the job asks for the sanitizer.
   [[nodiscard]] const std::vector<Finding>& findings() const;
 
@@ -137,8 +155,10 @@ class Session {
   [[nodiscard]] Breakpoint watch_on(std::string_view expression, const WarpId& warp, unsigned lane,
                                     unsigned up = 0) const;
 
-  /// The job's buffers, the module's variables, and the shared variables of the focused block.
-  [[nodiscard]] std::vector<Symbol> symbols() const;
+  /// The job's buffers, the module's variables, the shared variables of the focused block, and perhaps its parameters.
+  [[nodiscard]] std::vector<Symbol> symbols(bool with_private = false) const;
+  /// These two refuse a range that is not all valid.
+  void require_memory(const Range& range) const;
   [[nodiscard]] std::vector<std::byte> read(const Range& range) const;
   /// What kernels have printed, from byte `first` on. Of what came before `earliest`, only the last MiB is kept.
   [[nodiscard]] std::string output(std::uint64_t first = 0) const;

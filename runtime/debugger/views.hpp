@@ -28,6 +28,11 @@ struct WarpId {
   friend auto operator<=>(const WarpId&, const WarpId&) = default;
 };
 
+struct Thread {
+  WarpId warp;
+  unsigned lane = 0;
+};
+
 /// Some lanes of a warp run one instruction.
 struct Event {
   Moment moment = 0;

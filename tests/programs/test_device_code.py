@@ -33,6 +33,15 @@ class DeviceCode(ProgramTest):
     def test_atomics_votes_and_barriers(self):
         self.prints("run k.cu --kernel tally --block 64 --buffer r=u32:6 --args r --print r", "r = 128 32 189 4 10 33")
 
+    def test_the_debugger_goes_by_the_lines_of_the_source(self):
+        lines = Path("k.cu").read_text().splitlines()
+        store = next(number for number, line in enumerate(lines, 1) if "*total = value" in line)
+        job = "k.cu --kernel sum --block 32 --buffer x=f64:32:iota --buffer t=f64:1 --args x,t"
+        script = f"watch t\ncontinue\ndelete\nreverse-continue\nuntil {store}\nreverse-step\nprint t\n"
+        output = self.warpemu(f"debug {job}", input=script).stdout
+        self.assertIn("New value = 496", output)
+        self.assertRegex(output, rf"(?s)At the start.*k.cu:{store}\t +if .*k.cu:{store - 1}\t +for .*\nt = 0\n$")
+
     def test_a_launch_file_names_a_source(self):
         Path("launch.toml").write_text(
             'version = 1\nptx = "k.cu"\nprint = ["out"]\n[buffers]\np = "f32:4:3,4,0,0"\nout = "f32:2"\n'

@@ -49,6 +49,28 @@ void refuse_range(const Range& range) {
          range.address);
 }
 
+/// A fault does not name its grid. That is the one that ran last, except in a deadlock of several.
+std::optional<Thread> culprit_of(const Cursor& cursor) {
+  const std::optional<KernelFault>& fault = cursor.run().fault();
+  if (!fault || cursor.journal().end() == 0) return std::nullopt;
+  const Dim3 block = fault->fault().block;
+  const Dim3 thread = fault->fault().thread;
+  std::vector<const BlockImage*> suspects = {cursor.journal().record(cursor.journal().end() - 1).call->warp->block};
+  for (const auto& [key, image] : cursor.mirror().blocks) {
+    if (image.life.end == never) suspects.push_back(&image);
+  }
+  for (const BlockImage* suspect : suspects) {
+    const Work& grid = suspect->grid->work;
+    if (grid.kernel->name != fault->fault().kernel ||
+        suspect->warps[0].id.block != isa::Extent{block.x, block.y, block.z})
+      continue;
+    const std::uint32_t index = (thread.z * grid.block[1] + thread.y) * grid.block[0] + thread.x;
+    if (index / warp_size < suspect->warps.size())
+      return Thread{suspect->warps[index / warp_size].id, index % warp_size};
+  }
+  return std::nullopt;
+}
+
 WarpState state_of(const WarpImage& warp) {
   WarpState state{warp.id, warp.lanes, warp.places.live};
   for (const GroupImage& group : warp.groups()) {
@@ -97,7 +119,7 @@ std::vector<Symbol> symbols_of(const Cursor& cursor, const WarpImage& warp, bool
   std::vector<Symbol> symbols = cursor.run().symbols();
   for (const auto& [variable, address] : warp.block->grid->executable->program.variables) {
     if (variable->space != isa::Space::shared && !with_private) continue;
-    Symbol& symbol = symbols.emplace_back(symbol_of(*variable, variable->space, address));
+    Symbol& symbol = symbols.emplace_back(symbol_of(cursor.recipe(), *variable, variable->space, address));
     symbol.range.warp = warp.id;
     if (variable->space != isa::Space::shared || variable->size != 0) continue;
     symbol.shape = {(warp.block->shared_bytes - address) / isa::bytes_of(symbol.type)};

@@ -13,6 +13,7 @@ namespace warpemu::debugger {
 [[nodiscard]] const CallImage& require_call(const WarpImage& warp, unsigned lane, unsigned up);
 [[noreturn]] void refuse_range(const Range& range);
 
+[[nodiscard]] std::optional<Thread> culprit_of(const Cursor& cursor);
 [[nodiscard]] WarpState state_of(const WarpImage& warp);
 [[nodiscard]] std::vector<Site> backtrace_of(const WarpImage& warp, unsigned lane);
 [[nodiscard]] std::vector<Register> registers_of(const Cursor& cursor, const CallImage& call);

@@ -10,6 +10,10 @@ namespace warpemu::debugger {
 
 using isa::LaneMask;
 
+bool is_followed(const emulator::ir::Op& op) {
+  return emulator::announces_results(op) || op.code == emulator::ir::Code::shuffle;
+}
+
 const emulator::Group& group_with(const emulator::Warp& warp, LaneMask lanes) {
   return *std::ranges::find_if(warp.groups, [&](const emulator::Group& group) { return (group.lanes & lanes) != 0; });
 }

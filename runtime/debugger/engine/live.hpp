@@ -7,6 +7,9 @@
 
 namespace warpemu::debugger {
 
+/// The operations that a session hears of. They count towards a warp's turn, so the log must ask for the same.
+[[nodiscard]] bool is_followed(const emulator::ir::Op& op);
+
 /// The group that has those lanes.
 [[nodiscard]] const emulator::Group& group_with(const emulator::Warp& warp, isa::LaneMask lanes);
 

@@ -44,6 +44,11 @@ void MemoryImage::update(std::uint64_t offset, std::span<const std::byte> fresh,
   }
 }
 
+void MemoryImage::update_all(Journal& journal) {
+  preserve(0, machine_.size());
+  update(0, machine_, journal);
+}
+
 void MemoryImage::read(std::uint64_t offset, std::span<std::byte> into) const {
   while (!into.empty()) {
     const std::span piece = into.first(std::min(into.size(), page_bytes - offset % page_bytes));

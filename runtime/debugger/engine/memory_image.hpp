@@ -24,6 +24,7 @@ class MemoryImage {
   void preserve_all();
   /// Takes over what the machine has written.
   void update(std::uint64_t offset, std::span<const std::byte> fresh, Journal& journal);
+  void update_all(Journal& journal);
 
   void read(std::uint64_t offset, std::span<std::byte> into) const;
   [[nodiscard]] std::size_t bytes_used() const { return pages_.size() * page_bytes; }

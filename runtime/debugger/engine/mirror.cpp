@@ -5,7 +5,7 @@
 
 #include "emulator/lanes.hpp"
 #include "emulator/memory/address_map.hpp"
-#include "runtime/debugger/register_types.hpp"
+#include "runtime/debugger/shown_types.hpp"
 
 namespace warpemu::debugger {
 namespace {

@@ -1,7 +1,6 @@
 #include "runtime/debugger/engine/navigator.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 namespace warpemu::debugger {
@@ -107,26 +106,51 @@ Stop Navigator::move(Direction direction, Scope scope, const Cursor::Test& is_go
   return stop;
 }
 
-Stop Navigator::to_instruction(Direction direction, Scope scope, std::uint32_t depth) {
+Stop Navigator::to_instruction(Direction direction, Scope scope, const Cursor::Test& is_goal) {
   // A warp that only waits for its turn shows its next instruction already, so a step must run that one.
   const WarpImage* warp = focus ? cursor_.mirror().find(*focus) : nullptr;
   bool skips_one = direction == Direction::forwards && scope == Scope::warp && warp != nullptr && !is_in(scope) &&
                    !warp->groups().empty() && warp->groups()[0].wait == Wait::none;
-  return move(direction, scope, [&] { return !std::exchange(skips_one, false) && cursor_.record()->depth <= depth; });
+  return move(direction, scope, [&] { return !std::exchange(skips_one, false) && is_goal(); });
+}
+
+Stop Navigator::to_depth(Direction direction, Scope scope, std::uint32_t depth) {
+  return to_instruction(direction, scope, [&] { return cursor_.record()->depth <= depth; });
 }
 
 Stop Navigator::step(Direction direction, Scope scope) {
-  return to_instruction(direction, scope, std::numeric_limits<std::uint32_t>::max());
+  return to_instruction(direction, scope, [] { return true; });
 }
 
-Stop Navigator::next(Direction direction) { return to_instruction(direction, Scope::warp, focused_depth()); }
+Stop Navigator::skip(Scope scope, std::uint64_t count) {
+  return to_instruction(Direction::forwards, scope, [&] { return --count == 0; });
+}
+
+Stop Navigator::next(Direction direction) { return to_depth(direction, Scope::warp, focused_depth()); }
 
 Stop Navigator::finish(Direction direction, Scope scope) {
   const std::uint32_t depth = scope == Scope::warp ? focused_depth() : 0;
-  return depth != 0 ? to_instruction(direction, scope, depth - 1) : move(direction, scope, [] { return false; });
+  return depth != 0 ? to_depth(direction, scope, depth - 1) : move(direction, scope, [] { return false; });
 }
 
 Stop Navigator::resume(Direction direction) { return finish(direction, Scope::all); }
+
+Stop Navigator::run() {
+  if (const Stop stop = go_to(0); stop.reason != Reason::arrived) return stop;
+  for (const auto& [number, trigger] : triggers) {
+    std::optional<Stop> stop = trigger.is_watchpoint() ? std::nullopt : trigger.test(cursor_, Direction::forwards);
+    if (!stop) continue;
+    stop->breakpoint = number;
+    return *stop;
+  }
+  return resume(Direction::forwards);
+}
+
+Stop Navigator::advance(std::span<const Site> sites) {
+  return to_instruction(Direction::forwards, Scope::warp, [&] {
+    return std::ranges::count(sites, cursor_.record()->instruction, &Site::instruction) != 0;
+  });
+}
 
 Stop Navigator::go_to(Moment moment) { return arrive(cursor_.go_to(moment)); }
 
@@ -139,6 +163,30 @@ Stop Navigator::enter(std::uint64_t grid) {
   if (image->work.ended || cursor_.run().has_ended()) refuse("grid {} runs no instruction", grid);
   return arrive(
       cursor_.forwards([&] { return std::min(image->first, image->work.ended.value_or(never)) <= cursor_.now(); }));
+}
+
+Stop Navigator::enter_child() {
+  if (!focus) refuse("the job runs no instruction");
+  const WarpId home = *focus;
+  const auto& all = cursor_.mirror().work;
+  std::uint64_t seen = 0;
+  const Work* child = nullptr;
+  const Cursor::Test finds_child = [&] {
+    for (auto next = all.upper_bound(seen); next != all.end() && next->second->work.submitted <= cursor_.now();
+         ++next) {
+      seen = next->first;
+      const Work& work = next->second->work;
+      if (work.parent != home.grid || work.kernel == nullptr || next->second->first < cursor_.now()) continue;
+      if (child == nullptr || (child->request->warp != home && work.request->warp == home)) child = &work;
+    }
+    return child != nullptr || has_ended(Scope::grid);
+  };
+  const Moment start = cursor_.now();
+  if (!finds_child() && cursor_.forwards(finds_child) == Outcome::interrupted) return arrive(Outcome::interrupted);
+  if (child != nullptr) return enter(child->id);
+  if (const Stop stop = go_to(start); stop.reason == Reason::interrupted) return stop;
+  focus = home;
+  refuse("grid {} has no further child", home.grid);
 }
 
 }  // namespace warpemu::debugger

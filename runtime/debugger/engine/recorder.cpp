@@ -74,9 +74,7 @@ std::size_t bytes_used(const BlockImage& block) {
 Recorder::Recorder(Mirror& mirror, std::size_t history_bytes, std::function<void()> at_moment)
     : mirror_(mirror), history_bytes_(history_bytes), at_moment_(std::move(at_moment)) {}
 
-bool Recorder::watches_step(const emulator::ir::Op& op) const {
-  return emulator::announces_results(op) || op.code == emulator::ir::Code::shuffle;
-}
+bool Recorder::watches_step(const emulator::ir::Op& op) const { return is_followed(op); }
 
 Recorder::LiveWarp* Recorder::find(const emulator::Warp& warp) {
   if (latest_ != nullptr && latest_->warp == &warp) return latest_;
@@ -274,7 +272,9 @@ void Recorder::on_work_submit(const WorkEvent& event) {
 }
 
 void Recorder::on_work_start(const WorkEvent& event) {
-  if (!is_stopped_) mirror_.work.at(event.id)->work.started = coming();
+  if (is_stopped_) return;
+  mirror_.work.at(event.id)->work.started = coming();
+  if (expects_flips_ && event.parent == 0) take_flips();
 }
 
 void Recorder::on_work_end(const WorkEvent& event) {

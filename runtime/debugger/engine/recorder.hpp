@@ -21,6 +21,8 @@ class Recorder final : public emulator::Observer {
 
   void note_output(std::string_view text);
   void note_finding(std::string_view text);
+  /// Any bit of global memory may then change, unannounced, when a launch by the host starts.
+  void expect_flips() { expects_flips_ = true; }
   /// From now on it ignores the machine.
   void stop() { is_stopped_ = true; }
 
@@ -77,11 +79,13 @@ class Recorder final : public emulator::Observer {
   void expect_global_write(const emulator::GlobalMemory& memory, std::uint64_t address, std::uint64_t bytes);
   void expect_local_write(const LiveWarp& warp, unsigned lane, std::uint64_t address, std::uint64_t bytes);
   void take_writes();
+  void take_flips();
 
   Mirror& mirror_;
   std::size_t history_bytes_;
   std::function<void()> at_moment_;
   bool is_stopped_ = false;
+  bool expects_flips_ = false;
   emulator::Names names_;
   std::unordered_map<const emulator::Warp*, LiveWarp> warps_;
   LiveWarp* latest_ = nullptr;

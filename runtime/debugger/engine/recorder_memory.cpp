@@ -71,7 +71,7 @@ void Recorder::on_access(const emulator::WarpEvent& where, const emulator::Acces
 
 void Recorder::on_copy(const emulator::CopyEvent& copy) {
   // Until the first instruction, the mirror has no pages and is the machine.
-  if (is_stopped_ || coming() == 0) return;
+  if (is_stopped_ || (coming() == 0 && !expects_flips_)) return;
   for (const auto& [kind, address] : {std::pair(AccessKind::load, copy.from), std::pair(AccessKind::store, copy.to)}) {
     if (address != 0) mirror_.journal.add({.bytes = copy.bytes, .lanes = 1, .kind = kind}, {address});
   }
@@ -122,6 +122,12 @@ void Recorder::expect_local_write(const LiveWarp& warp, unsigned lane, std::uint
   const emulator::Stacks& stacks = warp.warp->stacks;
   const std::span stack(stacks.bytes.data() + std::size_t{lane} * stacks.stride, stacks.tops[lane]);
   expect_write(warp.image->local, lane * WarpImage::lane_bytes + address, clip(stack, address, bytes));
+}
+
+/// The first time is before the first instruction. From then on the mirror has a copy of its own to compare with.
+void Recorder::take_flips() {
+  take_writes();
+  for (auto& [address, allocation] : mirror_.allocations) allocation.memory.update_all(mirror_.journal);
 }
 
 void Recorder::take_writes() {

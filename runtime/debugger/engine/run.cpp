@@ -7,6 +7,9 @@
 #include "runtime/api/sanitizer/sanitizer.hpp"
 #include "runtime/api/state.hpp"
 #include "runtime/cli/job/runner.hpp"
+#include "runtime/cli/system/console.hpp"
+#include "runtime/cli/toolchain/compilers.hpp"
+#include "runtime/debugger/shown_types.hpp"
 
 namespace warpemu::debugger {
 namespace {
@@ -24,8 +27,15 @@ Module load(Device& device, Recipe& recipe) {
         internal::Access::state(device).core,
         internal::LoadedPtx{internal::Access::core(device).machine.load(recipe.module)});
   }
-  Module module = cli::load_module(device, recipe.job);
+  cli::Job& job = recipe.job;
+  for (const cli::Text& file : job.ptx) {
+    const std::string& text = job.texts[file.text] = cli::read_ptx(file, job, internal::Access::core(device).profile());
+    recipe.texts[cli::is_cuda_source(file.text) ? file.text + ".ptx" : file.text] = text;
+  }
+  Module module = cli::load_module(device, job);
+  job.texts.clear();
   recipe.module = internal::Access::state(module).ptx.module->image().shared_module();
+  recipe.variable_types = shown_types(*recipe.module);
   return module;
 }
 
@@ -43,10 +53,12 @@ void keep_or_restore(cli::Declaration& declaration, const cli::Workspace& worksp
 
 }  // namespace
 
-Symbol symbol_of(const isa::Variable& variable, isa::Space space, std::uint64_t address) {
+Symbol symbol_of(const Recipe& recipe, const isa::Variable& variable, isa::Space space, std::uint64_t address) {
   std::vector<std::uint64_t> shape = variable.dimensions;
   if (variable.vector > 1) shape.push_back(variable.vector);
-  return {variable.name, variable.type, std::move(shape), {space, address, variable.size}};
+  const isa::Type type = recipe.variable_types[static_cast<std::size_t>(&variable - recipe.module->variables.data())];
+  if (type != variable.type) shape = {variable.size / isa::bytes_of(type)};
+  return {variable.name, type, std::move(shape), {space, address, variable.size}};
 }
 
 Run::Run(Recipe& recipe)
@@ -58,10 +70,19 @@ Run::Run(Recipe& recipe)
       plan_(recipe.job, device_, module_, workspace_) {
   for (cli::Declaration& buffer : recipe.job.buffers) keep_or_restore(buffer, workspace_, recipe);
   for (cli::Declaration& variable : recipe.job.variables) keep_or_restore(variable, workspace_, recipe);
-  list_symbols(recipe.job);
-  device_.redirect_output([this](std::string_view text) { recorder_.note_output(text); });
+  list_symbols(recipe);
+  if (recipe.conclusion != Setup::Conclusion::none) {
+    conclusion_.emplace(recipe.job, internal::Access::core(device_).tools, workspace_,
+                        recipe.conclusion == Setup::Conclusion::quiet);
+  }
+  if (recipe.job.options.flips != 0) recorder_.expect_flips();
+  device_.redirect_output([this](std::string_view text) {
+    recorder_.note_output(text);
+    if (conclusion_) conclusion_->note_output(text);
+  });
   if (internal::Sanitizer* sanitizer = internal::Access::core(device_).tools.sanitizer()) {
-    sanitizer->redirect([this](std::string_view text) { recorder_.note_finding(text); });
+    sanitizer->redirect(
+        [this](std::string_view text) { has_ended_ ? cli::console::report(text) : recorder_.note_finding(text); });
   }
   plan_.submit();
   internal::Access::core(device_).scheduler().promise_no_more_work();
@@ -80,7 +101,8 @@ Run::~Run() {
   host_.join();
 }
 
-void Run::list_symbols(const cli::Job& job) {
+void Run::list_symbols(const Recipe& recipe) {
+  const cli::Job& job = recipe.job;
   for (const std::vector<cli::Declaration>* declarations : {&job.buffers, &job.variables}) {
     for (const cli::Declaration& declaration : *declarations) {
       const auto& [buffer, array] = workspace_.find(declaration.name);
@@ -93,7 +115,7 @@ void Run::list_symbols(const cli::Job& job) {
   for (std::uint32_t index = 0; index < variables.size(); ++index) {
     const bool is_declared = std::ranges::count(job.variables, variables[index].name, &cli::Declaration::name) != 0;
     if (image.holds(index) && !is_declared) {
-      symbols_.push_back(symbol_of(variables[index], isa::Space::global, image.generic_address(index)));
+      symbols_.push_back(symbol_of(recipe, variables[index], isa::Space::global, image.generic_address(index)));
     }
   }
 }
@@ -105,6 +127,11 @@ void Run::go_on(const std::function<bool()>& stops) {
   is_machines_turn_ = true;
   turn_passed_.notify_one();
   turn_passed_.wait(lock, [&] { return !is_machines_turn_; });
+}
+
+cli::Status Run::conclude() {
+  const cli::Status status = conclusion_->finish_tools();
+  return std::max(status, conclusion_->judge(fault_));
 }
 
 void Run::at_moment() {

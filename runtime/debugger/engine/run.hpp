@@ -12,8 +12,10 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/cli/job/conclusion.hpp"
 #include "runtime/cli/job/plan.hpp"
 #include "runtime/debugger/engine/recorder.hpp"
+#include "runtime/debugger/session.hpp"
 
 namespace warpemu::debugger {
 
@@ -22,7 +24,11 @@ namespace warpemu::debugger {
 struct Recipe {
   cli::Job job;
   std::size_t history_bytes = 0;
+  Setup::Conclusion conclusion = Setup::Conclusion::none;
+  std::map<std::string, std::string> texts;
   std::shared_ptr<const isa::Module> module;
+  /// By variable: see `shown_types`.
+  std::vector<isa::Type> variable_types;
   std::map<std::string, std::vector<std::byte>> contents;
 };
 
@@ -38,6 +44,8 @@ class Run {
 
   /// Until `stops`, which is asked before each later instruction and must not throw, or to the end.
   void go_on(const std::function<bool()>& stops);
+  /// As `Session::conclude`.
+  [[nodiscard]] cli::Status conclude();
 
   [[nodiscard]] const Mirror& mirror() const { return mirror_; }
   [[nodiscard]] bool has_ended() const { return has_ended_; }
@@ -46,7 +54,7 @@ class Run {
   [[nodiscard]] const std::vector<Symbol>& symbols() const { return symbols_; }
 
  private:
-  void list_symbols(const cli::Job& job);
+  void list_symbols(const Recipe& recipe);
   void wait_for_machine();
   void at_moment();
 
@@ -58,6 +66,7 @@ class Run {
   Module module_;
   cli::Workspace workspace_;
   cli::Plan plan_;
+  std::optional<cli::Conclusion> conclusion_;
   std::vector<Symbol> symbols_;
 
   const std::function<bool()>* stops_ = nullptr;
@@ -70,6 +79,7 @@ class Run {
   std::thread host_;
 };
 
-[[nodiscard]] Symbol symbol_of(const isa::Variable& variable, isa::Space space, std::uint64_t address);
+[[nodiscard]] Symbol symbol_of(const Recipe& recipe, const isa::Variable& variable, isa::Space space,
+                               std::uint64_t address);
 
 }  // namespace warpemu::debugger

@@ -84,6 +84,7 @@ std::optional<Stop> Trigger::test_assignments(const OnRegister& watch, Cursor& c
   };
   for (const auto& [call, op, lanes] : cursor.journal().assignments(step)) {
     if (call->warp->id != watch.warp || &call->function() != watch.function || (lanes & watch.lanes) == 0) continue;
+    if (call->link.depth != watch.depth.value_or(call->link.depth)) continue;
     if (std::ranges::none_of(emulator::announced_results(*op), is_watched)) continue;
     if (std::optional<Stop> stop = judge({call, {watch.function, op->origin}, lanes & watch.lanes}, cursor, step))
       return stop;

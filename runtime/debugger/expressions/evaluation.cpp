@@ -7,6 +7,8 @@
 #include "emulator/lanes.hpp"
 #include "emulator/memory/address_map.hpp"
 #include "runtime/api/cpp_names.hpp"
+#include "runtime/cli/arrays/element.hpp"
+#include "runtime/cli/text.hpp"
 #include "runtime/debugger/engine/inspection.hpp"
 #include "runtime/debugger/expressions/arithmetic.hpp"
 
@@ -21,10 +23,6 @@ using internal::refuse;
 using isa::Space;
 using isa::Type;
 using Kind = Expression::Kind;
-
-constexpr auto special_names = std::to_array<std::string_view>(
-    {"%tid.x", "%tid.y", "%tid.z", "%ntid.x", "%ntid.y", "%ntid.z", "%ctaid.x", "%ctaid.y", "%ctaid.z", "%nctaid.x",
-     "%nctaid.y", "%nctaid.z", "%laneid", "%warpid", "%gridid"});
 
 /// In the order of `special_names`.
 std::uint64_t special_value(std::size_t index, const WarpImage& warp, unsigned lane) {
@@ -46,6 +44,13 @@ bool has_cpp_name(const std::string& mangled, std::string_view name) {
   return internal::answers_to(internal::cpp_signature(mangled), name);
 }
 
+/// `tile.f32` is `tile`, with elements of that type.
+std::pair<std::string_view, std::optional<Type>> split_view(std::string_view name) {
+  const cli::Cut parts = cli::cut(name, '.');
+  const std::optional<Type> type = cli::find_element_type(parts.tail);
+  return {type ? parts.head : name, type};
+}
+
 std::uint64_t count_of(const Symbol& symbol) { return symbol.range.bytes / isa::bytes_of(symbol.type); }
 
 }  // namespace
@@ -53,22 +58,36 @@ std::uint64_t count_of(const Symbol& symbol) { return symbol.range.bytes / isa::
 std::vector<std::uint32_t> Evaluator::registers_named(const Expression& expression) const {
   std::vector<std::uint32_t> indices;
   if (expression.kind != Kind::name) return indices;
+  // A register that a kernel has named after a buffer hides it only while the warp lives.
+  if (warp_.places.live == 0 && look_up(expression.name)) return indices;
   const auto [first, end] = call_.layout->by_name.equal_range(expression.name);
   for (auto entry = first; entry != end; ++entry) indices.push_back(entry->second);
   return indices;
 }
 
-Symbol Evaluator::find_symbol(std::string_view name) const {
+std::optional<Symbol> Evaluator::look_up(std::string_view name) const {
   const std::vector<Symbol> symbols = symbols_of(cursor_, warp_, true);
   auto found = std::ranges::find(symbols, name, &Symbol::name);
   if (found == symbols.end()) {
     found = std::ranges::find_if(symbols, [&](const Symbol& symbol) { return has_cpp_name(symbol.name, name); });
   }
-  if (found != symbols.end()) return *found;
+  return found != symbols.end() ? std::optional(*found) : std::nullopt;
+}
+
+Symbol Evaluator::find_symbol(std::string_view spelled) const {
+  const auto [name, type] = split_view(spelled);
+  if (std::optional<Symbol> symbol = look_up(name)) {
+    if (!type) return *symbol;
+    symbol->type = *type;
+    symbol->shape = {count_of(*symbol)};
+    symbol->range.bytes = count_of(*symbol) * isa::bytes_of(*type);
+    return *symbol;
+  }
   if (call_.layout->by_name.contains(name))
     refuse("{} is a register: for the memory at it, write f32[{}]", quote(name), name);
   std::vector<std::string_view> known;
   for (const isa::Register& reg : call_.function().registers) known.push_back(reg.name);
+  const std::vector<Symbol> symbols = symbols_of(cursor_, warp_, true);
   for (const Symbol& symbol : symbols) known.push_back(symbol.name);
   known.insert(known.end(), special_names.begin(), special_names.end());
   internal::refuse_unknown("name", name, known);
@@ -97,6 +116,11 @@ Register Evaluator::evaluate(const Expression& expression) const {
     case Kind::name: return read_name(expression);
     case Kind::element:
     case Kind::memory: return load(places_of(expression));
+    case Kind::address: {
+      Register addresses = places_of(expression.operands[0]).addresses;
+      addresses.type = Type::u64;
+      return addresses;
+    }
     case Kind::range:
     case Kind::repeat: refuse("several elements have no one value");
     case Kind::binary: break;
@@ -220,7 +244,8 @@ std::optional<Symbol> Evaluator::find_array(const Expression& expression, unsign
 
 Breakpoint Evaluator::watch_on(const Expression& expression, unsigned lane) const {
   if (std::vector<std::uint32_t> indices = registers_named(expression); !indices.empty()) {
-    return {OnRegister{warp_.id, &call_.function(), std::move(indices)}};
+    const auto depth = static_cast<std::uint32_t>(call_.link.depth);
+    return {OnRegister{warp_.id, &call_.function(), std::move(indices), isa::all_lanes, depth}};
   }
   const std::optional<Symbol> array = find_array(expression, lane);
   return {OnMemory{array ? array->range : range_in(places_of(expression), lane)}};
@@ -230,17 +255,18 @@ void check_names(const Expression& expression, std::span<const isa::Function* co
   for (const Expression& operand : expression.operands) check_names(operand, functions, cursor);
   if (expression.kind == Kind::range || expression.kind == Kind::repeat) refuse("several elements have no one value");
   if (expression.kind != Kind::name && expression.kind != Kind::element) return;
+  const std::string_view name = split_view(expression.name).first;
   std::vector<std::string_view> known;
   for (const isa::Function* function : functions) {
     for (const isa::Register& reg : function->registers) known.push_back(reg.name);
   }
   for (const Symbol& symbol : cursor.run().symbols()) known.push_back(symbol.name);
   for (const isa::Variable& variable : cursor.recipe().module->variables) {
-    if (has_cpp_name(variable.name, expression.name)) return;
+    if (has_cpp_name(variable.name, name)) return;
     known.push_back(variable.name);
   }
   known.insert(known.end(), special_names.begin(), special_names.end());
-  if (std::ranges::count(known, expression.name) == 0) internal::refuse_unknown("name", expression.name, known);
+  if (std::ranges::count(known, name) == 0) internal::refuse_unknown("name", name, known);
 }
 
 }  // namespace warpemu::debugger

@@ -33,7 +33,8 @@ class Evaluator {
 
   [[nodiscard]] std::vector<std::uint32_t> registers_named(const Expression& expression) const;
   [[nodiscard]] Register read_name(const Expression& name) const;
-  [[nodiscard]] Symbol find_symbol(std::string_view name) const;
+  [[nodiscard]] std::optional<Symbol> look_up(std::string_view name) const;
+  [[nodiscard]] Symbol find_symbol(std::string_view spelled) const;
   [[nodiscard]] Register evaluate_integer(const Expression& expression) const;
   [[nodiscard]] std::uint64_t integer_in(const Expression& expression, unsigned lane) const;
   [[nodiscard]] Places places_of(const Expression& expression) const;

@@ -107,6 +107,7 @@ class Parser {
     if (take("-")) return negative(unary());
     if (take("~")) return join(Kind::binary, Operator::bit_xor, unary(), integer(-1));
     if (take("!")) return join(Kind::binary, Operator::equal, unary(), integer(0));
+    if (take("&")) return {.kind = Kind::address, .operands = {unary()}};
     if (take("(")) {
       Expression inner = binary();
       expect(")");
@@ -145,12 +146,10 @@ class Parser {
     Expression place{.kind = Kind::element, .name = std::string(word)};
     const cli::Cut parts = cli::cut(word, '.');
     place.operands.push_back(rest_.starts_with(':') ? integer(0) : binary());
-    if (parts.found || cli::find_element_type(word)) {
+    const bool has_space = parts.head == "global" || parts.head == "shared" || parts.head == "local";
+    if (parts.found ? has_space : cli::find_element_type(word).has_value()) {
       place.kind = Kind::memory;
       place.type = cli::element_type(parts.found ? parts.tail : word);
-      constexpr auto spaces = std::to_array<std::string_view>({"global", "shared", "local"});
-      if (parts.found && std::ranges::count(spaces, parts.head) == 0)
-        internal::refuse_unknown("space", parts.head, spaces);
       if (parts.found) place.space = *isa::space_named(parts.head);
     } else if (take(":")) {
       place.kind = Kind::range;

@@ -1,6 +1,7 @@
 // The expressions of `print`, watchpoints and conditions, as docs/debugger.md describes them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -17,6 +18,10 @@ enum class Operator : std::uint8_t {
 };
 // clang-format on
 
+inline constexpr auto special_names = std::to_array<std::string_view>(
+    {"%tid.x", "%tid.y", "%tid.z", "%ntid.x", "%ntid.y", "%ntid.z", "%ctaid.x", "%ctaid.y", "%ctaid.z", "%nctaid.x",
+     "%nctaid.y", "%nctaid.z", "%laneid", "%warpid", "%gridid"});
+
 struct Expression {
   enum class Kind : std::uint8_t {
     number,   ///< `bits` of `type`, which is `b64` for a hexadecimal one.
@@ -25,6 +30,7 @@ struct Expression {
     range,    ///< `name[first:end]`, with one operand if the end is left out.
     memory,   ///< `space.type[operand]`
     repeat,   ///< `place@count`
+    address,  ///< `&place`
     binary,   ///< Unary operators are written as these.
   };
 
