@@ -13,9 +13,9 @@ if(EXISTS "${backtrace_library}" AND EXISTS "${backtrace_header}")
     COMPILE_DEFINITIONS WARPEMU_BACKTRACE_HEADER="${backtrace_header}")
 endif()
 
-# The hot handlers are plain loops for the compiler to vectorise. g++ would turn a copying loop into narrow moves,
-# which stall the wide loads after them, and copy each loop for each kind of operand.
-file(GLOB hot_sources interpreter/hot/*.cpp)
+# The hot handlers and the profiler's are plain loops for the compiler to vectorise. g++ would turn a copying loop into
+# narrow moves, which stall the wide loads after them, and copy each loop for each kind of operand.
+file(GLOB hot_sources interpreter/hot/*.cpp observers/profiler/counting.cpp observers/profiler/pricing.cpp)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS
   "$<$<NOT:$<BOOL:${WARPEMU_SANITIZERS}>>:-O3>;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns;-fno-unswitch-loops>")
 

@@ -2,27 +2,36 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <functional>
 #include <utility>
+
+#include "isa/hardware.hpp"
 
 namespace warpemu::emulator::profiler {
 namespace {
 
-struct FootprintSize {
-  std::uint64_t read = 0;
-  std::uint64_t written = 0;
-  std::uint64_t either = 0;
-};
+void unite(std::unique_ptr<Footprint>& whole, std::unique_ptr<Footprint> part) {
+  if (whole) return whole->absorb(*part);
+  whole = std::move(part);
+}
 
-FootprintSize measure(const Footprint& footprint) {
-  FootprintSize size;
-  for (const auto& [number, page] : footprint) {
-    for (std::size_t line = 0; line < FootprintPage::lines; line += sizeof(std::uint64_t)) {
-      std::uint64_t read = 0;
-      std::uint64_t written = 0;
-      std::memcpy(&read, &page.read[line], sizeof read);
-      std::memcpy(&written, &page.written[line], sizeof written);
+}  // namespace
+
+Footprint::Page& Footprint::open(std::uint64_t number) { return pages_[number]; }
+
+void Footprint::absorb(Footprint& other) {
+  pages_.merge(other.pages_);
+  for (const auto& [number, page] : other.pages_) {
+    Page& own = pages_[number];
+    for (std::size_t i = 0; i < page.size(); ++i)
+      own[i] = {own[i].read | page[i].read, own[i].written | page[i].written};
+  }
+}
+
+Footprint::Size Footprint::size() const {
+  Size size;
+  for (const auto& [number, page] : pages_) {
+    for (const auto [read, written] : page) {
       if ((read | written) == 0) continue;
       size.read += static_cast<unsigned>(std::popcount(read));
       size.written += static_cast<unsigned>(std::popcount(written));
@@ -31,17 +40,6 @@ FootprintSize measure(const Footprint& footprint) {
   }
   return size;
 }
-
-void unite(Footprint& whole, Footprint& part) {
-  whole.merge(part);
-  for (const auto& [number, page] : part) {
-    FootprintPage& known = whole[number];
-    std::ranges::transform(known.read, page.read, known.read.begin(), std::bit_or<SectorMask>());
-    std::ranges::transform(known.written, page.written, known.written.begin(), std::bit_or<SectorMask>());
-  }
-}
-
-}  // namespace
 
 LaunchCaches::LaunchCaches(const isa::DeviceProfile& device, std::uint64_t blocks, std::uint64_t resident,
                            std::uint64_t shared_bytes)
@@ -56,9 +54,11 @@ LaunchCaches::LaunchCaches(const isa::DeviceProfile& device, std::uint64_t block
   l2_sectors_ = caches.l2_bytes / sector_bytes;
 }
 
-FootprintPage& LaunchCaches::page(std::uint64_t wave, std::uint64_t number) {
+Footprint& LaunchCaches::footprint(std::uint64_t wave, const void* owner) {
   const std::scoped_lock lock(mutex_);
-  return open(wave).footprint[number];
+  std::unique_ptr<Footprint>& own = open(wave).footprints[owner];
+  if (!own) own = std::make_unique<Footprint>();
+  return *own;
 }
 
 void LaunchCaches::end_block(std::uint64_t wave, Traffic traffic, const AtomicCounts* atomics) {
@@ -78,7 +78,7 @@ void LaunchCaches::end_block(std::uint64_t wave, Traffic traffic, const AtomicCo
 Traffic LaunchCaches::finish() {
   const std::scoped_lock lock(mutex_);
   for (auto& [number, wave] : waves_) close(wave);
-  const FootprintSize size = measure(footprint_);
+  const Footprint::Size size = footprint_ ? footprint_->size() : Footprint::Size{};
   traffic_.l2.misses += size.read;
   read_again(first_reads_of_waves_ - size.read, size.either);
   traffic_.memory_sectors = size.read + size.written;
@@ -93,11 +93,14 @@ LaunchCaches::Wave& LaunchCaches::open(std::uint64_t wave) {
 }
 
 void LaunchCaches::close(Wave& wave) {
-  const FootprintSize size = measure(wave.footprint);
+  std::unique_ptr<Footprint> whole;
+  for (auto& [owner, part] : wave.footprints) unite(whole, std::move(part));
+  if (!whole) return;
+  const Footprint::Size size = whole->size();
   first_reads_of_waves_ += size.read;
   // A block that a fault has cut short has left its marks, but not its count.
   read_again(wave.reads - std::min(wave.reads, size.read), size.either);
-  unite(footprint_, wave.footprint);
+  unite(footprint_, std::move(whole));
 }
 
 void LaunchCaches::read_again(std::uint64_t reads, std::uint64_t sectors) {
@@ -109,15 +112,17 @@ void LaunchCaches::read_again(std::uint64_t reads, std::uint64_t sectors) {
   traffic_.l2 += {hits, reads - hits};
 }
 
-void BlockCaches::start(LaunchCaches& launch, std::uint64_t launch_id, std::uint64_t block) {
-  const std::uint64_t wave = launch.wave_of(block);
-  if (launch_id != launch_id_ || wave != wave_) pages_.fill({});
+void BlockCaches::start(LaunchCaches& launch, std::uint64_t block) {
   launch_ = &launch;
-  launch_id_ = launch_id;
-  wave_ = wave;
-  l1_.reset(launch.l1_bytes());
-  read_only_.reset(launch.read_only_bytes());
+  wave_ = launch.wave_of(block);
+  footprint_ = nullptr;
   traffic_ = {};
+}
+
+void BlockCaches::prepare() {
+  footprint_ = &launch_->footprint(wave_, this);
+  l1_.reset(launch_->l1_bytes());
+  read_only_.reset(launch_->read_only_bytes());
 }
 
 void BlockCaches::end() { launch_->end_block(wave_, traffic_, traffic_.atomics != 0 ? &atomics_ : nullptr); }

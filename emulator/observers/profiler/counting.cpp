@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "emulator/interpreter/addressing.hpp"
-#include "emulator/interpreter/watching.hpp"
 #include "isa/cpu_level.hpp"
 
 namespace warpemu::emulator::profiler {
@@ -17,136 +16,62 @@ using enum Counter;
 /// What all requests of one step or effect have in common.
 struct Accesses {
   const Context& context;
-  const InstructionPlan& plan;
   Tally& tally;
   BlockCaches& caches;
-  AccessKind kind;
+  const Terms& terms;
   Space space;
-  unsigned bytes;
-  unsigned bank_bytes = context.environment().device().hardware->caches.bank_bytes;
-  Route route = kind == AccessKind::load ? plan.load_route : kind == AccessKind::store ? Route::store : Route::atomic;
-
-  void pay(const RequestCost& cost, std::uint64_t times) const {
-    for (const auto& [counter, amount] : std::span(cost.charges).first(cost.charge_count)) {
-      tally.add(counter, amount * times);
-    }
-  }
+  Route route;
 };
 
-/// The counters of requests and of sectors, by `AccessKind`.
-constexpr std::array<std::pair<Counter, Counter>, 3> global_counters = {{
-    {global_load_requests, global_load_sectors},
-    {global_store_requests, global_store_sectors},
-    {global_atomic_requests, global_atomic_sectors},
-}};
-
-void price_global(RequestCost& cost, const Accesses& all, const isa::Row& addresses, LaneMask lanes) {
-  const LaneMask distinct = lanes_of_sectors(addresses, lanes);
-  const std::uint64_t origin = addresses[first_lane(lanes)] / cache_line_bytes;
-  std::size_t last = 0;
-  LinePart part;
-  for (const unsigned lane : EachLane(distinct)) {
-    const std::uint64_t line = addresses[lane] / cache_line_bytes - origin;
-    const bool is_next = line != part.line;
-    last += is_next ? 1 : 0;
-    const unsigned sector = 1U << sector_of(addresses[lane]) % sectors_per_line;
-    cost.parts[last] = part = {line, static_cast<SectorMask>((is_next ? 0 : part.sectors) | sector)};
-  }
-  cost.part_count = last + 1;
-
-  const unsigned touched = count_lanes(distinct);
-  const unsigned needed = (count_lanes(lanes) * all.bytes + sector_bytes - 1) / sector_bytes;
-  const auto [requests, sectors] = global_counters[static_cast<std::size_t>(all.kind)];
-  cost.charge(requests, 1);
-  cost.charge(sectors, all.kind == AccessKind::atomic ? count_atomic_sectors(addresses, lanes) : touched);
-  cost.charge(excess_sectors, touched - std::min(touched, needed));
+Route route_of(AccessKind kind, const InstructionPlan& plan) {
+  return kind == AccessKind::load ? plan.load_route : kind == AccessKind::store ? Route::store : Route::atomic;
 }
 
-void price(RequestCost& cost, const Accesses& all, Space space, const isa::Row& addresses, LaneMask lanes) {
-  cost.charge_count = cost.part_count = 0;
-  if (space == Space::global) {
-    price_global(cost, all, addresses, lanes);
-  } else if (space == Space::local) {
-    cost.charge(local_requests, 1);
-    cost.charge(local_sectors, count_local_sectors(addresses, lanes, all.bytes));
-  } else if (space != Space::param) {
-    const Passes passes = count_passes(addresses, lanes, all.bytes, all.plan.sharing, all.bank_bytes);
-    cost.charge(shared_requests, 1);
-    cost.charge(shared_passes, passes.taken);
-    cost.charge(bank_conflicts, passes.taken - passes.fewest);
-  }
-  if (all.kind != AccessKind::atomic) return;
-  ByLane<std::uint32_t> narrow;
-  for (unsigned lane = 0; lane < warp_size; ++lane) narrow[lane] = static_cast<std::uint32_t>(addresses[lane]);
-  const LaneMask distinct = space == Space::global ? distinct_lanes(addresses, lanes) : distinct_lanes(narrow, lanes);
-  cost.charge(atomic_operations, count_lanes(lanes));
-  cost.charge(atomic_collisions, count_lanes(lanes & ~distinct));
-}
-
-/// Prices a row of requests, each from the one before where it can.
+/// Counts a row of requests, of which those that are alike are paid for together.
 template <class Address>
 class Requests {
  public:
   Requests(const Accesses& all, LastRequest<Address>& last, std::uint64_t offset)
       : all_(all), last_(last), offset_(static_cast<Address>(offset)) {}
 
-  void add(const Address* bases, LaneMask lanes) {
-    while (lanes != 0) {
-      const auto [space, alike] = all_.space == Space::generic ? resolve(bases, lanes) : std::pair(all_.space, lanes);
-      add_in(space, bases, alike);
-      lanes &= ~alike;
+  void add(Space space, const Address* bases, LaneMask lanes) {
+    const Address origin = (bases[first_lane(lanes)] + offset_) & ~Address{granule_of(space, all_.terms) - 1};
+    if (!last_.is_like(space, bases, offset_ - origin, lanes)) {
+      settle();
+      last_.replace(all_.terms, space, bases, offset_ - origin, origin, lanes);
     }
-  }
-
-  void settle() { all_.pay(last_.cost, std::exchange(repeats_, 0)); }
-
- private:
-  /// The space that the first lane's generic address is in, and all lanes that go there.
-  [[nodiscard]] std::pair<Space, LaneMask> resolve(const Address* bases, LaneMask lanes) const {
-    const auto window_of = [&](unsigned lane) -> std::uint64_t {
-      const std::uint64_t address = bases[lane] + offset_;
-      return address - windows_begin < windows_end - windows_begin ? address / window_bytes : 0;
-    };
-    const unsigned first = first_lane(lanes);
-    const std::uint64_t window = window_of(first);
-    LaneMask alike = 0;
-    for (unsigned lane = 0; lane < warp_size; ++lane) alike |= LaneMask{window_of(lane) == window} << lane;
-    return {window == 0 ? Space::global : resolve_generic(*all_.context.launch, bases[first] + offset_).space,
-            alike & lanes};
-  }
-
-  void add_in(Space space, const Address* bases, LaneMask lanes) {
-    // Moving all lanes by a line, or in the other spaces by the widest bank, changes no cost.
-    const Address granule = space == Space::global ? cache_line_bytes : std::max(all_.bank_bytes, 8U);
-    const Address origin = (bases[first_lane(lanes)] + offset_) & ~(granule - 1);
-    const Address bias = offset_ - origin;
-    Address differences = 0;
-#pragma GCC unroll 1  // Unrolled first, it would not be vectorised.
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      differences |= ((bases[lane] + bias) ^ last_.offsets[lane]) & last_.masks[lane];
-    }
-    if (differences != 0 || lanes != last_.lanes || space != last_.space) remember(space, bases, lanes, bias);
     ++repeats_;
     if (space != Space::global) return;
-    all_.caches.access(all_.route, origin / cache_line_bytes, std::span(last_.cost.parts).first(last_.cost.part_count));
-    if (all_.kind != AccessKind::atomic) return;
+    all_.caches.access(all_.route, sector_of(origin), last_.price().runs());
+    if (all_.route != Route::atomic) return;
     for (const unsigned lane : EachLane(lanes)) all_.caches.note_atomic(bases[lane] + offset_);
   }
 
-  void remember(Space space, const Address* __restrict bases, LaneMask lanes, Address bias) {
-    settle();
-    isa::Row addresses;
-    const Address offset = offset_;
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      addresses[lane] = static_cast<Address>(bases[lane] + offset);
-      last_.offsets[lane] = bases[lane] + bias;
-      last_.masks[lane] = Address{0} - (lanes >> lane & 1);
+  /// Generic addresses make a request for each space that they lead to.
+  void add_generic(const Address* bases, LaneMask lanes) {
+    const auto window_of = [&](std::uint64_t lane) -> std::uint64_t {
+      const std::uint64_t address = bases[lane] + offset_;
+      return address - windows_begin < windows_end - windows_begin ? address / window_bytes : 0;
+    };
+    while (lanes != 0) {
+      const unsigned first = first_lane(lanes);
+      const std::uint64_t window = window_of(first);
+      std::uint64_t alike = 0;
+#pragma GCC unroll 4  // Unrolled in full first, it would not be vectorised.
+      for (std::uint64_t lane = 0; lane < warp_size; ++lane) alike |= std::uint64_t{window_of(lane) == window} << lane;
+      add(window == 0 ? Space::global : resolve_generic(*all_.context.launch, bases[first] + offset_).space, bases,
+          lanes & static_cast<LaneMask>(alike));
+      lanes &= ~static_cast<LaneMask>(alike);
     }
-    last_.lanes = lanes;
-    last_.space = space;
-    price(last_.cost, all_, space, addresses, lanes);
   }
 
+  void settle() {
+    if (repeats_ == 0) return;
+    for (const auto& [counter, amount] : last_.price().charges()) all_.tally.add(counter, amount * repeats_);
+    repeats_ = 0;
+  }
+
+ private:
   const Accesses& all_;
   LastRequest<Address>& last_;
   Address offset_;
@@ -158,7 +83,8 @@ LaneMask passing(const ir::Guard& guard, const Member& member, const Context& co
   return member.lanes & (guard.negated ? ~holds : holds);
 }
 
-template <class Address>
+/// `Known` is the space where that makes the loop shorter, and else `generic`.
+template <class Address, Space Known>
 void count_requests(const Accesses& all, const Step& step, Members members) {
   auto& last = std::get<std::unique_ptr<LastRequest<Address>>>(all.tally.last);
   if (!last) last = std::make_unique<LastRequest<Address>>();
@@ -166,8 +92,13 @@ void count_requests(const Accesses& all, const Step& step, Members members) {
   const Operands operands(step, all.context);
   Requests<Address> requests(all, *last, op.immediate);
   for (const Member& member : members) {
-    requests.add(operands.source<Address>(0, member),
-                 op.guard ? passing(*op.guard, member, all.context) : member.lanes);
+    const Address* const bases = operands.source<Address>(0, member);
+    const LaneMask lanes = op.guard ? passing(*op.guard, member, all.context) : member.lanes;
+    if (Known == Space::generic && all.space == Space::generic) {
+      requests.add_generic(bases, lanes);
+    } else if (lanes != 0) {
+      requests.add(Known != Space::generic ? Known : all.space, bases, lanes);
+    }
   }
   requests.settle();
 }
@@ -176,18 +107,22 @@ void count_requests(const Accesses& all, const Step& step, Members members) {
 void count_request(const Accesses& all, const isa::Row& addresses, LaneMask lanes) {
   LastRequest<std::uint64_t> none;
   Requests<std::uint64_t> requests(all, none, 0);
-  requests.add(addresses.data(), lanes);
+  if (all.space == Space::generic) {
+    requests.add_generic(addresses.data(), lanes);
+  } else {
+    requests.add(all.space, addresses.data(), lanes);
+  }
   requests.settle();
 }
 
 void count_range(const Accesses& all, std::uint64_t address) {
   const std::uint64_t first = sector_of(address);
-  const std::uint64_t end = sector_of(address + all.bytes + sector_bytes - 1);
-  for (std::uint64_t sector = first; sector < end; ++sector) {
-    const LinePart part{.sectors = static_cast<SectorMask>(1U << sector % sectors_per_line)};
-    all.caches.access(all.route, sector / sectors_per_line, {&part, 1});
+  const std::uint64_t end = sector_of(address + all.terms.bytes + sector_bytes - 1);
+  for (std::uint64_t sector = first; sector < end; sector += Patch::sectors_in_all) {
+    const std::uint64_t lacking = Patch::sectors_in_all - std::min<std::uint64_t>(end - sector, Patch::sectors_in_all);
+    all.caches.access(all.route, sector, std::array{Run{0, ~std::uint64_t{0} >> lacking}});
   }
-  const auto [requests, sectors] = global_counters[static_cast<std::size_t>(all.kind)];
+  const auto [requests, sectors] = global_counters[static_cast<std::size_t>(all.terms.kind)];
   all.tally.add(requests, 1);
   all.tally.add(sectors, end - first);
 }
@@ -257,24 +192,32 @@ void BlockCounter::count_step(const Step& step, Members members, const Context& 
   }
   if (!ir::is_access(op.code)) return count_targets(tally, op, members, context);
   if (plan.access == InstructionPlan::Access::none) return;
-  const Accesses all{context, plan, tally, caches, handlers::kind_of_access(op), op.space, plan.bytes};
+  const Accesses all{context, tally, caches, plan.terms, op.space, route_of(plan.terms.kind, plan)};
+  const CpuLevel cpu = executable.cpu_level;
   if (op.sources[0].width == ir::Width::word) {
-    isa::call_at<count_requests<std::uint32_t>>(executable.cpu_level, all, step, members);
-  } else {
-    isa::call_at<count_requests<std::uint64_t>>(executable.cpu_level, all, step, members);
+    if (op.space == Space::shared)
+      return isa::call_at<count_requests<std::uint32_t, Space::shared>>(cpu, all, step, members);
+    return isa::call_at<count_requests<std::uint32_t, Space::generic>>(cpu, all, step, members);
   }
+  if (op.space == Space::global)
+    return isa::call_at<count_requests<std::uint64_t, Space::global>>(cpu, all, step, members);
+  isa::call_at<count_requests<std::uint64_t, Space::generic>>(cpu, all, step, members);
 }
 
 void BlockCounter::count_effect(const WarpEvent& where, const AccessEvent& access) {
   // Another tool may have asked for the events of plain accesses.
-  if (access.timing == Timing::landed || (where.op != nullptr && ir::is_access(where.op->code))) return;
+  if (access.timing == Timing::landed || where.lanes == 0 || (where.op != nullptr && ir::is_access(where.op->code)))
+    return;
   const std::size_t slot = ledger_->slot_of(where.site);
   const InstructionPlan& plan = ledger_->plan(slot);
   if (plan.access == InstructionPlan::Access::none) return;
-  const Accesses all{where.context, plan,        tally_of(slot, where.context), caches, access.kind,
-                     access.space,  access.bytes};
+  Terms terms = plan.terms;
+  terms.kind = access.kind;
+  terms.bytes = access.bytes;
+  const Accesses all{where.context, tally_of(slot, where.context), caches, terms,
+                     access.space,  route_of(access.kind, plan)};
   if (plan.access == InstructionPlan::Access::requests) {
-    isa::call_at<count_request>(where.context.executable().cpu_level, all, access.addresses, where.lanes);
+    isa::call_at<count_request>(terms.cpu, all, access.addresses, where.lanes);
   } else if (access.space == Space::global) {
     count_range(all, access.addresses[first_lane(where.lanes)]);
   }

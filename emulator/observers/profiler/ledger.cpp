@@ -1,9 +1,12 @@
 #include "emulator/observers/profiler/ledger.hpp"
 
 #include <algorithm>
+#include <span>
+#include <tuple>
 
 #include "emulator/interpreter/watching.hpp"
 #include "emulator/lowering/stretches.hpp"
+#include "isa/hardware.hpp"
 
 namespace warpemu::emulator::profiler {
 namespace {
@@ -42,7 +45,8 @@ std::uint32_t spilled_bytes(const FrameLayout& layout, ir::Value value) {
   return isa::bytes_of(ir::plain_type(value.width));
 }
 
-void add_to_plan(InstructionPlan& plan, const ir::Op& op, const FrameLayout& layout, const isa::DeviceProfile& device) {
+void add_to_plan(InstructionPlan& plan, const ir::Op& op, const FrameLayout& layout, const isa::DeviceProfile& device,
+                 CpuLevel cpu) {
   if (op.code == Code::mark) plan.stretch_length = 1;
   if (op.code == Code::mark || op.code == Code::notify) return;
   // A jump may also stand for running on into a label.
@@ -52,8 +56,8 @@ void add_to_plan(InstructionPlan& plan, const ir::Op& op, const FrameLayout& lay
   if (!ir::is_access(op.code) && op.code != Code::effect) return;
   plan.access = access_of(op);
   plan.load_route = load_route_of(op, device.hardware->caches);
-  plan.sharing = sharing_of(op, device);
-  if (op.code != Code::effect) plan.bytes = static_cast<std::uint8_t>(handlers::bytes_of_access(op));
+  plan.terms = {cpu, handlers::kind_of_access(op), sharing_of(op, device),
+                op.code != Code::effect ? handlers::bytes_of_access(op) : 0, device.hardware->caches.bank_bytes};
 }
 
 /// A stretch goes on to the next mark, or to code that nothing leads to, which has lost its own.
@@ -89,7 +93,8 @@ Ledger::Ledger(const Executable& executable, const isa::DeviceProfile& device)
     plans_.resize(plans_.size() + source->body.size());
     for (const ir::Block& block : routine.function->blocks) {
       for (const ir::Op& op : block.ops) {
-        if (op.origin != nullptr) add_to_plan(plans_[slot_of({source, op.origin})], op, routine.layout, device);
+        if (op.origin != nullptr)
+          add_to_plan(plans_[slot_of({source, op.origin})], op, routine.layout, device, executable.cpu_level);
       }
     }
     measure_stretches(std::span(plans_).last(source->body.size()), source->body);

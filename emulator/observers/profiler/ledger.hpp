@@ -13,6 +13,7 @@
 #include "emulator/interpreter/context.hpp"
 #include "emulator/observers/profiler/caches.hpp"
 #include "emulator/observers/profiler/counts.hpp"
+#include "emulator/observers/profiler/pricing.hpp"
 
 namespace warpemu::emulator::profiler {
 
@@ -30,39 +31,11 @@ struct InstructionPlan {
   std::uint32_t stretch_length = 0;
   bool is_issued = false;
   Access access = Access::none;
-  /// Where its loads go, and how its shared words are served.
   Route load_route = Route::l2;
-  Sharing sharing = Sharing::broadcast;
-  /// For each lane. Effects give their own.
-  std::uint8_t bytes = 0;
+  /// Effects give their own kind and size.
+  Terms terms{};
   std::uint32_t spill_load_bytes = 0;
   std::uint32_t spill_store_bytes = 0;
-};
-
-/// What one request adds to the counters, and the lines that it takes to the caches.
-struct RequestCost {
-  struct Charge {
-    Counter counter;
-    unsigned amount;
-  };
-
-  void charge(Counter counter, unsigned amount) { charges[charge_count++] = {counter, amount}; }
-
-  std::array<Charge, 5> charges;
-  std::size_t charge_count = 0;
-  ByLane<LinePart> parts;
-  std::size_t part_count = 0;
-};
-
-/// An instruction's last request. As a rule the next differs from it only by its origin, and so costs the same.
-template <class Address>
-struct LastRequest {
-  alignas(64) ByLane<Address> offsets{};
-  /// All ones for `lanes`, and else zero.
-  ByLane<Address> masks{};
-  LaneMask lanes = 0;
-  isa::Space space = isa::Space::generic;
-  RequestCost cost;
 };
 
 /// One worker's counts for one instruction. Those of a stretch are all with its first.

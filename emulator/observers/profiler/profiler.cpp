@@ -63,8 +63,7 @@ class RunningProfiler : public Profiler {
     const isa::Extent& index = block.facts.index;
     auto& counter = block.notes.open<BlockCounter>(NotePage::profile);
     counter.start(running.ledger);
-    counter.caches.start(running.caches, launch.facts.grid_id,
-                         (std::uint64_t{index[2]} * grid[1] + index[1]) * grid[0] + index[0]);
+    counter.caches.start(running.caches, (std::uint64_t{index[2]} * grid[1] + index[1]) * grid[0] + index[0]);
   }
   void on_block_end(const Launch& launch, const Block& block) override {
     BlockCounter& counter = counter_of(block);
