@@ -55,6 +55,7 @@ add_subdirectory(conformance)
 add_subdirectory(samples)
 add_subdirectory(programs)
 add_subdirectory(sanitizer)
+add_subdirectory(profiler)
 
 add_test(NAME package COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_package.py ${PROJECT_BINARY_DIR})
 set_tests_properties(package PROPERTIES LABELS unsanitized)

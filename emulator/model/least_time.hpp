@@ -31,6 +31,8 @@ inline constexpr auto limit_names =
 static_assert(limit_names.size() == static_cast<std::size_t>(Limit::memory) + 1);
 
 struct LeastTime {
+  [[nodiscard]] double seconds_for(Limit limit) const { return seconds_by_limit[static_cast<std::size_t>(limit)]; }
+
   std::array<double, limit_names.size()> seconds_by_limit{};
   Limit binding = Limit::issue;
   double seconds = 0;

@@ -1,9 +1,13 @@
 // Random programs with nested branches, loops, early exits and barriers, against a direct evaluation of each thread.
 #include <array>
+#include <bit>
+#include <map>
 #include <random>
 
 #include <fmt/core.h>
 
+#include "emulator/observers/profiler/profiler.hpp"
+#include "runtime/api/state.hpp"
 #include "tests/emulator/support.hpp"
 
 namespace warpemu::test {
@@ -164,6 +168,49 @@ TEST_CASE("random divergent programs give each thread's own result, however they
                                    Options{.cpu = Cpu::baseline, .max_registers = 4}, Options{.schedule_seed = seed}}) {
       REQUIRE(Rig(ptx, threads, options).run({{1}, {threads}}) == expected);
     }
+  }
+}
+
+/// The warps and the threads at each instruction, by its index.
+using Visits = std::map<std::size_t, std::pair<std::uint64_t, std::uint64_t>>;
+
+struct Stepper : emulator::Observer {
+  void on_instruction(const emulator::WarpEvent& where) override {
+    auto& [warps, lanes] = visits[static_cast<std::size_t>(where.site.instruction - where.site.function->body.data())];
+    ++warps;
+    lanes += static_cast<unsigned>(std::popcount(where.lanes));
+  }
+
+  Visits visits;
+};
+
+void run_watched(const std::string& ptx, emulator::Observer& observer) {
+  Device device = internal::Access::watched_device({}, &observer);
+  const Buffer out = device.allocate(4 * threads, "out");
+  device.launch(device.load(ptx, "test.ptx").kernel("k"), {{1}, {threads}}, {out, 0U});
+  device.synchronize();
+}
+
+TEST_CASE("the profiler's counts of optimised code in lockstep are those of stepping through each instruction") {
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    std::mt19937 random(seed);
+    const std::string ptx = kernel_of(generate(random, 0, false));
+    CAPTURE(ptx);
+    Stepper stepper;
+    run_watched(ptx, stepper);
+    std::uint64_t heard = 0;
+    const auto profiler = emulator::Profiler::make([&](const auto& /*grid*/, std::uint64_t warps) { heard = warps; });
+    run_watched(ptx, *profiler);
+
+    const emulator::KernelCounts kernel = profiler->snapshot().at(0);
+    Visits counted;
+    for (std::size_t index = 0; const emulator::Counts& counts : kernel.functions.at(0).instructions) {
+      using enum emulator::Counter;
+      if (counts[warp_instructions] != 0) counted[index] = {counts[warp_instructions], counts[thread_instructions]};
+      ++index;
+    }
+    REQUIRE(counted == stepper.visits);
+    REQUIRE(heard == kernel.total[emulator::Counter::warp_instructions]);
   }
 }
 

@@ -1,8 +1,9 @@
 // A simple model of the caches, whose answers do not depend on the order in which blocks happen to run.
 //
-// Each block has its share of L1 and of the read-only cache to itself. L2 starts each launch empty, and sees the blocks
-// in waves of as many as the device holds. A sector's first read misses. A later one hits with the chance that the
-// sector is still there: the size of L2 over all that the wave touches or, from another wave, that the launch does.
+// Each block has its share of L1 and of the read-only cache to itself. In a large grid, a sample of the blocks stands
+// for all. L2 starts each launch empty, and sees the blocks in waves of as many as the device holds. A sector's first
+// read misses. A later one hits with the chance that the sector is still there: the size of L2 over all that the wave
+// touches or, from another wave, that the launch does.
 #pragma once
 
 #include <algorithm>
@@ -21,43 +22,24 @@
 
 namespace warpemu::emulator::profiler {
 
-/// Direct-mapped, by a hash of the line.
+/// A place below `places`. Numbers that are near each other, or evenly spaced, get different ones as far as they can.
+[[nodiscard]] constexpr std::uint64_t scatter(std::uint64_t number, std::uint32_t places) {
+  constexpr std::uint64_t golden_section = 0x9e37'79b9'7f4a'7c15;
+  return (number * golden_section >> 32) * places >> 32;
+}
+
+/// Four lines to a set, of which the least recently used gives way.
 class SmallCache {
  public:
-  void reset(std::uint64_t bytes) {
-    count_ = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(bytes / cache_line_bytes, 1, most_lines));
-    lines_.assign(count_, 0);
-  }
-
-  /// Returns the sectors that it lacked.
-  std::uint64_t read(const Patch& patch) {
-    constexpr std::uint64_t whole_line = (1U << sectors_per_line) - 1;
-    std::uint64_t hits = 0;
-    std::uint64_t left = patch.sectors;
-    do {
-      const unsigned place = static_cast<unsigned>(std::countr_zero(left)) & ~(sectors_per_line - 1);
-      const std::uint64_t wanted = left >> place & whole_line;
-      const std::uint64_t line = patch.number * Patch::sectors_in_all + place;
-      std::uint64_t& entry = lines_[(line * golden_step >> 32) * count_ >> 32];
-      // A branch on the outcome would often be mispredicted.
-      const std::uint64_t held = entry & (0 - std::uint64_t{entry >> sectors_per_line == line});
-      entry = line << sectors_per_line | held | wanted;
-      hits |= (held & wanted) << place;
-      left -= wanted << place;
-    } while (left != 0);
-    return patch.sectors - hits;
-  }
+  void reset(std::uint64_t bytes);
+  /// Returns the number of sectors that it had.
+  unsigned read(const Patch& patch);
 
  private:
-  /// Each block starts by clearing them, and a device's file may say anything.
-  static constexpr std::uint64_t most_lines = 1 << 14;
+  /// Each is a line's number, above a bit for each of its sectors. The latest comes first.
+  using Set = std::array<std::uint64_t, 4>;
 
-  /// Spreads neighbouring lines evenly: 2^64 over the golden ratio, for each line of four sectors.
-  static constexpr std::uint64_t golden_step = 0x9e37'79b9'7f4a'7c15 / sectors_per_line;
-
-  /// The number of a line's first sector, above a bit for each of its sectors.
-  std::vector<std::uint64_t> lines_;
-  std::uint32_t count_ = 0;
+  std::vector<Set> sets_;
 };
 
 /// A bit for each sector that has been read, and for each that has been written.
@@ -102,7 +84,24 @@ class Footprint {
   std::array<Recent, 128> recent_;
 };
 
-/// Addresses share these by their low bits. That changes the largest count little, and only where it is small.
+/// Where an access goes first.
+enum class Route : std::uint8_t { l1, read_only, l2, store, atomic };
+
+/// A block's requests, in sectors, by `Route`.
+struct Demand {
+  struct Level {
+    std::uint64_t sectors = 0;
+    /// What the blocks of the sample have found in their own cache, if there is one on the route.
+    CacheReads sample;
+  };
+
+  [[nodiscard]] Level& operator[](Route route) { return levels[static_cast<std::size_t>(route)]; }
+
+  std::array<Level, static_cast<std::size_t>(Route::atomic) + 1> levels;
+  std::uint64_t atomics = 0;
+};
+
+/// Addresses share these. That changes the largest count little, and only where it is small.
 using AtomicCounts = std::array<std::uint64_t, 256>;
 
 /// One launch's part of the model. Any thread may use it.
@@ -115,27 +114,28 @@ class LaunchCaches {
   [[nodiscard]] std::uint64_t l1_bytes() const { return l1_bytes_; }
   [[nodiscard]] std::uint64_t read_only_bytes() const { return read_only_bytes_; }
   [[nodiscard]] std::uint64_t wave_of(std::uint64_t block) const { return block / wave_blocks_; }
+  [[nodiscard]] bool is_in_sample(std::uint64_t block) const { return scatter(block, blocks_per_sampled_) == 0; }
 
   /// For `owner` alone to write on, until all blocks of the wave have ended.
   [[nodiscard]] Footprint& footprint(std::uint64_t wave, const void* owner);
-  /// `traffic.l2.misses` holds all that the block has read from L2. `atomics` may be null.
-  void end_block(std::uint64_t wave, Traffic traffic, const AtomicCounts* atomics);
+  /// `atomics` means nothing unless `demand` has some.
+  void end_block(std::uint64_t wave, const Demand& demand, const AtomicCounts& atomics);
   [[nodiscard]] Traffic finish();
 
  private:
   struct Wave {
     std::uint64_t unfinished_blocks = 0;
-    std::uint64_t reads = 0;
     std::map<const void*, std::unique_ptr<Footprint>> footprints;
   };
 
   Wave& open(std::uint64_t wave);
   void close(Wave& wave);
-  /// Counts `reads` as hits and misses, when they compete with so many other sectors.
-  void read_again(std::uint64_t reads, std::uint64_t sectors);
+  /// That a sector is still in L2, when it competes with so many others.
+  [[nodiscard]] double chance_among(std::uint64_t sectors) const;
 
   std::uint64_t blocks_;
   std::uint64_t wave_blocks_;
+  std::uint32_t blocks_per_sampled_;
   std::uint64_t l1_bytes_;
   std::uint64_t read_only_bytes_;
   std::uint64_t l2_sectors_;
@@ -144,13 +144,12 @@ class LaunchCaches {
   std::map<std::uint64_t, Wave> waves_;
   /// Of the waves that are closed.
   std::unique_ptr<Footprint> footprint_;
-  std::uint64_t first_reads_of_waves_ = 0;
+  /// The sectors that each has read, and how many of those L2 can keep for it.
+  std::uint64_t read_by_waves_ = 0;
+  std::uint64_t kept_for_waves_ = 0;
+  Demand demand_;
   std::vector<std::uint64_t> atomics_;
-  Traffic traffic_;
 };
-
-/// Where an access goes first.
-enum class Route : std::uint8_t { l1, read_only, l2, store, atomic };
 
 /// One block's part of the model.
 class BlockCaches {
@@ -162,62 +161,48 @@ class BlockCaches {
   void access(Route route, std::uint64_t origin, std::span<const Run> runs) {
     if (footprint_ == nullptr) prepare();
     Footprint& footprint = *footprint_;
-    if (route == Route::l1 || route == Route::read_only) {
-      SmallCache& cache = route == Route::l1 ? l1_ : read_only_;
-      std::uint64_t misses = 0;
-      const std::uint64_t all = visit_patches(origin, runs, [&](const Patch& patch) {
-        const std::uint64_t lacking = cache.read(patch);
-        misses += count(lacking);
-        footprint.marks_of(patch.number).read |= lacking;
-      });
-      (route == Route::l1 ? traffic_.l1 : traffic_.read_only) += {all - misses, misses};
-      traffic_.l2.misses += misses;
-      return;
+    if (route != Route::store) {
+      for_each_patch(origin, runs, [&](const Patch& patch) { footprint.marks_of(patch.number).read |= patch.sectors; });
     }
-    const bool reads = route != Route::store;
-    const bool writes = route != Route::l2;
-    const std::uint64_t all = visit_patches(origin, runs, [&](const Patch& patch) {
-      Footprint::Marks& marks = footprint.marks_of(patch.number);
-      if (reads) marks.read |= patch.sectors;
-      if (writes) marks.written |= patch.sectors;
-    });
-    if (reads) traffic_.l2.misses += all;
-    if (writes) traffic_.l2_written_sectors += all;
+    if (route >= Route::store) {
+      for_each_patch(origin, runs,
+                     [&](const Patch& patch) { footprint.marks_of(patch.number).written |= patch.sectors; });
+    }
+    if (is_in_sample_ && route <= Route::read_only) simulate(route, origin, runs);
   }
 
+  /// The sectors of those accesses.
+  void add_demand(Route route, std::uint64_t sectors) { demand_[route].sectors += sectors; }
+
   void note_atomic(std::uint64_t address) {
-    if (traffic_.atomics++ == 0) atomics_.fill(0);
-    ++atomics_[address / sizeof(std::uint32_t) % atomics_.size()];
+    if (demand_.atomics++ == 0) atomics_.fill(0);
+    ++atomics_[scatter(address / sizeof(std::uint32_t), std::tuple_size_v<AtomicCounts>)];
   }
 
  private:
-  static unsigned count(std::uint64_t sectors) { return static_cast<unsigned>(std::popcount(sectors)); }
-
-  /// Returns the number of sectors.
   template <class Visitor>
-  static std::uint64_t visit_patches(std::uint64_t origin, std::span<const Run> runs, const Visitor& visit) {
-    std::uint64_t sectors = 0;
+  static void for_each_patch(std::uint64_t origin, std::span<const Run> runs, const Visitor& visit) {
     for (const Run& run : runs) {
       const std::uint64_t number = (origin + run.first) / Patch::sectors_in_all;
       const std::uint64_t place = (origin + run.first) % Patch::sectors_in_all;
       const std::uint64_t inside = run.sectors << place;
       const std::uint64_t beyond = std::rotl(run.sectors, static_cast<int>(place)) ^ inside;
-      sectors += count(run.sectors);
       visit(Patch{number, inside});
       if (beyond != 0) visit(Patch{number + 1, beyond});
     }
-    return sectors;
   }
 
+  void simulate(Route route, std::uint64_t origin, std::span<const Run> runs);
   /// At the block's first access.
   void prepare();
 
   LaunchCaches* launch_ = nullptr;
   std::uint64_t wave_ = 0;
+  bool is_in_sample_ = false;
   Footprint* footprint_ = nullptr;
   SmallCache l1_;
   SmallCache read_only_;
-  Traffic traffic_;
+  Demand demand_;
   /// Meaningless until the block has made an atomic.
   AtomicCounts atomics_{};
 };

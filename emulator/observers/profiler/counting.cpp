@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "emulator/interpreter/addressing.hpp"
+#include "emulator/memory/parameter_buffers.hpp"
 #include "isa/cpu_level.hpp"
 
 namespace warpemu::emulator::profiler {
@@ -25,6 +26,17 @@ struct Accesses {
 
 Route route_of(AccessKind kind, const InstructionPlan& plan) {
   return kind == AccessKind::load ? plan.load_route : kind == AccessKind::store ? Route::store : Route::atomic;
+}
+
+/// A child's arguments count as parameters. Which buffer holds them depends on the order in which blocks happen to run.
+Space space_of(std::uint64_t generic_address, const Context& context) {
+  if (generic_address - windows_begin < windows_end - windows_begin) {
+    return resolve_generic(*context.launch, generic_address).space;
+  }
+  const Allocation* const allocation = context.memory->find(generic_address);
+  const bool holds_arguments = allocation != nullptr && allocation->kind == Allocation::Kind::variable &&
+                               allocation->name == ParameterBuffers::allocation_name;
+  return holds_arguments ? Space::param : Space::global;
 }
 
 /// Counts a row of requests, of which those that are alike are paid for together.
@@ -59,8 +71,7 @@ class Requests {
       std::uint64_t alike = 0;
 #pragma GCC unroll 4  // Unrolled in full first, it would not be vectorised.
       for (std::uint64_t lane = 0; lane < warp_size; ++lane) alike |= std::uint64_t{window_of(lane) == window} << lane;
-      add(window == 0 ? Space::global : resolve_generic(*all_.context.launch, bases[first] + offset_).space, bases,
-          lanes & static_cast<LaneMask>(alike));
+      add(space_of(bases[first] + offset_, all_.context), bases, lanes & static_cast<LaneMask>(alike));
       lanes &= ~static_cast<LaneMask>(alike);
     }
   }
@@ -68,6 +79,7 @@ class Requests {
   void settle() {
     if (repeats_ == 0) return;
     for (const auto& [counter, amount] : last_.price().charges()) all_.tally.add(counter, amount * repeats_);
+    all_.caches.add_demand(all_.route, last_.price().sectors * repeats_);
     repeats_ = 0;
   }
 
@@ -123,6 +135,7 @@ void count_range(const Accesses& all, std::uint64_t address) {
     all.caches.access(all.route, sector, std::array{Run{0, ~std::uint64_t{0} >> lacking}});
   }
   const auto [requests, sectors] = global_counters[static_cast<std::size_t>(all.terms.kind)];
+  all.caches.add_demand(all.route, end - first);
   all.tally.add(requests, 1);
   all.tally.add(sectors, end - first);
 }

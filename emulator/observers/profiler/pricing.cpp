@@ -23,6 +23,7 @@ void price_global(Price& price, const Terms& terms, const isa::Row& addresses, L
     touched += static_cast<unsigned>(std::popcount(patch.sectors));
   });
   price.run_count = runs;
+  price.sectors = touched;
 
   const unsigned needed = (count_lanes(lanes) * terms.bytes + sector_bytes - 1) / sector_bytes;
   const auto [requests, sectors] = global_counters[static_cast<std::size_t>(terms.kind)];
@@ -68,7 +69,7 @@ void LastRequest<Address>::take(LastRequest& last, const Terms& terms, const Add
     last.masks_[lane] = 0 - (Address{lanes} >> lane & 1);
   }
   Price& price = last.price_;
-  price.charge_count = price.run_count = 0;
+  price.charge_count = price.run_count = price.sectors = 0;
   if (last.space_ == Space::global) {
     isa::Row addresses;
     for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = static_cast<Address>(offsets[lane] + origin);

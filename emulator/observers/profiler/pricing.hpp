@@ -34,6 +34,8 @@ struct Price {
   /// Empty outside global memory.
   [[nodiscard]] std::span<const Run> runs() const { return {run_list.data(), run_count}; }
 
+  /// Those of `runs`.
+  unsigned sectors = 0;
   std::size_t charge_count = 0;
   std::size_t run_count = 0;
   std::array<Charge, 5> charge_list;

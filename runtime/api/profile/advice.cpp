@@ -58,7 +58,7 @@ constexpr auto problems = std::to_array<Problem>({
                           ratio(counts[shared_passes], counts[shared_requests]),
                           ratio(counts[shared_passes] - counts[bank_conflicts], counts[shared_requests]));
      },
-     "Pad each row of the shared array by one element, or index it so that neighbouring lanes use neighbouring words."},
+     "Pad each row of the shared array by one element, or let neighbouring lanes use neighbouring words."},
     {"atomic_contention",
      [](const Counts& counts, const Prices& prices) {
        if (counts[atomic_collisions] == 0) return 0.0;
@@ -98,15 +98,21 @@ constexpr auto problems = std::to_array<Problem>({
      "Index small arrays by constants, so that they can live in registers."},
 });
 
-Prices prices_for(const emulator::KernelCounts& kernel, const isa::DeviceProfile& device) {
+/// Of all busy multiprocessors together.
+double cycles_in(double seconds, const Kernel& kernel, const isa::DeviceProfile& device) {
+  return seconds * device.clock_mhz * 1e6 * emulator::busy_multiprocessors(kernel.counts, device);
+}
+
+Prices prices_for(const Kernel& kernel, const isa::DeviceProfile& device) {
   const isa::Hardware& hardware = *device.hardware;
-  const Counts& total = kernel.total;
+  const Counts& total = kernel.counts.total;
   // The branches that split warps share the blame for all idle lanes, but for those that the block's shape leaves out.
-  const double if_whole = real(total[thread_instructions]) / ratio(kernel.threads, kernel.warps);
+  const double if_whole = real(total[thread_instructions]) / ratio(kernel.counts.threads, kernel.counts.warps);
   const double idle_cycles = std::max(real(total[warp_instructions]) - if_whole, 0.0) / hardware.units.issued_warps;
   return {.sector = real(emulator::sector_bytes) * device.multiprocessors / hardware.caches.l2_bytes_per_cycle,
           .divergent_branch = idle_cycles / std::max(real(total[divergent_branches]), 1.0),
-          .collision = real(hardware.atomics.cycles_for_one_address)};
+          .collision = cycles_in(kernel.least.seconds_for(emulator::Limit::atomics), kernel, device) /
+                       std::max(real(kernel.counts.traffic.atomics), 1.0)};
 }
 
 /// One problem on one line of the source, however often the compiler has copied it, or else of the PTX.
@@ -126,8 +132,9 @@ const Counts& counts_at(const std::map<const isa::Function*, const Counts*>& fir
 
 std::vector<Waste> find_wastes(const Kernel& kernel, const Prices& prices) {
   std::map<const isa::Function*, const Counts*> firsts;
-  for (const emulator::FunctionCounts& function : kernel.counts.functions)
+  for (const emulator::FunctionCounts& function : kernel.counts.functions) {
     firsts[function.source] = function.instructions.data();
+  }
   std::map<std::tuple<std::string_view, std::uint32_t, const Problem*>, Waste> found;
   for (const Line& line : kernel.ptx_lines) {
     const SourcePlace& place = line.source.line != 0 ? line.source : line.place;
@@ -153,16 +160,15 @@ std::vector<Waste> find_wastes(const Kernel& kernel, const Prices& prices) {
 
 std::vector<Hotspot> find_worst_lines(const Kernel& kernel, const isa::DeviceProfile& device) {
   const emulator::KernelCounts& counts = kernel.counts;
-  const Prices prices = prices_for(counts, device);
-  const double cycles = kernel.least.seconds * device.clock_mhz * 1e6 * emulator::busy_multiprocessors(counts, device);
+  const Prices prices = prices_for(kernel, device);
+  const double cycles = cycles_in(kernel.least.seconds, kernel, device);
   std::vector<Hotspot> worst;
   std::set<const Line*> named;
   for (const Waste& waste : find_wastes(kernel, prices)) {
     if (worst.size() == most_lines) break;
-    // A problem that is spread thinly over many lines still counts, and so does one that binds the whole device.
-    const bool binds = waste.counts[atomic_collisions] != 0 && kernel.least.binding == emulator::Limit::atomics;
+    // A problem that is spread thinly over many lines still counts.
     const double in_all = std::max(waste.cycles, waste.problem->cycles(counts.total, prices));
-    if ((in_all < least_share * cycles && !binds) || !named.insert(waste.line).second) continue;
+    if (in_all < least_share * cycles || !named.insert(waste.line).second) continue;
     worst.push_back({waste.line->place, waste.line->source,
                      frontend::print_instruction(*counts.module, *waste.site.function, *waste.site.instruction),
                      waste.problem->name, waste.problem->evidence(waste.counts), waste.problem->advice});
@@ -180,16 +186,21 @@ std::vector<std::string> advise(const Kernel& kernel, const isa::DeviceProfile& 
                                  device.multiprocessors - blocks, device.multiprocessors));
   } else if (kernel.occupancy.percent < 50) {
     advice.push_back(
-        fmt::format("Occupancy is low, so waits for memory may show: see what 'warpemu occupancy' says of {}.",
+        fmt::format("Occupancy is low, being limited by {}, so waits for memory may show: see 'warpemu occupancy'.",
                     kernel.occupancy.limiters));
   }
   if (ratio(counts.threads, counts.warps) < 0.9 * emulator::warp_size && threads % emulator::warp_size != 0) {
     advice.push_back(
         fmt::format("A block of {} leaves lanes idle: make it a multiple of 32.", many(threads, "thread")));
   }
-  if (kernel.least.binding == emulator::Limit::atomics) {
-    advice.push_back(fmt::format("Of {} on global memory, {} must go one after another.",
-                                 many(counts.traffic.atomics, "atomic"), grouped(counts.traffic.atomics_in_series)));
+  const emulator::Traffic& traffic = counts.traffic;
+  // With fewer, it is their number that binds.
+  const isa::Hardware::Atomics& rates = device.hardware->atomics;
+  const bool is_contended =
+      real(traffic.atomics_in_series) * rates.cycles_for_one_address * rates.distinct_per_cycle > real(traffic.atomics);
+  if (kernel.least.binding == emulator::Limit::atomics && is_contended) {
+    advice.push_back(fmt::format("Of {} on global memory, about {} go to one address, one after another.",
+                                 many(traffic.atomics, "atomic"), grouped(traffic.atomics_in_series)));
   }
   return advice;
 }

@@ -59,21 +59,21 @@ class Listing {
  public:
   Listing(const Kernel& kernel, std::size_t number, std::span<const Line> lines, std::string text)
       : kernel_(kernel), number_(number), lines_(lines), text_(std::move(text)) {
-    for (const auto line : std::views::split(std::string_view(text_), '\n'))
+    for (const auto line : std::views::split(std::string_view(text_), '\n')) {
       text_lines_.emplace_back(line.begin(), line.end());
+    }
     for (const Line& line : lines) most_ = std::max(most_, line.counts[warp_instructions]);
     std::ranges::copy_if(all_columns, std::back_inserter(columns_),
                          [&](const Column& column) { return !column.text(kernel.counts.total).empty(); });
   }
 
   [[nodiscard]] std::string html() const {
-    std::string html =
-        fmt::format(R"(<details open><summary>{}{}</summary><div class="scroll"><table class="listing">)"
-                    "\n<tr><th>Line<th>Warp instructions",
-                    escaped(lines_.front().place.file),
-                    text_.empty() && lines_.front().sites.empty() ? " (its text could not be read)" : "");
+    std::string html = fmt::format(R"(<details{}><summary>{}{}</summary><div class="scroll"><table class="listing">)",
+                                   has_sources() ? "" : " open", escaped(lines_.front().place.file),
+                                   text_.empty() && !is_ptx() ? " (its text could not be read)" : "");
+    html += "\n<tr><th>Line<th>Warp instructions";
     for (const Column& column : columns_) html += fmt::format("<th>{}", column.title);
-    html += "<th class=\"text\">\n";
+    html += has_sources() ? "<th>Source line<th class=\"text\">\n" : "<th class=\"text\">\n";
     std::uint64_t next = 1;
     for (const Line& line : lines_) {
       const std::uint32_t at = line.place.line;
@@ -81,8 +81,9 @@ class Listing {
         if (next != 1) html += plain_row("&hellip;", "");
         next = at - lines_before;
       }
-      for (; next < at && next <= text_lines_.size(); ++next)
-        html += plain_row(std::to_string(next), text_lines_[next - 1]);
+      for (; next < at && next <= text_lines_.size(); ++next) {
+        if (is_worth_a_row(text_lines_[next - 1])) html += plain_row(std::to_string(next), text_lines_[next - 1]);
+      }
       html += row(line);
       next = std::uint64_t{at} + 1;
     }
@@ -90,10 +91,18 @@ class Listing {
   }
 
  private:
+  [[nodiscard]] bool is_ptx() const { return !lines_.front().sites.empty(); }
+  /// Whether it is a compiler's PTX, which few will want to read.
+  [[nodiscard]] bool has_sources() const { return is_ptx() && !kernel_.source_lines.empty(); }
+
+  [[nodiscard]] bool is_worth_a_row(std::string_view text) const {
+    const std::size_t start = text.find_first_not_of(" \t");
+    return !has_sources() || (start != std::string_view::npos && !text.substr(start).starts_with(".loc\t"));
+  }
+
   [[nodiscard]] std::string plain_row(std::string_view label, std::string_view text) const {
-    return fmt::format(R"(<tr class="plain"><td>{}<td colspan="{}"><td class="text">{})", label, columns_.size() + 1,
-                       escaped(text)) +
-           "</tr>\n";
+    return fmt::format("<tr class=\"plain\"><td>{}<td colspan=\"{}\"><td class=\"text\">{}</tr>\n", label,
+                       columns_.size() + (has_sources() ? 2 : 1), escaped(text));
   }
 
   [[nodiscard]] std::string text_of(const Line& line) const {
@@ -107,24 +116,33 @@ class Listing {
 
   [[nodiscard]] std::string attributes_of(const Line& line) const {
     if (!line.is_reached()) return R"( class="unreached")";
+    return ranks_of(line).empty() ? "" : R"( class="worst")";
+  }
+
+  /// Among the worst lines.
+  [[nodiscard]] std::vector<std::size_t> ranks_of(const Line& line) const {
+    std::vector<std::size_t> ranks;
     for (std::size_t rank = 0; rank < kernel_.worst_lines.size(); ++rank) {
-      const bool is_ptx = !line.sites.empty();
-      const SourcePlace& place = is_ptx ? kernel_.worst_lines[rank].ptx : kernel_.worst_lines[rank].source;
-      if (place.line != line.place.line || place.file != line.place.file) continue;
-      return R"( class="worst")" + (is_ptx ? fmt::format(R"( id="k{}-w{}")", number_, rank) : "");
+      const SourcePlace& place = is_ptx() ? kernel_.worst_lines[rank].ptx : kernel_.worst_lines[rank].source;
+      if (place.line == line.place.line && place.file == line.place.file) ranks.push_back(rank);
     }
-    return {};
+    return ranks;
   }
 
   [[nodiscard]] std::string row(const Line& line) const {
     const std::uint64_t warps = line.counts[warp_instructions];
-    std::string html =
-        fmt::format(R"(<tr{}><td>{}<td class="bar" style="--share:{:.0f}%">{})", attributes_of(line), line.place.line,
-                    100 * ratio(warps, most_), line.is_reached() ? grouped(warps) : "never");
+    std::string html = fmt::format("<tr{}><td>", attributes_of(line));
+    for (const std::size_t rank : ranks_of(line))
+      html += fmt::format(R"(<a id="{}"></a>)", row_of_hotspot(number_, rank, is_ptx()));
+    html += fmt::format(R"({}<td class="bar" {}>{})", line.place.line, bar_style(ratio(warps, most_), 1),
+                        line.is_reached() ? grouped(warps) : "never");
     for (const Column& column : columns_) {
-      html +=
-          (column.waste && line.counts[*column.waste] != 0 ? R"(<td class="bad">)" : "<td>") + column.text(line.counts);
+      const bool wastes = column.waste && line.counts[*column.waste] != 0;
+      html += (wastes ? R"(<td class="bad">)" : "<td>") + column.text(line.counts);
     }
+    if (has_sources())
+      html += line.source.line != 0 ? fmt::format(R"(<td title="{}">{})", escaped(line.source.file), line.source.line)
+                                    : "<td>";
     return html + fmt::format("<td class=\"text\">{}</tr>\n", escaped(text_of(line)));
   }
 

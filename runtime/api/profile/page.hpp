@@ -12,10 +12,16 @@ namespace warpemu::internal::profile {
 /// For an element's text or a quoted attribute. Whatever comes from a user's file goes through it.
 [[nodiscard]] std::string escaped(std::string_view text);
 
+/// The attribute that gives a cell of class `bar` its length.
+[[nodiscard]] std::string bar_style(double part, double whole);
+
+/// The id of the listing's row for one of a kernel's worst lines.
+[[nodiscard]] std::string row_of_hotspot(std::size_t kernel, std::size_t rank, bool is_ptx);
+
 /// The kernels are numbered from 1.
 [[nodiscard]] std::string roofline_of(const Profile& profile);
 
-/// The kernel's source, where that can be read, and its PTX. The rows of its worst lines are `kNUMBER-w0` and so on.
+/// The kernel's source, where that is known, and its PTX.
 [[nodiscard]] std::string listings_of(const Kernel& kernel, std::size_t number, const Texts& texts);
 
 }  // namespace warpemu::internal::profile

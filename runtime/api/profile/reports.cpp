@@ -34,6 +34,12 @@ std::string own_file(const std::string& name) {
   return name.empty() ? name : std::filesystem::absolute(file_of_this_rank(name)).string();
 }
 
+/// The earliest time for a file that is not there.
+std::filesystem::file_time_type last_change(const std::string& file) {
+  std::error_code error;
+  return std::filesystem::last_write_time(file, error);
+}
+
 }  // namespace
 
 bool ProfileReports::are_asked_for(const Options& options) {
@@ -60,7 +66,10 @@ ProfileReports::ProfileReports(const Options& options)
       work_log_(std::make_unique<emulator::WorkLog>()),
       profiler_(emulator::Profiler::make(std::bind_front(&emulator::WorkLog::note_instructions, work_log_.get()))) {
   check_files(options);
-  for (const Report& report : reports) options_.*report.file = own_file(options.*report.file);
+  for (const Report& report : reports) {
+    const std::string& file = options_.*report.file = own_file(options.*report.file);
+    changes_at_start_[file] = last_change(file);
+  }
 }
 
 ProfileReports::~ProfileReports() = default;
@@ -82,9 +91,11 @@ void ProfileReports::finish() const {
   if (options_.profile) std::fputs(to_table(found).c_str(), stderr);
   std::exception_ptr failure;
   for (const Report& report : reports) {
-    if ((options_.*report.file).empty()) continue;
+    const std::string& name = options_.*report.file;
+    // A process that has left the kernels to its children must not replace their profile with an empty one.
+    if (name.empty() || (found.kernels.empty() && last_change(name) != changes_at_start_.at(name))) continue;
     try {
-      OutputFile file(options_.*report.file);
+      OutputFile file(name);
       file.write(report.make(found));
       file.commit();
     } catch (const InputError&) {

@@ -1,6 +1,8 @@
 // The profiler as options ask for it, and where its reports go.
 #pragma once
 
+#include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -40,6 +42,7 @@ class ProfileReports {
  private:
   /// Its files are this process's own, and absolute, since the program may move to another folder.
   Options options_;
+  std::map<std::string, std::filesystem::file_time_type> changes_at_start_;
   std::unique_ptr<emulator::WorkLog> work_log_;
   std::unique_ptr<emulator::Profiler> profiler_;
   profile::Texts texts_;

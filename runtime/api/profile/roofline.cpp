@@ -73,9 +73,7 @@ std::vector<Point> points_of(const Profile& profile) {
 std::vector<Limit> roofs_for(const std::vector<Point>& points) {
   std::vector<Limit> roofs{Limit::f32};
   for (const Limit unit : {Limit::tensor, Limit::f64}) {
-    const auto uses = [&](const Point& point) {
-      return point.kernel->least.seconds_by_limit[static_cast<std::size_t>(unit)] != 0;
-    };
+    const auto uses = [&](const Point& point) { return point.kernel->least.seconds_for(unit) != 0; };
     if (std::ranges::any_of(points, uses)) roofs.push_back(unit);
   }
   if (std::ranges::any_of(points, &Point::is_integer)) roofs.push_back(Limit::integer);

@@ -1,4 +1,5 @@
 // The profile for a terminal.
+#include <set>
 #include <span>
 
 #include <fmt/core.h>
@@ -22,9 +23,12 @@ std::string in_full(const Kernel& kernel) {
   std::string text = fmt::format("\nKernel {}\n", abridge(kernel.name)) + rows("Counted", counted_facts(kernel)) +
                      rows("Estimated", estimated_facts(kernel));
   text += kernel.worst_lines.empty() ? "  No line wastes much.\n" : "  Worst lines\n";
+  std::set<std::string_view> advised;
   for (const Hotspot& hotspot : kernel.worst_lines) {
-    text += fmt::format("    {}: {}\n      {}\n      try: {}\n", printable(place_of(hotspot)),
-                        abridge(hotspot.instruction), hotspot.evidence, hotspot.advice);
+    std::string place = label_of(hotspot.ptx);
+    if (hotspot.source.line != 0) place = fmt::format("{} ({})", label_of(hotspot.source), place);
+    text += fmt::format("    {}: {}\n      {}\n", printable(place), abridge(hotspot.instruction), hotspot.evidence);
+    if (advised.insert(hotspot.problem).second) text += fmt::format("      try: {}\n", hotspot.advice);
   }
   for (const std::string& advice : kernel.advice) text += fmt::format("  {}\n", advice);
   return text;

@@ -1,8 +1,10 @@
 #include "runtime/api/profile/wording.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <numeric>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -12,6 +14,7 @@ namespace {
 using enum Counter;
 
 constexpr std::size_t most_ranges_shown = 6;
+constexpr std::size_t most_busiest_shown = 3;
 
 void append(std::string& list, std::string_view item) { list.append(list.empty() ? "" : ", ").append(item); }
 
@@ -48,16 +51,28 @@ std::string mix_of(const Kernel& kernel) {
 std::string unreached_of(const std::vector<Line>& lines) {
   std::string text;
   const std::string* file = nullptr;
-  std::size_t ranges = 0;
-  for (auto first = lines.begin();
-       (first = std::find_if_not(first, lines.end(), std::mem_fn(&Line::is_reached))) != lines.end();) {
-    if (ranges++ == most_ranges_shown) return text + " and more";
+  auto next = lines.begin();
+  for (std::size_t ranges = 0;; ++ranges) {
+    const auto first = std::find_if_not(next, lines.end(), std::mem_fn(&Line::is_reached));
+    if (first == lines.end()) return text;
+    if (ranges == most_ranges_shown) return text + " and more";
     const SourcePlace& place = first->place;
-    first = std::find_if(first, lines.end(),
-                         [&](const Line& line) { return line.is_reached() || line.place.file != place.file; });
-    append(text, fmt::format("{}{}", file != nullptr && *file == place.file ? "" : place.file + ':', place.line));
-    if (first[-1].place.line != place.line) text += fmt::format("-{}", first[-1].place.line);
+    next = std::find_if(first, lines.end(),
+                        [&](const Line& line) { return line.is_reached() || line.place.file != place.file; });
+    append(text, file != nullptr && *file == place.file ? std::to_string(place.line) : label_of(place));
+    if (next - first > 1) text += fmt::format("-{}", next[-1].place.line);
     file = &place.file;
+  }
+}
+
+/// Of the source. In PTX, all lines of a loop would tie.
+std::string busiest_of(const Kernel& kernel) {
+  std::vector<std::uint64_t> warps;
+  for (const Line& line : kernel.source_lines) warps.push_back(line.counts[warp_instructions]);
+  std::string text;
+  for (const std::size_t index : ranking(warps) | std::views::take(most_busiest_shown)) {
+    const double percent = 100 * ratio(warps[index], kernel.counts.total[warp_instructions]);
+    if (percent >= 5) append(text, fmt::format("{} {:.0f}%", label_of(kernel.source_lines[index].place), percent));
   }
   return text;
 }
@@ -73,7 +88,7 @@ std::string hit_rates_of(const emulator::Traffic& traffic) {
   for (const auto& [name, reads] :
        {std::pair("L1", traffic.l1), {"read-only", traffic.read_only}, {"L2", traffic.l2}}) {
     const std::uint64_t all = reads.hits + reads.misses;
-    if (all != 0) append(text, fmt::format("{} {:.0f}%", name, 100 * ratio(reads.hits, all)));
+    if (all != 0) append(text, fmt::format("{} {:.1f}%", name, 100 * ratio(reads.hits, all)));
   }
   return text;
 }
@@ -122,9 +137,11 @@ std::string describe(const isa::DeviceProfile& device) {
   return fmt::format("{}: {} at {} MHz", device.name, many(device.multiprocessors, "multiprocessor"), device.clock_mhz);
 }
 
-std::string place_of(const Hotspot& hotspot) {
-  const std::string ptx = fmt::format("{}:{}", hotspot.ptx.file, hotspot.ptx.line);
-  return hotspot.source.line == 0 ? ptx : fmt::format("{} ({}:{})", ptx, hotspot.source.file, hotspot.source.line);
+std::string label_of(const SourcePlace& place) {
+  std::error_code error;
+  const std::string folder = std::filesystem::current_path(error).string() + '/';
+  const bool is_inside = !error && place.file.starts_with(folder);
+  return fmt::format("{}:{}", place.file.substr(is_inside ? folder.size() : 0), place.line);
 }
 
 std::vector<Fact> counted_facts(const Kernel& kernel) {
@@ -135,6 +152,7 @@ std::vector<Fact> counted_facts(const Kernel& kernel) {
        fmt::format("{} by warps, {} by threads; {:.1f} of 32 lanes active", grouped(total[warp_instructions]),
                    grouped(total[thread_instructions]), ratio(total[thread_instructions], total[warp_instructions]))},
       {"mix", mix_of(kernel)},
+      {"busiest lines", busiest_of(kernel)},
       {"branches", when(total[branches],
                         fmt::format("{}, {} divergent", grouped(total[branches]), grouped(total[divergent_branches])))},
       {"global loads", requests_of(total[global_load_requests], total[global_load_sectors])},

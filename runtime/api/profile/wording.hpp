@@ -24,8 +24,8 @@ namespace warpemu::internal::profile {
 [[nodiscard]] std::string_view title_of(emulator::Limit limit);
 /// `h100: 132 multiprocessors at 1980 MHz`.
 [[nodiscard]] std::string describe(const isa::DeviceProfile& device);
-/// `saxpy.ptx:31 (saxpy.cu:4)`.
-[[nodiscard]] std::string place_of(const Hotspot& hotspot);
+/// `saxpy.cu:4`. Compilers give whole paths, of which the current folder is left out.
+[[nodiscard]] std::string label_of(const SourcePlace& place);
 
 struct Fact {
   std::string_view label;
