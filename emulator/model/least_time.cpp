@@ -25,9 +25,12 @@ class Work {
 double real(std::uint64_t count) { return static_cast<double>(count); }
 
 /// Empty for what takes no lanes of any unit.
-std::optional<Limit> lanes_for(const isa::Instruction& instruction) {
+std::optional<Limit> lanes_for(const isa::Instruction& instruction, const isa::DeviceProfile& device) {
+  const std::string_view name = instruction.form->mnemonic;
   switch (instruction.form->unit) {
-    case Unit::integer: return Limit::integer;
+    // From Volta on, the f32 units do the integer products.
+    case Unit::integer:
+      return device.architecture >= 70 && (name == "mul" || name == "mad") ? Limit::f32 : Limit::integer;
     case Unit::f16:
     case Unit::f32: return Limit::f32;
     case Unit::f64: return Limit::f64;
@@ -64,16 +67,16 @@ double products_of(const isa::Instruction& instruction) {
   return products;
 }
 
-void add_instruction(const isa::Instruction& instruction, const Counts& counts, bool is_issued, Work& work,
-                     LeastTime& least) {
+void add_instruction(const isa::Instruction& instruction, const Counts& counts, bool is_issued,
+                     const isa::DeviceProfile& device, Work& work, LeastTime& least) {
   const double warps = real(counts[Counter::warp_instructions]);
   if (warps == 0) return;
   least.flops += real(counts[Counter::enabled_threads]) * flops_of_lane(instruction);
   if (!is_issued) return;
   work[Limit::issue] += warps;
-  const std::optional<Limit> unit = lanes_for(instruction);
+  const std::optional<Limit> unit = lanes_for(instruction, device);
   if (unit) work[*unit] += warps * warp_size;
-  if (unit == Limit::integer) least.integer_operations += real(counts[Counter::enabled_threads]);
+  if (instruction.form->unit == Unit::integer) least.integer_operations += real(counts[Counter::enabled_threads]);
   if (instruction.form->unit != Unit::tensor) return;
   const double products = real(counts[Counter::enabled_threads]) / warp_size * products_of(instruction);
   if (products == 0) return;
@@ -108,7 +111,7 @@ LeastTime least_time(const KernelCounts& kernel, const isa::DeviceProfile& devic
   Work work;
   for (const FunctionCounts& function : kernel.functions) {
     for (std::size_t i = 0; i < function.instructions.size(); ++i) {
-      add_instruction(function.source->body[i], function.instructions[i], function.is_issued[i], work, least);
+      add_instruction(function.source->body[i], function.instructions[i], function.is_issued[i], device, work, least);
     }
   }
   const double spilled_words = real(kernel.total.spill_bytes()) / sizeof(std::uint32_t);

@@ -1,4 +1,4 @@
-foreach(name IN ITEMS counts estimates reports.Reports reports.Options reports.Programs)
+foreach(name IN ITEMS counts estimates reports.Reports reports.Options reports.Programs recordings)
   string(TOLOWER ${name} label)
   string(REGEX REPLACE ".*\\." "" label ${label})
   add_test(NAME profiler/${label} COMMAND ${python} -B -m unittest test_${name}
@@ -7,4 +7,4 @@ foreach(name IN ITEMS counts estimates reports.Reports reports.Options reports.P
     ENVIRONMENT "WARPEMU=${warpemu};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
 endforeach()
 # Python cannot load a sanitized library.
-set_tests_properties(profiler/programs PROPERTIES LABELS unsanitized)
+set_tests_properties(profiler/programs profiler/recordings PROPERTIES LABELS unsanitized)

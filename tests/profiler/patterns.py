@@ -4,7 +4,7 @@ import ctypes
 import random
 import string
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,13 +17,30 @@ WORKLOADS = {name: BENCH / folder for folder in ("kernels", "varied") for name i
 WORKLOAD_SCALE = 0.25
 SPAN = 16384
 IDLE = -1
+MOST_PATTERNS = 60
+
+# Which element each lane takes, or None.
+Pattern = list[int | None]
 
 
 @dataclass(frozen=True)
-class Pattern:
+class Case:
+    """One launch, with a block of one warp for each of its patterns."""
+
     kernel: str  # A key of BODIES.
-    name: str
-    offsets: tuple[int, ...]  # In bytes, by lane; IDLE for a lane that takes no part.
+    name: str  # A key of NAMED, "all named", or "random" and a number.
+
+    def patterns(self) -> list[Pattern]:
+        whole_warps = self.kernel.startswith("matrix")
+        if self.name.startswith("random"):
+            draw = random.Random(f"{self.kernel} {self.name}")
+            return [random_pattern(draw, may_idle=not whole_warps) for _ in range(MOST_PATTERNS)]
+        named = [list(map(NAMED[name], range(32))) for name in (NAMED if self.name == "all named" else [self.name])]
+        return [pattern for pattern in named if not whole_warps or None not in pattern]
+
+    def offsets(self) -> list[int]:
+        size = 16 if self.kernel.startswith("matrix") else int(self.kernel.lstrip(string.ascii_letters))
+        return [IDLE if index is None else index * size % SPAN for pattern in self.patterns() for index in pattern]
 
 
 def plain_body(size: int) -> str:
@@ -85,7 +102,7 @@ def module_of(entries: dict[str, str]) -> str:
     text = ".version 8.0\n.target sm_90\n.address_size 64\n"
     for name, kernel in entries.items():
         text += f"""
-.visible .entry {name}(.param .align 4 .b8 offsets[128], .param .u64 buffer, .param .u32 nothing)
+.visible .entry {name}(.param .align 2 .b8 offsets[{64 * MOST_PATTERNS}], .param .u64 buffer, .param .u32 nothing)
 {{
     .shared .align 128 .b8 tile[{SPAN}];
     .local .align 16 .b8 own[256];
@@ -93,9 +110,11 @@ def module_of(entries: dict[str, str]) -> str:
     .reg .b64 g, w;
     .reg .pred p;
     mov.u32 a, %laneid;
+    mov.u32 b, %ctaid.x;
+    mad.lo.u32 a, b, 32, a;
     mov.u64 w, offsets;
-    mad.wide.u32 w, a, 4, w;
-    ld.param.u32 offset, [w];
+    mad.wide.u32 w, a, 2, w;
+    ld.param.s16 offset, [w];
     setp.eq.s32 p, offset, {IDLE};
     @p ret;
     ld.param.u32 zero, [nothing];
@@ -114,7 +133,6 @@ def module_of(entries: dict[str, str]) -> str:
     return text
 
 
-# Which element each lane takes, or None.
 NAMED: dict[str, Callable[[int], int | None]] = {
     "contiguous": lambda lane: lane,
     "shifted by 1": lambda lane: lane + 1,
@@ -145,10 +163,10 @@ NAMED: dict[str, Callable[[int], int | None]] = {
 }
 
 
-def random_elements(draw: random.Random, may_idle: bool) -> list[int | None]:
+def random_pattern(draw: random.Random, may_idle: bool) -> Pattern:
     """Lanes often share with a neighbour, or are idle, since that is where wide accesses have rules of their own."""
     reach, stride = draw.choice((2, 4, 16, 32, 64, 256)), draw.choice((1, 1, 1, 2, 4))
-    elements: list[int | None] = [draw.randrange(reach) * stride for _ in range(32)]
+    elements: Pattern = [draw.randrange(reach) * stride for _ in range(32)]
     if partner := draw.choice((0, 0, 1, 2, 3)):
         elements = [elements[min(lane, lane ^ partner)] for lane in range(32)]
     masks = (0, 0, draw.getrandbits(32), draw.getrandbits(32) | draw.getrandbits(32), 0xFF << 8 * draw.randrange(4))
@@ -156,34 +174,16 @@ def random_elements(draw: random.Random, may_idle: bool) -> list[int | None]:
     return [None if idle >> lane & 1 else element for lane, element in enumerate(elements)]
 
 
-def make(kernel: str, name: str, elements: Iterable[int | None]) -> Pattern:
-    size = 16 if kernel.startswith("matrix") else int(kernel.lstrip(string.ascii_letters))
-    return Pattern(kernel, name, tuple(IDLE if element is None else element * size % SPAN for element in elements))
-
-
-def named_patterns() -> Iterator[Pattern]:
-    for index, (name, element_of) in enumerate(NAMED.items()):
-        for kernel in BODIES if index < 5 else ("plain4", "plain8", "plain16"):
-            yield make(kernel, name, map(element_of, range(32)))
-
-
-def random_patterns(seed: int, count: int) -> Iterator[Pattern]:
-    draw = random.Random(seed)
-    for index in range(count):
-        kernel = draw.choice([*BODIES, *["plain4"] * 2, *["plain8", "plain16"] * 5])
-        yield make(kernel, f"random {seed}.{index}", random_elements(draw, may_idle=not kernel.startswith("matrix")))
-
-
-def launch_all(library: str, ptx: str, launches: Iterable[tuple[str, Pattern]]) -> None:
-    """Launches one warp of each entry with its pattern."""
+def launch_all(library: str, launches: Iterable[tuple[str, Case]], entries: dict[str, str]) -> None:
+    """Launches each case as the entry beside it. `entries` is as for `module_of`."""
     driver = Driver(library)
-    module, function = driver.load(ptx.encode()), ctypes.c_void_p()
-    buffer = ctypes.c_uint64(driver.upload(bytes(SPAN)))
-    for entry, pattern in launches:
-        offsets, zero = (ctypes.c_int32 * 32)(*pattern.offsets), ctypes.c_uint32(0)
+    module, function = driver.load(module_of(entries).encode()), ctypes.c_void_p()
+    buffer, zero = ctypes.c_uint64(driver.upload(bytes(SPAN))), ctypes.c_uint32(0)
+    for entry, case in launches:
+        offsets = (ctypes.c_int16 * (32 * MOST_PATTERNS))(*case.offsets())
         pointers = (ctypes.c_void_p * 3)(ctypes.addressof(offsets), ctypes.addressof(buffer), ctypes.addressof(zero))
         driver.call("cuModuleGetFunction", ctypes.byref(function), module, entry.encode())
-        driver.call("cuLaunchKernel", function, 1, 1, 1, 32, 1, 1, 0, None, pointers, None)
+        driver.call("cuLaunchKernel", function, len(case.patterns()), 1, 1, 32, 1, 1, 0, None, pointers, None)
         driver.call("cuCtxSynchronize")
 
 

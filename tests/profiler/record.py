@@ -8,11 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import patterns
-from patterns import Pattern
+from patterns import Case
 
 LIBRARY = "libcuda.so.1"
 REQUESTS, SECTORS = "l1tex__t_requests_pipe_lsu_mem_", "l1tex__t_sectors_pipe_lsu_mem_"
@@ -24,7 +23,7 @@ PATTERN_METRICS = {
     **GLOBAL,
     **{f"local_{op}_sectors": f"{SECTORS}local_op_{op}.sum" for op in ("ld", "st")},
     **{f"shared_{op}_passes": f"{PASSES}_op_{op}.sum" for op in ("ld", "st", "atom", "misc")},
-    **{f"shared_{op}_conflicts": f"{CONFLICTS}_op_{op}.sum" for op in ("ld", "st", "atom", "ldgsts")},
+    **{f"shared_{op}_conflicts": f"{CONFLICTS}_op_{op}.sum" for op in ("ld", "st", "atom")},
     "shared_passes": f"{PASSES}.sum",
     "shared_conflicts": f"{CONFLICTS}.sum",
 }
@@ -43,9 +42,17 @@ WORKLOAD_METRICS = {
 }
 
 
-def all_patterns(options: argparse.Namespace) -> Iterator[Pattern]:
-    named = patterns.named_patterns() if options.seed == 1 else iter(())
-    return itertools.chain(named, patterns.random_patterns(options.seed, options.random))
+def missing_cases(table: Path) -> list[Case]:
+    """A launch under ncu takes half a second, so most patterns go in groups, whose counts are summed."""
+    singles = ["stride 32", "pairs", "lanes 2 apart share", "first half", "one lane", "even lanes, packed"]
+    singles += ["halves share", "pairs, stride 32", "pairs, then lanes 2 apart", "first quarter, stride 8"]
+    wanted = [Case(kernel, name) for name in ("random 1", "all named") for kernel in patterns.BODIES]
+    wanted += [Case(kernel, name) for name in singles for kernel in ("plain8", "plain16")]
+    wanted += [Case("plain4", name) for name in ("stride 3", "stride 4", "stride 32", "stride 33", "reversed", "pairs")]
+    wanted += [Case("plain4", name) for name in ("pairs, stride 32", "two addresses in a bank", "even lanes")]
+    wanted += [Case(kernel, f"random {number}") for number in (2, 3) for kernel in ("plain4", "plain8", "plain16")]
+    known = {Case(*line.split("\t")[:2]) for line in table.read_text().splitlines()}
+    return [case for case in wanted if case not in known]
 
 
 def launch(options: argparse.Namespace) -> None:
@@ -54,9 +61,8 @@ def launch(options: argparse.Namespace) -> None:
             patterns.launch_workload(LIBRARY, name)
         return
     end = time.monotonic() + options.seconds
-    in_time = itertools.takewhile(lambda _: time.monotonic() < end, all_patterns(options))
-    ptx = patterns.module_of({kernel: kernel for kernel in patterns.BODIES})
-    patterns.launch_all(LIBRARY, ptx, ((pattern.kernel, pattern) for pattern in in_time))
+    in_time = itertools.takewhile(lambda _: time.monotonic() < end, missing_cases(options.table))
+    patterns.launch_all(LIBRARY, ((case.kernel, case) for case in in_time), {name: name for name in patterns.BODIES})
 
 
 def measure(metrics: dict[str, str], flushes_caches: bool) -> list[list[str]]:
@@ -75,10 +81,8 @@ def measure(metrics: dict[str, str], flushes_caches: bool) -> list[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("patterns", "workloads"))
-    parser.add_argument("table", type=Path, help="the file to write")
-    parser.add_argument("--seed", type=int, default=1, help="of the random patterns; 1 also gives the named ones")
-    parser.add_argument("--random", type=int, default=1000, metavar="N", help="how many random patterns")
-    parser.add_argument("--seconds", type=float, default=600, help="after which no further pattern starts")
+    parser.add_argument("table", type=Path, help="the file to write; a table of patterns gets the rows that it lacks")
+    parser.add_argument("--seconds", type=float, default=600, help="after which no further launch of patterns starts")
     parser.add_argument("--launch", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.launch:
@@ -87,9 +91,11 @@ def main() -> None:
         rows = [["kernel", *WORKLOAD_METRICS]]
         rows += [[name, *row] for name, row in zip(patterns.WORKLOADS, measure(WORKLOAD_METRICS, True), strict=True)]
     else:
-        rows = [["kernel", "pattern", *PATTERN_METRICS, "offsets"]]
-        for pattern, row in zip(all_patterns(options), measure(PATTERN_METRICS, False)):
-            rows.append([pattern.kernel, pattern.name, *row, " ".join(map(str, pattern.offsets))])
+        if not options.table.exists():
+            options.table.write_text("\t".join(["kernel", "pattern", *PATTERN_METRICS]) + "\n")
+        rows = [line.split("\t") for line in options.table.read_text().splitlines()]
+        for case, row in zip(missing_cases(options.table), measure(PATTERN_METRICS, False)):
+            rows.append([case.kernel, case.name, *row])
     options.table.write_text("".join("\t".join(row) + "\n" for row in rows))
 
 

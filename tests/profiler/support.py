@@ -31,6 +31,9 @@ def counts_by_line(lines: list[dict[str, Any]]) -> dict[int, Counter[str]]:
 class ProfileTest(ProgramTest):
     def profile(self, line: str, status: int = 0) -> dict[str, Kernel]:
         self.warpemu(f"{line} --profile-json profile.json", status)
+        return self.read_profile()
+
+    def read_profile(self) -> dict[str, Kernel]:
         return {kernel["name"]: kernel for kernel in json.loads(Path("profile.json").read_text())["kernels"]}
 
     def sample(self, name: str, options: str = "") -> dict[str, Kernel]:

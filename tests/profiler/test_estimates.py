@@ -30,8 +30,10 @@ class Caches(ProfileTest):
 
     def test_a_second_sweep_hits_only_if_the_first_has_fitted(self):
         for words, hits in (1024, 128), (32768, 0):
-            body = repeat(words // 16, f"mad.lo.u32 b, a, 32, t; rem.u32 b, b, {words}; mad.wide.u32 at, b, 4, x;"
-                          "ld.global.nc.u32 b, [at];")
+            body = repeat(
+                words // 16,
+                f"mad.lo.u32 b, a, 32, t; rem.u32 b, b, {words}; mad.wide.u32 at, b, 4, x;" "ld.global.nc.u32 b, [at];",
+            )
             self.assertEqual(self.reads(body, "--block 32 --device k40")[1], (hits, words // 4 - hits))
 
     def test_blocks_share_l2_but_not_l1(self):
@@ -71,7 +73,10 @@ class LeastTime(ProfileTest):
         self.assert_near(estimates["flops"] / estimates["least_seconds"], 312e12)
 
     def test_a_mix_that_no_unit_binds_is_bound_by_issue(self):
-        body = repeat(10, "add.f32 f, f, f; add.f32 f, f, f; add.u32 b, b, t;" * 20) + "st.global.f32 [x], f; st.global.u32 [x], b;"
+        body = (
+            repeat(10, "add.f32 f, f, f; add.f32 f, f, f; add.u32 b, b, t;" * 20)
+            + "st.global.f32 [x], f; st.global.u32 [x], b;"
+        )
         kernel = self.kernel(body, "--grid 132 --block 128")
         self.assertEqual(kernel["estimates"]["bound_by"], "issue")
         self.assertAlmostEqual(kernel["estimates"]["least_seconds"] * 1980e6, 632, delta=3)
@@ -84,7 +89,9 @@ class LeastTime(ProfileTest):
 
     def test_atomics_on_one_address_take_fermi_nine_cycles_each(self):
         for device, seconds in ("m2090", 9 / 1300e6), ("k40", 1 / 745e6):
-            estimates = self.kernel("red.global.add.u32 [x], t;", f"--device {device} --grid 40 --block 100")["estimates"]
+            estimates = self.kernel("red.global.add.u32 [x], t;", f"--device {device} --grid 40 --block 100")[
+                "estimates"
+            ]
             self.assertEqual(estimates["bound_by"], "atomics")
             self.assert_near(estimates["least_seconds"], 4000 * seconds)
 

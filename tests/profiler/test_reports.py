@@ -188,8 +188,8 @@ class Programs(ProfileTest):
         Path("program.py").write_text(
             f"import os, subprocess, sys\nsys.path.append({str(HERE)!r})\nimport patterns\n"
             "def launch(name):\n"
-            "    ptx = patterns.module_of({name: 'plain1'})\n"
-            "    patterns.launch_all('libcuda.so.1', ptx, [(name, next(patterns.named_patterns()))])\n" + code
+            "    patterns.launch_all('libcuda.so.1', [(name, patterns.Case('plain1', 'pairs'))], {name: 'plain1'})\n"
+            + code
         )
         options = "--profile --profile-json profile.json --profile-html page.html"
         table = self.warpemu(f"exec {options} {sys.executable} -B program.py").stderr

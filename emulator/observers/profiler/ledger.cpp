@@ -34,7 +34,16 @@ Route load_route_of(const ir::Op& op, const isa::Hardware::Caches& caches) {
   return caches.l1_caches_global ? Route::l1 : Route::l2;
 }
 
+/// From sm_80 on, shared memory adds 1 for all lanes at an address at once, unless they want the old value.
+bool counts_lanes_at_once(const ir::Op& op, const isa::DeviceProfile& device) {
+  const bool is_integer_sum = op.shared_update == nullptr && isa::bits_of(op.type) == 32;
+  if (device.architecture < 80 || !is_integer_sum || !op.results.empty()) return false;
+  const isa::Operand& addend = op.origin->operands.at(op.origin->form->mnemonic == "atom" ? 2 : 1);
+  return addend.kind == isa::Operand::Kind::immediate && addend.value == 1;
+}
+
 Sharing sharing_of(const ir::Op& op, const isa::DeviceProfile& device) {
+  if (op.code == Code::atomic && counts_lanes_at_once(op, device)) return Sharing::broadcast;
   if (op.code == Code::atomic || op.origin->form->mnemonic == "cp") return Sharing::none;
   return op.code == Code::load ? sharing_of_loads(device) : Sharing::broadcast;
 }

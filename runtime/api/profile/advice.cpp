@@ -38,6 +38,11 @@ struct Problem {
   std::string_view advice;
 };
 
+/// The bank conflicts, if lanes at one address are their main cause. Padding would not help against those.
+std::uint64_t passes_of_collisions(const Counts& counts) {
+  return counts[atomic_collisions] >= counts[bank_conflicts] / 2 ? counts[bank_conflicts] : 0;
+}
+
 constexpr auto problems = std::to_array<Problem>({
     {"uncoalesced",
      [](const Counts& counts, const Prices& prices) { return real(counts[excess_sectors]) * prices.sector; },
@@ -49,8 +54,7 @@ constexpr auto problems = std::to_array<Problem>({
      "Let neighbouring lanes use neighbouring, aligned addresses, or reorder the data through shared memory."},
     {"bank_conflicts",
      [](const Counts& counts, const Prices& /*prices*/) {
-       // The passes of lanes that collide are the next problem's.
-       return counts[atomic_collisions] == 0 ? real(counts[bank_conflicts]) : 0;
+       return real(counts[bank_conflicts] - passes_of_collisions(counts));
      },
      [](const Counts& counts) {
        return fmt::format("{}: {:.1f} passes a request, where {:.1f} would do",
@@ -61,12 +65,11 @@ constexpr auto problems = std::to_array<Problem>({
      "Pad each row of the shared array by one element, or let neighbouring lanes use neighbouring words."},
     {"atomic_contention",
      [](const Counts& counts, const Prices& prices) {
-       if (counts[atomic_collisions] == 0) return 0.0;
-       return real(counts[bank_conflicts]) +
-              (counts[global_atomic_requests] != 0 ? real(counts[atomic_collisions]) * prices.collision : 0);
+       const std::uint64_t in_global_memory = counts[global_atomic_requests] != 0 ? counts[atomic_collisions] : 0;
+       return real(passes_of_collisions(counts)) + real(in_global_memory) * prices.collision;
      },
      [](const Counts& counts) {
-       return fmt::format("{} of {} wait for another lane at the same address", grouped(counts[atomic_collisions]),
+       return fmt::format("{} of {} have the address of an earlier lane", grouped(counts[atomic_collisions]),
                           many(counts[atomic_operations], "atomic"));
      },
      "Combine the values within each warp or block first, or spread them over several copies of the counter."},
