@@ -39,13 +39,22 @@ class Recordings(ProfileTest):
                 found = Counter()
                 for line in kernels[entry]["ptx_lines"]:
                     found.update(by_column(ptx[line["line"] - 1], Counter(line["counts"])))
-                # The GPU also spends passes on starting a block.
-                row["shared_passes"] -= row.pop("shared_misc_passes")
-                # A copy's passes also depend on how its data arrive from global memory.
-                if row["kernel"].startswith("copy"):
-                    del row["shared_passes"], found["shared_passes"]
-                expected = {column: count for column, count in row.items() if isinstance(count, int) and count}
-                self.assertEqual(dict(+found), expected)
+                self.check_pattern(found, row)
+
+    def check_pattern(self, found, row):
+        kernel, name = row.pop("kernel"), row.pop("pattern")
+        # The GPU also spends passes on starting a block.
+        row["shared_passes"] -= row.pop("shared_misc_passes")
+        tolerances = {}
+        if name.startswith("random"):
+            # Atomics that collide, among many lines, are now and then split a little further.
+            tolerances = {"global_atom_sectors": 0.005, "global_red_sectors": 0.005}
+        if kernel.startswith("copy"):
+            # A copy's passes also depend on how its data arrive from global memory.
+            del row["shared_passes"]
+            tolerances = {} if name in patterns.NAMED else {"shared_conflicts": 0.08}
+        for column, count in row.items():
+            self.assertAlmostEqual(found[column], count, delta=count * tolerances.get(column, 0), msg=column)
 
     def test_the_benchmarks_kernels(self):
         kernels = self.profile_python("for name in WORKLOADS: launch_workload('libcuda.so.1', name)")

@@ -13,16 +13,35 @@ void charge(Price& price, Counter counter, unsigned amount) {
   price.charge_list[price.charge_count++] = {counter, amount};
 }
 
-void price_global(Price& price, const Terms& terms, const isa::Row& addresses, LaneMask lanes) {
+/// Makes a run of each row of lanes that lie in the 64 sectors from their first one's on. Says whether no run reaches
+/// back to an earlier one, so that no sector can be in two.
+bool gather_runs(Price& price, const isa::Row& addresses, LaneMask lanes) {
   const std::uint64_t origin = sector_of(addresses[first_lane(lanes)]);
-  std::size_t runs = 0;
+  Run* run = price.run_list.data();
+  std::uint64_t first = origin;
+  std::uint64_t sectors = 0;
+  bool only_rises = true;
+  for (const unsigned lane : EachLane(lanes)) {
+    // A branch here would often be mispredicted.
+    const std::uint64_t sector = sector_of(addresses[lane]);
+    const std::uint64_t stays = 0 - std::uint64_t{sector - first < Patch::sectors_in_all};
+    only_rises &= sector >= first;
+    run += stays + 1;
+    first = sector - ((sector - first) & stays);
+    sectors = (sectors & stays) | std::uint64_t{1} << (sector - first);
+    *run = {first - origin, sectors};
+  }
+  price.run_count = static_cast<std::size_t>(run + 1 - price.run_list.data());
+  return only_rises;
+}
+
+void price_global(Price& price, const Terms& terms, const isa::Row& addresses, LaneMask lanes) {
+  if (!gather_runs(price, addresses, lanes)) {
+    const LaneMask distinct = distinct_lanes(addresses, lanes, std::countr_zero(sector_bytes));
+    if (distinct != lanes) gather_runs(price, addresses, distinct);
+  }
   unsigned touched = 0;
-  for_each_patch(addresses, lanes, [&](const Patch& patch) {
-    const int lowest = std::countr_zero(patch.sectors);
-    price.run_list[runs++] = {patch.number * Patch::sectors_in_all + lowest - origin, patch.sectors >> lowest};
-    touched += static_cast<unsigned>(std::popcount(patch.sectors));
-  });
-  price.run_count = runs;
+  for (const Run& run : price.runs()) touched += static_cast<unsigned>(std::popcount(run.sectors));
   price.sectors = touched;
 
   const unsigned needed = (count_lanes(lanes) * terms.bytes + sector_bytes - 1) / sector_bytes;
@@ -39,13 +58,21 @@ void price_global(Price& price, const Terms& terms, const isa::Row& addresses, L
 
 template <class Address>
 void price_shared(Price& price, const Terms& terms, const ByLane<Address>& offsets, LaneMask lanes) {
-  const Passes passes = count_passes(offsets, lanes, terms.bytes, terms.sharing, terms.bank_bytes);
+  Sharing sharing = terms.sharing;
+  if (terms.kind == AccessKind::atomic) {
+    const LaneMask distinct = distinct_lanes(words_of(offsets, terms.bytes), lanes);
+    charge(price, atomic_operations, count_lanes(lanes));
+    charge(price, atomic_collisions, count_lanes(lanes ^ distinct));
+    // That has also found the lanes that need serving.
+    if (sharing == Sharing::broadcast && terms.bytes == terms.bank_bytes) {
+      lanes = distinct;
+      sharing = Sharing::none;
+    }
+  }
+  const Passes passes = count_passes(offsets, lanes, terms.bytes, sharing, terms.bank_bytes);
   charge(price, shared_requests, 1);
   charge(price, shared_passes, passes.taken);
   charge(price, bank_conflicts, passes.taken - passes.fewest);
-  if (terms.kind != AccessKind::atomic) return;
-  charge(price, atomic_operations, count_lanes(lanes));
-  charge(price, atomic_collisions, count_lanes(lanes ^ distinct_lanes(words_of(offsets, terms.bytes), lanes)));
 }
 
 }  // namespace

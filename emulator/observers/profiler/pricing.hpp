@@ -53,11 +53,12 @@ class LastRequest {
  public:
   /// Adding `bias` to a lane's base gives its offset from the origin.
   [[nodiscard]] bool is_like(isa::Space space, const Address* bases, Address bias, LaneMask lanes) const {
+    if (lanes != lanes_ || space != space_) return false;
     Address differences = 0;
 #pragma GCC unroll 4  // Unrolled in full first, it would not be vectorised.
     for (unsigned lane = 0; lane < warp_size; ++lane)
       differences |= ((bases[lane] + bias) ^ offsets_[lane]) & masks_[lane];
-    return differences == 0 && lanes == lanes_ && space == space_;
+    return differences == 0;
   }
 
   void replace(const Terms& terms, isa::Space space, const Address* bases, Address bias, Address origin,

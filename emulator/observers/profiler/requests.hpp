@@ -85,31 +85,6 @@ struct Run {
   std::uint64_t sectors;
 };
 
-/// Calls `visit` with patches that have each sector of the request once.
-template <class Visitor>
-void for_each_patch(const isa::Row& addresses, LaneMask lanes, const Visitor& visit) {
-  // Gathering a patch takes as long as so many single sectors do.
-  constexpr unsigned worthwhile_lanes = 8;
-  for (bool are_close = true; are_close;) {
-    Patch patch{addresses[first_lane(lanes)] / Patch::bytes, 0};
-    std::uint64_t covered = 0;
-#pragma GCC unroll 4
-    for (std::uint64_t lane = 0; lane < warp_size; ++lane) {
-      const std::uint64_t is_in = addresses[lane] / Patch::bytes == patch.number ? std::uint64_t{lanes} >> lane & 1 : 0;
-      covered |= is_in << lane;
-      patch.sectors |= is_in << sector_of(addresses[lane]) % Patch::sectors_in_all;
-    }
-    visit(patch);
-    lanes ^= static_cast<LaneMask>(covered);
-    if (lanes == 0) return;
-    are_close = count_lanes(static_cast<LaneMask>(covered)) >= worthwhile_lanes;
-  }
-  for (const unsigned lane : EachLane(distinct_lanes(addresses, lanes, std::countr_zero(sector_bytes)))) {
-    visit(
-        Patch{addresses[lane] / Patch::bytes, std::uint64_t{1} << sector_of(addresses[lane]) % Patch::sectors_in_all});
-  }
-}
-
 /// An atomic updates each address of a sector once a visit, so lanes that collide visit it again.
 [[nodiscard]] inline unsigned count_atomic_sectors(const isa::Row& addresses, LaneMask lanes) {
   isa::Row visits = count_earlier_equals(addresses, lanes);
@@ -203,11 +178,13 @@ template <class Address>
   for (unsigned start = 0; start < warp_size; start += turn_lanes) {
     const LaneMask turn = lanes & all_lanes >> (warp_size - turn_lanes) << start;
     if (turn == 0) continue;
-    Queues queues = queue_up(words, turn, columns);
-    if (sharing != Sharing::none && queues.may_share && queues.longest > 1) {
-      queues = queue_up(words, distinct_lanes(words, turn), columns);
+    if (sharing == Sharing::none) {
+      passes.taken += queue_up(words, turn, columns).longest;
+    } else if (const Queues queues = queue_up(words, turn, columns); queues.may_share && queues.longest > 1) {
+      passes.taken += queue_up(words, distinct_lanes(words, turn), columns).longest;
+    } else {
+      passes.taken += queues.longest;
     }
-    passes.taken += queues.longest;
     ++passes.fewest;
   }
   return passes;
