@@ -14,6 +14,8 @@ namespace warpemu::emulator {
 namespace {
 
 constexpr std::int64_t slice_steps = 1 << 14;
+/// A debugger's step may have to wait for the slices of all the other warps.
+constexpr std::int64_t stepped_slice_steps = 1 << 11;
 constexpr std::int64_t turn_steps = 1 << 16;
 constexpr std::int64_t catching_up_steps = 1 << 24;
 /// What a slice counts for at least, in steps.
@@ -147,7 +149,8 @@ class Turn {
     // Warps that a barrier releases meanwhile wait for the next round, to go on in lockstep.
     std::uint32_t runnable = 0;
     for (const Warp& warp : block.warps) runnable |= std::uint32_t{!warp.is_blocked} << warp.index;
-    for (const unsigned index : EachLane(runnable)) run_slice(block.warps[index], {slice_steps}, round);
+    const Slice slice{context_.executable().is_stepped ? stepped_slice_steps : slice_steps};
+    for (const unsigned index : EachLane(runnable)) run_slice(block.warps[index], slice, round);
   }
 
   /// Of the warps that would fault before the next barrier, the first is reported, however far lockstep or its slices

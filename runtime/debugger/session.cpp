@@ -161,9 +161,13 @@ Breakpoint Session::watch_on(std::string_view expression, const WarpId& warp, un
   return state_->evaluator(warp, lane, up).watch_on(parse_expression(expression), lane);
 }
 
-std::vector<Symbol> Session::symbols(bool with_private) const {
+std::vector<Symbol> Session::symbols() const {
   const Cursor& cursor = state_->cursor;
-  return focus() ? symbols_of(cursor, require_warp(cursor, *focus()), with_private) : cursor.run().symbols();
+  return focus() ? symbols_of(cursor, require_warp(cursor, *focus())) : cursor.run().symbols();
+}
+
+std::vector<Symbol> Session::symbols(const WarpId& warp, unsigned lane, unsigned up) const {
+  return symbols_of(state_->cursor, state_->call(warp, lane, up));
 }
 
 /// Asking for no bytes only checks the range.

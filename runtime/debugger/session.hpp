@@ -155,8 +155,10 @@ class Session {
   [[nodiscard]] Breakpoint watch_on(std::string_view expression, const WarpId& warp, unsigned lane,
                                     unsigned up = 0) const;
 
-  /// The job's buffers, the module's variables, the shared variables of the focused block, and perhaps its parameters.
-  [[nodiscard]] std::vector<Symbol> symbols(bool with_private = false) const;
+  /// The job's buffers, the module's variables, and the shared variables of the focused block.
+  [[nodiscard]] std::vector<Symbol> symbols() const;
+  /// The same for any call, with its local variables and the kernel's parameters.
+  [[nodiscard]] std::vector<Symbol> symbols(const WarpId& warp, unsigned lane, unsigned up = 0) const;
   /// These two refuse a range that is not all valid.
   void require_memory(const Range& range) const;
   [[nodiscard]] std::vector<std::byte> read(const Range& range) const;

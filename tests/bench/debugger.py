@@ -12,16 +12,26 @@ import time
 from pathlib import Path
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
-# Nested launches; long loops with barriers and shared memory; and very many short warps.
+# Nested launches; loops with barriers; long loops in full blocks; and warps so short that the steps are the grid's.
 JOBS = {
-    "adaptive_mandelbrot": "adaptive_mandelbrot",
-    "matrix_product": "matrix_product/matrix_product.ptx --grid 16,16 --block 16,16 --buffer a=f32:256x256:random "
-    "--buffer b=f32:256x256:random --buffer c=f32:256x256 --args a,b,c,256,256,256",
-    "saxpy": "saxpy/saxpy.ptx --grid 8192 --block 256 --buffer x=f32:2097152:iota --buffer y=f32:2097152 "
-    "--args 2097152,2.5,x,y",
+    "adaptive_mandelbrot": ("warp", "adaptive_mandelbrot"),
+    "matrix_product": (
+        "warp",
+        "matrix_product/matrix_product.ptx --grid 16,16 --block 16,16 --buffer a=f32:256x256:random "
+        "--buffer b=f32:256x256:random --buffer c=f32:256x256 --args a,b,c,256,256,256",
+    ),
+    "mandelbrot": (
+        "warp",
+        "mandelbrot/mandelbrot.ptx --grid 8,8 --block 32,32 --buffer image=u8:256x256x3 --args image,-0.2,0.1,0.0001",
+    ),
+    "saxpy": (
+        "grid",
+        "saxpy/saxpy.ptx --grid 8192 --block 256 --buffer x=f32:2097152:iota --buffer y=f32:2097152 "
+        "--args 2097152,2.5,x,y",
+    ),
 }
 EARLY, LATE = 2_000, 1_000_000
-STEPS = 200
+STEPS = 1000
 MAX_MILLISECONDS = 50
 
 
@@ -44,7 +54,7 @@ class Debugger:
         return [self.milliseconds(f"{command}\ninfo registers") for _ in range(STEPS)]
 
 
-def measure(warpemu: str, job: str) -> tuple[float, dict[tuple[str, int], list[float]]]:
+def measure(warpemu: str, scope: str, job: str) -> tuple[float, dict[tuple[str, int], list[float]]]:
     """The time to get to the late moment, and that of each step. Those forwards go where the job has not been."""
     times = {}
     command = [warpemu, "debug", *shlex.split(job)]
@@ -52,9 +62,8 @@ def measure(warpemu: str, job: str) -> tuple[float, dict[tuple[str, int], list[f
         debugger = Debugger(process)
         for moment in (EARLY, LATE):
             travel = debugger.milliseconds(f"goto {moment}")
-            times["step", moment] = debugger.steps("step")
-            debugger.milliseconds(f"goto {moment}")
-            times["reverse-step", moment] = debugger.steps("reverse-step all")
+            for verb in ("step", "reverse-step"):
+                times[verb, moment] = debugger.steps(f"{verb} {scope}")
     return travel, times
 
 
@@ -64,8 +73,8 @@ def main() -> int:
     options = parser.parse_args()
     print(f"{'job':20} {'command':13} {'early ms':>9} {'late ms':>9} {'ratio':>6} {'worst ms':>9} {'goto ms':>8}")
     worst = 0.0
-    for name, job in JOBS.items():
-        travel, times = measure(options.warpemu, job)
+    for name, (scope, job) in JOBS.items():
+        travel, times = measure(options.warpemu, scope, job)
         for command in ("step", "reverse-step"):
             early, late = (statistics.median(times[command, moment]) for moment in (EARLY, LATE))
             slowest = max(times[command, EARLY] + times[command, LATE])

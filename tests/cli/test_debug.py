@@ -89,6 +89,26 @@ class Values(DebugTest):
         self.assertEqual(register, row("%r5", (2 * TRIANGLES[lane % 4] for lane in range(32))))
         self.assertEqual(tile, row("tile", (2 * TRIANGLES[thread % 4] for thread in range(64))))
 
+    def test_each_call_has_local_variables_of_its_own(self) -> None:
+        Path("l.ptx").write_text(
+            """.func f(.reg .u32 n) {
+                .local .u8 mark; .local .align 16 .u32 own[2]; .reg .pred p;
+                st.local.u8 [mark], 9;
+                st.local.u32 [own+4], n;
+                setp.lt.u32 p, n, 200;
+                add.u32 n, n, 100;
+                @p call f, (n);
+            BACK:
+                ret;
+            }
+            .entry k() { .local .u16 first; .reg .u32 t; mov.u32 t, %tid.x; st.local.u16 [first], t; call f, (t); }"""
+        )
+        commands = ("b BACK;c", "p own[1]", "cuda lane 1;up", "p own", "p mark", "who own[1]", "frame 3", "p first")
+        _, inner, _, outer, mark, writer, _, first = self.answers("l.ptx --block 3", *commands)
+        self.assertEqual((inner, outer, mark), ("own[1] = 200 201 202", "own = 0 101", "mark = 9"))
+        self.assertIn("lane 1, in f at l.ptx:4", writer)
+        self.assertEqual(first, "first = 0 1 2")
+
     def test_a_buffer_that_a_register_hides(self) -> None:
         _, hidden, _, after = self.answers(DIVERGENCE, "until JOIN", "p masks[:]", "continue", "p/u masks")
         self.assertEqual(hidden, "masks[:] = 0x55555555 0xaaaaaaaa 0x00000000")
@@ -148,7 +168,7 @@ class Moving(DebugTest):
 
     def test_diverged_lanes(self) -> None:
         ptx = SAMPLES / "divergence" / "divergence.ptx"
-        _, warps, history, lane = self.answers(DIVERGENCE, "b ODD_LANES;c", "info warps", "history 1", "lane 2")
+        _, warps, history, lane = self.answers(DIVERGENCE, "b ODD_LANES;c", "info cuda warps", "history 1", "lane 2")
         self.assertRegex(warps, rf"1,3,..,31 +ready .*:{line_with('ODD_LANES:', ptx) + 1}\n.*0,2,..,30 +waits")
         self.assertIn("-#" * 16, history)
         self.assertIn(f"divergence.ptx:{line_with('@odd bra', ptx) + 1}, waits", lane)
@@ -201,7 +221,13 @@ class Stopping(DebugTest):
         self.assertIn("Lane 30", lane)
 
     def test_managing_breakpoints(self) -> None:
-        commands = ("b JOIN;tb STEP;watch masks[2];disable 1", "c", "condition 3 %tid.x > 99;enable", "info b", "c")
+        commands = (
+            "b JOIN;tb STEP;watch masks[2];disable 1;b FINISHED;clear FINISHED",
+            "c",
+            "condition 3 %tid.x > 99;enable",
+            "info b",
+            "c",
+        )
         _, stop, _, listed, end = self.answers(DIVERGENCE, *commands)
         self.assertIn("Temporary breakpoint 2", stop)
         self.assertRegex(listed, r"\n1 +break +yes .*\n3 +watch +yes +masks\[2\] if %tid.x > 99$")

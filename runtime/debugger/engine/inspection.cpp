@@ -20,6 +20,12 @@ const GroupImage& require_group(const WarpImage& warp, unsigned lane) {
   return warp.group_of(lane);
 }
 
+Symbol symbol_in(const Cursor& cursor, const WarpImage& warp, const isa::Variable& variable, std::uint64_t address) {
+  Symbol symbol = symbol_of(cursor.recipe(), variable, variable.space, address);
+  symbol.range.warp = warp.id;
+  return symbol;
+}
+
 }  // namespace
 
 const WarpImage& require_warp(const Cursor& cursor, const WarpId& id) {
@@ -115,15 +121,27 @@ std::vector<Register> registers_of(const Cursor& cursor, const CallImage& call) 
   return registers;
 }
 
-std::vector<Symbol> symbols_of(const Cursor& cursor, const WarpImage& warp, bool with_private) {
+std::vector<Symbol> symbols_of(const Cursor& cursor, const WarpImage& warp) {
   std::vector<Symbol> symbols = cursor.run().symbols();
   for (const auto& [variable, address] : warp.block->grid->executable->program.variables) {
-    if (variable->space != isa::Space::shared && !with_private) continue;
-    Symbol& symbol = symbols.emplace_back(symbol_of(cursor.recipe(), *variable, variable->space, address));
-    symbol.range.warp = warp.id;
-    if (variable->space != isa::Space::shared || variable->size != 0) continue;
+    if (variable->space != isa::Space::shared) continue;
+    Symbol& symbol = symbols.emplace_back(symbol_in(cursor, warp, *variable, address));
+    if (variable->size != 0) continue;
     symbol.shape = {(warp.block->shared_bytes - address) / isa::bytes_of(symbol.type)};
     symbol.range.bytes = symbol.shape[0] * isa::bytes_of(symbol.type);
+  }
+  return symbols;
+}
+
+std::vector<Symbol> symbols_of(const Cursor& cursor, const CallImage& call) {
+  const WarpImage& warp = *call.warp;
+  std::vector<Symbol> symbols = symbols_of(cursor, warp);
+  for (const auto& [variable, address] : warp.block->grid->executable->program.variables) {
+    if (variable->space != isa::Space::shared) symbols.push_back(symbol_in(cursor, warp, *variable, address));
+  }
+  if (call.link.frame == CallImage::no_frame) return symbols;
+  for (const auto& [variable, offset] : call.layout->locals) {
+    symbols.push_back(symbol_in(cursor, warp, *variable, call.link.frame + offset));
   }
   return symbols;
 }

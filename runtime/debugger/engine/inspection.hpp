@@ -17,8 +17,10 @@ namespace warpemu::debugger {
 [[nodiscard]] WarpState state_of(const WarpImage& warp);
 [[nodiscard]] std::vector<Site> backtrace_of(const WarpImage& warp, unsigned lane);
 [[nodiscard]] std::vector<Register> registers_of(const Cursor& cursor, const CallImage& call);
-/// Those of the job and the warp's shared variables, and perhaps also its kernel's parameters and local variables.
-[[nodiscard]] std::vector<Symbol> symbols_of(const Cursor& cursor, const WarpImage& warp, bool with_private);
+/// Those of the job, and the warp's shared variables.
+[[nodiscard]] std::vector<Symbol> symbols_of(const Cursor& cursor, const WarpImage& warp);
+/// The same, with the kernel's parameters and the local variables that the call sees.
+[[nodiscard]] std::vector<Symbol> symbols_of(const Cursor& cursor, const CallImage& call);
 
 [[nodiscard]] std::vector<Event> history_of(const Mirror& mirror, const WarpImage& warp, Moment moment,
                                             std::size_t before, std::size_t after);

@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "emulator/lowering/local_variables.hpp"
 #include "runtime/debugger/engine/journal.hpp"
 #include "runtime/debugger/engine/memory_image.hpp"
 
@@ -49,10 +50,13 @@ struct RegisterLayout {
   /// By register: see `shown_types`.
   std::vector<isa::Type> types;
   std::multimap<std::string_view, std::uint32_t> by_name;
+  emulator::LocalVariables locals;
 };
 
 /// One of a warp's frames, for every call of one function that comes to use it.
 struct CallImage {
+  static constexpr std::uint64_t no_frame = ~std::uint64_t{0};
+
   CallImage(WarpImage& of_warp, const RegisterLayout& of_layout)
       : warp(&of_warp), layout(&of_layout), registers(of_layout.offsets.back()) {}
 
@@ -70,6 +74,8 @@ struct CallImage {
     const CallImage* caller = nullptr;
     const isa::Instruction* call = nullptr;
     std::uint64_t depth = 0;
+    /// The local address of its variables, unless `alloca` has made that differ between lanes.
+    std::uint64_t frame = 0;
   } link;
   /// Journalled.
   std::vector<std::byte> registers;

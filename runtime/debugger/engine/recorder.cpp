@@ -83,8 +83,15 @@ Recorder::LiveWarp* Recorder::find(const emulator::Warp& warp) {
 }
 
 CallImage& Recorder::call_image(LiveWarp& warp, std::uint32_t frame) {
-  const isa::Function* function = warp.warp->frames[frame].routine->function->source;
-  const RegisterLayout& layout = mirror_.layouts.try_emplace(function, *function).first->second;
+  const emulator::ir::Function& lowered = *warp.warp->frames[frame].routine->function;
+  const isa::Function* function = lowered.source;
+  const auto [entry, is_new] = mirror_.layouts.try_emplace(function, *function);
+  RegisterLayout& layout = entry->second;
+  if (is_new && lowered.local_bytes != 0) {
+    const emulator::Executable& executable = *warp.launch->executable;
+    layout.locals = emulator::find_local_variables(*executable.image, executable.kernel(), *function,
+                                                   warp.launch->environment->device());
+  }
   if (warp.calls.size() <= frame) warp.calls.resize(frame + 1);
   return *(warp.calls[frame] = &warp.image->calls.try_emplace({frame, function}, *warp.image, layout).first->second);
 }
@@ -170,12 +177,21 @@ void Recorder::take_results(const emulator::ir::Op& op, const emulator::Member& 
               registers.row<std::byte>(result), lanes);
   }
   mirror_.journal.add(Assignment{&call, &op, lanes});
-  if (op.origin != nullptr || frame == 0) return;
-  // A function's local variables start as zero, whatever an earlier call has left there.
+  if (op.origin == nullptr && frame != 0) take_entry(live, frame, lanes);
+}
+
+/// A function's local variables start as zero, whatever an earlier call has left there.
+void Recorder::take_entry(LiveWarp& live, std::uint32_t frame, LaneMask lanes) {
+  const emulator::Frame& entered = live.warp->frames[frame];
+  const std::array<std::uint32_t, warp_size>& tops = live.warp->stacks.tops;
+  const std::uint32_t top = tops[emulator::first_lane(lanes)];
+  std::uint64_t start = top - entered.routine->function->local_bytes;
   for (const unsigned lane : emulator::EachLane(lanes)) {
-    const std::uint32_t bottom = member.warp->frames[frame].stack_tops_on_entry[lane];
-    expect_local_write(live, lane, bottom, member.warp->stacks.tops[lane] - bottom);
+    const std::uint32_t bottom = entered.stack_tops_on_entry[lane];
+    expect_local_write(live, lane, bottom, tops[lane] - bottom);
+    if (tops[lane] != top) start = CallImage::no_frame;
   }
+  mirror_.journal.write(&live.calls[frame]->link.frame, &start, sizeof start);
 }
 
 /// If this is a deadlock, the machine's warp will be gone before there is another instruction.

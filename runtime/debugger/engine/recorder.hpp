@@ -38,9 +38,9 @@ class Recorder final : public emulator::Observer {
   void on_exit(const emulator::WarpEvent& where) override;
   void on_block_start(const emulator::Launch& launch, const emulator::Block& block) override;
   void on_block_end(const emulator::Launch& launch, const emulator::Block& block) override;
-  void on_work_submit(const emulator::WorkEvent& work) override;
-  void on_work_start(const emulator::WorkEvent& work) override;
-  void on_work_end(const emulator::WorkEvent& work) override;
+  void on_work_submit(const emulator::WorkEvent& event) override;
+  void on_work_start(const emulator::WorkEvent& event) override;
+  void on_work_end(const emulator::WorkEvent& event) override;
   void on_fault(const emulator::Fault& fault) override;
 
   // In recorder_memory.cpp.
@@ -72,8 +72,9 @@ class Recorder final : public emulator::Observer {
   CallImage& call_image(LiveWarp& warp, std::uint32_t frame);
   void note_moved(LiveWarp& warp);
   /// `running` are at `instruction`, although their group does not say so yet.
-  void take_places(LiveWarp& warp, LaneMask running = 0, const isa::Instruction* instruction = nullptr);
+  void take_places(LiveWarp& live, LaneMask running = 0, const isa::Instruction* instruction = nullptr);
   void take_results(const emulator::ir::Op& op, const emulator::Member& member, const emulator::Context& context);
+  void take_entry(LiveWarp& live, std::uint32_t frame, LaneMask lanes);
 
   void expect_write(MemoryImage& memory, std::uint64_t offset, std::span<const std::byte> machine);
   void expect_global_write(const emulator::GlobalMemory& memory, std::uint64_t address, std::uint64_t bytes);

@@ -66,7 +66,7 @@ std::vector<std::uint32_t> Evaluator::registers_named(const Expression& expressi
 }
 
 std::optional<Symbol> Evaluator::look_up(std::string_view name) const {
-  const std::vector<Symbol> symbols = symbols_of(cursor_, warp_, true);
+  const std::vector<Symbol> symbols = symbols_of(cursor_, call_);
   auto found = std::ranges::find(symbols, name, &Symbol::name);
   if (found == symbols.end()) {
     found = std::ranges::find_if(symbols, [&](const Symbol& symbol) { return has_cpp_name(symbol.name, name); });
@@ -87,7 +87,7 @@ Symbol Evaluator::find_symbol(std::string_view spelled) const {
     refuse("{} is a register: for the memory at it, write f32[{}]", quote(name), name);
   std::vector<std::string_view> known;
   for (const isa::Register& reg : call_.function().registers) known.push_back(reg.name);
-  const std::vector<Symbol> symbols = symbols_of(cursor_, warp_, true);
+  const std::vector<Symbol> symbols = symbols_of(cursor_, call_);
   for (const Symbol& symbol : symbols) known.push_back(symbol.name);
   known.insert(known.end(), special_names.begin(), special_names.end());
   internal::refuse_unknown("name", name, known);

@@ -89,6 +89,18 @@ void remove(Terminal& terminal, std::string_view arguments) {
   }
 }
 
+void clear(Terminal& terminal, std::string_view arguments) {
+  const Site site = arguments.empty() ? terminal.site() : read_location(terminal, arguments).front();
+  std::string numbers;
+  for (const auto& [number, breakpoint] : terminal.session.breakpoints()) {
+    const auto* at = std::get_if<AtSites>(&breakpoint.trigger);
+    if (at != nullptr && std::ranges::count(at->sites, site.instruction, &Site::instruction) != 0)
+      numbers += fmt::format("{} ", number);
+  }
+  if (numbers.empty()) refuse("there is no breakpoint in {}", terminal.describe(site));
+  remove(terminal, numbers);
+}
+
 template <bool is_enabled>
 void enable(Terminal& terminal, std::string_view arguments) {
   for (const unsigned number : read_breakpoints(terminal, arguments)) {
@@ -147,6 +159,7 @@ std::vector<Verb> breaking_verbs() {
       {"condition", "", "N [CONDITION]", "Change or remove a breakpoint's condition.", Takes::expression,
        set_condition},
       {"delete", "d", "[N...]", "Remove some breakpoints, or all.", Takes::text, remove},
+      {"clear", "", "[LOCATION]", "Remove those at a location.", Takes::location, clear},
       {"disable", "dis", "[N...]", "Turn some off, or all.", Takes::text, enable<false>},
       {"enable", "en", "[N...]", "Turn them on again.", Takes::text, enable<true>},
       {"info breakpoints", "b watchpoints", "", "List them.", Takes::nothing, list_breakpoints},

@@ -182,9 +182,10 @@ void down(Terminal& terminal, std::string_view arguments) {
 
 std::vector<Verb> focusing_verbs() {
   return {
-      {"info warps", "w threads", "", "Where the lanes of all resident warps are.", Takes::nothing, list_warps},
+      {"info warps", "w threads blocks", "", "Where the lanes of all resident warps are.", Takes::nothing, list_warps},
       {"info lanes", "", "", "The same for this warp.", Takes::nothing, list_groups},
-      {"info grids", "launches", "", "The grids and copies that have been launched.", Takes::nothing, list_grids},
+      {"info grids", "launches kernels", "", "The grids and copies that have been launched.", Takes::nothing,
+       list_grids},
       {"backtrace", "bt where", "", "The lane's calls, and the launches above them.", Takes::nothing, backtrace},
       {"frame", "f", "[N]", "Choose one of those calls.", Takes::text, frame},
       {"up", "", "[N]", "Choose the caller.", Takes::text, up, true},

@@ -60,7 +60,7 @@ void examine(Terminal& terminal, std::string_view arguments) {
   if (memory.type == isa::Type::none) memory = *find(fmt::format("b8[{}]@1", arguments));
   memory.type = *isa::type_named(fmt::format("b{}", bits));
   memory.range.bytes = (digits.empty() ? 1 : read_number(digits, "a count")) * bits / 8;
-  const std::string name = name_address(session.symbols(), memory.range.space, memory.range.address);
+  const std::string name = name_address(terminal.symbols(), memory.range.space, memory.range.address);
   show_array(terminal, fmt::format("{:#x}{}", memory.range.address, name.empty() ? "" : " <" + name + ">"), memory,
              format);
 }
@@ -88,7 +88,7 @@ void list_registers(Terminal& terminal, std::string_view arguments) {
 
 void list_symbols(Terminal& terminal, std::string_view /*arguments*/) {
   cli::Rows rows = {{"Name", "Space", "Type", "Shape", "Address"}};
-  for (const Symbol& symbol : terminal.session.symbols(true)) {
+  for (const Symbol& symbol : terminal.symbols()) {
     rows.push_back({short_name(symbol), std::string(isa::name_of(symbol.range.space)),
                     std::string(isa::name_of(symbol.type)), cli::format_shape(symbol.shape),
                     fmt::format("{:#x}", symbol.range.address)});
@@ -102,7 +102,7 @@ void show_access(Terminal& terminal, std::string_view /*arguments*/) {
   const std::optional<Event> event = session.event_at(session.now() - (terminal.is_at_end() ? 1 : 0));
   if (!event || event->warp != warp || (terminal.is_at_end() && !session.fault())) refuse("this warp does not run now");
   const Details details = session.details(event->moment);
-  const std::vector<Symbol> symbols = session.symbols(true);
+  const std::vector<Symbol> symbols = terminal.symbols();
   for (const Access& access : details.accesses) {
     const auto label = [&](const Register& addresses, unsigned lane) {
       const std::string name = name_address(symbols, access.space, addresses.values[lane]);

@@ -47,6 +47,7 @@ class Terminal {
   [[nodiscard]] WarpId warp() const;
   [[nodiscard]] Site site() const;
   [[nodiscard]] Work grid() const;
+  [[nodiscard]] std::vector<Symbol> symbols() const { return session.symbols(warp(), lane, up); }
   [[nodiscard]] bool is_at_end() const { return session.has_ended() && session.now() == session.latest(); }
   /// Goes to the innermost call of that lane or else, if it is none of `lanes`, of the first of them.
   void focus_on(const WarpId& id, LaneMask lanes = 0);

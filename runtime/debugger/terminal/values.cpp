@@ -80,7 +80,7 @@ void show_row(std::string_view label, const std::vector<std::string>& values, st
 }
 
 void show_lanes(Terminal& terminal, std::string_view label, Register reg, char format) {
-  const std::vector<Symbol> symbols = terminal.session.symbols();
+  const std::vector<Symbol> symbols = terminal.symbols();
   const LaneMask lanes = terminal.session.warp(terminal.warp()).lanes;
   const bool are_pointers = format == 0 && holds_pointers(reg, lanes);
   reg.type = type_in_format(reg.type, format);
@@ -121,7 +121,7 @@ auto before_and_after(Terminal& terminal, bool went_forwards, const Look& look) 
 }
 
 void show_memory_change(Terminal& terminal, const Range& range, const Request& request, bool went_forwards) {
-  const std::vector<Symbol> symbols = terminal.session.symbols();
+  const std::vector<Symbol> symbols = terminal.symbols();
   const std::size_t size = isa::bytes_of(request.type);
   std::uint64_t changes = 0;
   for (std::uint64_t start = 0; start < range.bytes; start += piece_bytes) {
@@ -167,7 +167,7 @@ std::string summarise_with_symbols(const Register& reg, LaneMask lanes, std::spa
 }
 
 void note_hidden_array(const Terminal& terminal, std::string_view name) {
-  const std::vector<Symbol> symbols = terminal.session.symbols();
+  const std::vector<Symbol> symbols = terminal.symbols();
   const auto hidden = std::ranges::find(symbols, name, &Symbol::name);
   if (hidden == symbols.end() || hidden->shape.empty()) return;
   console::report(fmt::format("note: {0} is a register here; the array is {0}[:]", name));

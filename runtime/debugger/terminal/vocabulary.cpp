@@ -73,8 +73,9 @@ std::vector<std::string_view> texts_of(const std::vector<Word>& words) {
   return texts;
 }
 
-/// As in `print/x`, a format needs no space before it.
+/// As in `print/x`, a format needs no space before it. cuda-gdb's `cuda lane` and `info cuda lanes` work too.
 Word take_name(std::string_view& line, std::string_view family) {
+  if (line.starts_with("cuda ")) take_word(line);
   const std::string_view typed = line.substr(0, line.find_first_of(" \t/%", 1));
   line = cli::trim(line.substr(typed.size()));
   std::vector<Word> words = words_after(family);
@@ -136,7 +137,7 @@ std::vector<std::string> locations(const isa::Module& module) {
 std::vector<std::string> value_names(const Terminal& terminal) {
   std::vector<std::string> names(special_names.begin(), special_names.end());
   for (const isa::Register& reg : terminal.site().function->registers) names.push_back(reg.name);
-  for (const Symbol& symbol : terminal.session.symbols(true)) names.push_back(short_name(symbol));
+  for (const Symbol& symbol : terminal.symbols()) names.push_back(short_name(symbol));
   return names;
 }
 
