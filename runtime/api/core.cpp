@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "emulator/jit/compiler.hpp"
-#include "frontend/frontend.hpp"
 #include "runtime/api/messages.hpp"
+#include "runtime/api/parsing.hpp"
 #include "runtime/api/profile/reports.hpp"
 #include "runtime/api/report.hpp"
 #include "runtime/api/settings.hpp"
@@ -61,21 +61,9 @@ Core::Core(const Options& options, emulator::Observer* guest)
 }
 
 ParsedPtx Core::parse(const std::vector<PtxText>& texts) {
-  if (texts.empty()) refuse("there is no PTX to load");
-  std::string messages;
-  std::vector<isa::Module> units;
-  const auto take = [&](frontend::LoadResult result) {
-    for (const frontend::Diagnostic& diagnostic : result.diagnostics) messages += frontend::render(diagnostic);
-    if (result.module) units.push_back(std::move(*result.module));
-  };
-  for (const PtxText& text : texts) take(frontend::load_module(text.text, text.name, profile()));
-  const bool all_loaded = units.size() == texts.size();
-  if (all_loaded) take(frontend::link_modules(std::exchange(units, {}), profile()));
-  if (messages.ends_with('\n')) messages.pop_back();
-  if (!all_loaded || units.empty()) throw PtxError(messages);
-  auto module = std::make_shared<const isa::Module>(std::move(units.front()));
-  if (ProfileReports* reports = tools.profile()) reports->note_module(module, texts);
-  return {std::move(module), std::move(messages)};
+  ParsedPtx parsed = parse_ptx(texts, profile());
+  if (ProfileReports* reports = tools.profile()) reports->note_module(parsed.module, texts);
+  return parsed;
 }
 
 LoadedPtx Core::load(const std::vector<PtxText>& texts) {

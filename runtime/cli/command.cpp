@@ -69,22 +69,22 @@ std::string with_implied_value(const std::string& word) {
 }
 
 /// Puts `--` before the first operand, and joins options to their values, which may be another program's options.
-std::vector<std::string> fence_off_command(const po::options_description& description,
+std::vector<std::string> fence_off_command(const Command& command, const po::options_description& description,
                                            const std::vector<std::string>& words) {
   std::vector<std::string> fenced;
   auto word = words.begin();
   for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
-    const auto* option = word->starts_with("--") ? description.find_nothrow(word->substr(2), false) : nullptr;
+    const auto* option = description.find_nothrow(word->starts_with("--") ? word->substr(2) : *word, false);
     fenced.push_back(with_implied_value(*word));
     if (fenced.back() != *word) continue;
     if (option == nullptr || option->semantic()->max_tokens() == 0 || word + 1 == words.end()) continue;
-    if ((++word)->empty()) {
-      fenced.emplace_back();
+    if ((++word)->empty() || !fenced.back().starts_with("--")) {
+      fenced.push_back(*word);
     } else {
       fenced.back() += '=' + *word;
     }
   }
-  if (word != words.end() && *word != "--") fenced.emplace_back("--");
+  if (word != words.end() && *word != "--" && !command.owns_operand(*word)) fenced.emplace_back("--");
   fenced.insert(fenced.end(), word, words.end());
   return fenced;
 }
@@ -125,6 +125,12 @@ std::optional<std::string> Invocation::value(std::string_view option) const {
   return has(option) ? std::optional(all(option).back()) : std::nullopt;
 }
 
+Invocation Invocation::without(const std::string& option) const {
+  Values rest = values_;
+  rest.erase(option);
+  return Invocation(std::move(rest));
+}
+
 Options Invocation::apply_settings(Options options) const {
   for (const internal::Setting& setting : internal::settings()) {
     if (const auto given = value(setting.option)) {
@@ -137,7 +143,7 @@ Options Invocation::apply_settings(Options options) const {
 Status invoke(const Command& command, const std::vector<std::string>& words) {
   const po::options_description description = describe(command);
   const Invocation invocation =
-      parse(command, description, command.wraps_a_command ? fence_off_command(description, words) : words);
+      parse(command, description, command.wraps_a_command ? fence_off_command(command, description, words) : words);
   if (!invocation.has("help")) return command.run(invocation);
   std::ostringstream help;
   help << command.usage << description << '\n' << command.examples;

@@ -37,6 +37,8 @@ class Invocation {
   /// The words that belong to no option.
   [[nodiscard]] std::span<const std::string> operands() const { return all(""); }
 
+  [[nodiscard]] Invocation without(const std::string& option) const;
+
   /// `options`, changed by those of `internal::settings()` that were given.
   [[nodiscard]] Options apply_settings(Options options) const;
 
@@ -54,6 +56,8 @@ struct Command {
   std::vector<Option> options;
   /// Its first operand starts another program's command line, which is passed on untouched.
   bool wraps_a_command = false;
+  /// Or it does so unless that operand is one of its own.
+  bool (*owns_operand)(const std::string& operand) = [](const std::string&) { return false; };
   /// Which of `internal::settings()` it takes.
   bool (*takes_setting)(std::string_view option) = [](std::string_view) { return false; };
   Status (*run)(const Invocation& invocation) = nullptr;
@@ -69,6 +73,8 @@ struct Command {
 [[nodiscard]] Command debug_command();
 [[nodiscard]] Command exec_command();
 [[nodiscard]] Command env_command();
+[[nodiscard]] Command record_command();
+[[nodiscard]] Command replay_command();
 [[nodiscard]] Command check_command();
 [[nodiscard]] Command devices_command();
 [[nodiscard]] Command occupancy_command();

@@ -17,27 +17,12 @@
 #include "runtime/cli/schedules.hpp"
 #include "runtime/cli/system/file.hpp"
 #include "runtime/cli/system/process.hpp"
-#include "runtime/cli/text.hpp"
 #include "runtime/cli/toolchain/compilers.hpp"
 
 namespace warpemu::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path locate(const std::string& name) {
-  const std::string extension = lower_case(fs::path(name).extension().string());
-  if (extension == ".ptx" || extension == ".toml") {
-    refuse("{} is not a program; did you mean 'warpemu run {}'?", quote(name), abridge(name));
-  }
-  std::error_code error;
-  const auto program = find_program(name);
-  if (!program && fs::exists(name, error))
-    refuse("{} is not in PATH; did you mean './{}'?", quote(name), abridge(name));
-  if (!program) refuse("cannot run {}: there is no such program", quote(name));
-  if (fs::is_directory(*program, error)) refuse("cannot run {}: it is a folder", quote(name));
-  return *program;
-}
 
 void prepare(const Invocation& invocation, const fs::path& program, const isa::DeviceProfile& device) {
   const Inspection inspection = inspect_program(program, invocation.operands().front(), device);
@@ -85,7 +70,7 @@ Status exec(const Invocation& invocation) {
     become(program, words);
   }
   if (invocation.has("nvcc")) refuse("--nvcc is for building a .cu file, which {} is not", quote(words.front()));
-  const fs::path program = locate(words.front());
+  const fs::path program = locate_program(words.front());
   prepare(invocation, program, device);
   fork_watchers(invocation, options);
   become(program, words);

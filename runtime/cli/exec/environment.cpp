@@ -14,16 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The build folder and an installation have the same shape.
-fs::path library_folder() {
-  fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "warpemu";
-  std::error_code error;
-  if (!fs::exists(folder / "libcuda.so.1", error)) {
-    refuse("warpemu's CUDA libraries are not in '{}': bin/ and lib/ must stay side by side", folder.string());
-  }
-  return folder;
-}
-
 /// The loader has no way to escape the characters that it splits at or expands.
 void check_for_loader(const fs::path& folder, std::string_view variable, std::string_view special) {
   if (const std::size_t at = folder.string().find_first_of(special); at != std::string::npos) {
@@ -50,21 +40,32 @@ std::string absolute_name(const std::string& file) { return file.empty() ? file 
 
 }  // namespace
 
+fs::path library_folder() {
+  fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "warpemu";
+  std::error_code error;
+  if (!fs::exists(folder / "libcuda.so.1", error)) {
+    refuse("warpemu's CUDA libraries are not in '{}': bin/ and lib/ must stay side by side", folder.string());
+  }
+  return folder;
+}
+
 std::vector<Option> environment_options() {
   return {{"reports", "FILE", "Add faults and warnings to this file too. MPI's rank 3 adds to FILE.3.EXTENSION."},
           {"preload", "", "Preload the libraries, for child programs whose RPATH leads to NVIDIA's."}};
 }
 
-std::vector<Variable> environment_for(const Invocation& invocation, bool preload) {
+std::vector<Variable> environment_for(const Invocation& invocation, bool preload, const fs::path& driver) {
   (void)internal::device_of(invocation.apply_settings(Options::from_environment()));
   const fs::path folder = library_folder();
   check_for_loader(folder, "LD_LIBRARY_PATH", ":;");
-  std::vector variables = {put_first("LD_LIBRARY_PATH", {folder})};
+  std::vector<std::string> folders = {folder};
+  if (!driver.empty()) folders.insert(folders.begin(), driver.parent_path());
+  std::vector variables = {put_first("LD_LIBRARY_PATH", folders)};
   // Not always: it would bring the C++ library into every child, and upset those with their own or with sanitizers.
   if (preload) {
     check_for_loader(folder, "LD_PRELOAD", " ");
-    variables.push_back(
-        put_first("LD_PRELOAD", {folder / "libcuda.so.1", folder / "libcudart.so.13", folder / "libcudart.so.12"}));
+    variables.push_back(put_first(
+        "LD_PRELOAD", {folders.front() + "/libcuda.so.1", folder / "libcudart.so.13", folder / "libcudart.so.12"}));
   }
   for (const internal::Setting& setting : internal::settings()) {
     if (const auto value = invocation.value(setting.option)) {

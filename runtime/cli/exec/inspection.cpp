@@ -18,6 +18,8 @@
 #include "runtime/api/advice.hpp"
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/system/console.hpp"
+#include "runtime/cli/system/process.hpp"
+#include "runtime/cli/text.hpp"
 
 namespace warpemu::cli {
 namespace {
@@ -55,6 +57,10 @@ bool needs(const ElfFile& program, std::string_view prefix) {
   return std::ranges::any_of(program.dynamic_strings(DT_NEEDED), [&](auto name) { return name.starts_with(prefix); });
 }
 
+bool may_pass_over_search_path(const ElfFile& program) {
+  return !program.dynamic_strings(DT_RPATH).empty() && (needs(program, "libcudart.so") || needs(program, "libcuda.so"));
+}
+
 void check_library(std::string_view library, std::string_view program) {
   if (library.starts_with("libcudart.so.") && library != "libcudart.so.12" && library != "libcudart.so.13") {
     refuse("{} needs {}, but warpemu has the runtimes of CUDA 12 and 13: rebuild it with one of those", quote(program),
@@ -90,6 +96,29 @@ std::optional<ImageError> lack_of_ptx(const ElfFile& program, const isa::DeviceP
 
 }  // namespace
 
+fs::path locate_program(const std::string& name) {
+  const std::string extension = lower_case(fs::path(name).extension().string());
+  if (extension == ".ptx" || extension == ".toml") {
+    refuse("{} is not a program; did you mean 'warpemu run {}'?", quote(name), abridge(name));
+  }
+  std::error_code error;
+  const auto program = find_program(name);
+  if (!program && fs::exists(name, error))
+    refuse("{} is not in PATH; did you mean './{}'?", quote(name), abridge(name));
+  if (!program) refuse("cannot run {}: there is no such program", quote(name));
+  if (fs::is_directory(*program, error)) refuse("cannot run {}: it is a folder", quote(name));
+  return *program;
+}
+
+bool needs_preload(const fs::path& path) {
+  const MappedFile file(path);
+  try {
+    return file.bytes().starts_with(ElfFile::magic) && may_pass_over_search_path(ElfFile(file.bytes()));
+  } catch (const ImageError&) {
+    return false;
+  }
+}
+
 Inspection inspect_program(const fs::path& path, std::string_view name, const isa::DeviceProfile& device) {
   const MappedFile file(path);
   if (!file.bytes().starts_with(ElfFile::magic)) return {};
@@ -98,8 +127,7 @@ Inspection inspect_program(const fs::path& path, std::string_view name, const is
     if (depends_on_static_runtime(program)) refuse("{}", internal::static_runtime_advice(quote(name)));
     if (const auto reason = lack_of_ptx(program, device)) refuse("{}: {}", abridge(name), reason->what());
     for (const std::string_view library : program.dynamic_strings(DT_NEEDED)) check_library(library, name);
-    return {.needs_preload = !program.dynamic_strings(DT_RPATH).empty() &&
-                             (needs(program, "libcudart.so") || needs(program, "libcuda.so"))};
+    return {.needs_preload = may_pass_over_search_path(program)};
   } catch (const ImageError&) {
     return {};  // The loader needs no sections, so it has the last word.
   }

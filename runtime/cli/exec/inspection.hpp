@@ -2,11 +2,15 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "isa/device.hpp"
 
 namespace warpemu::cli {
+
+/// As a shell finds it. Refuses what is no program.
+[[nodiscard]] std::filesystem::path locate_program(const std::string& name);
 
 struct Inspection {
   /// Its `DT_RPATH`, which beats `LD_LIBRARY_PATH`, could lead to NVIDIA's libraries.
@@ -16,5 +20,7 @@ struct Inspection {
 /// Refuses a program that could run no kernel, and warns of one that may fail. Scripts and unreadable files pass.
 [[nodiscard]] Inspection inspect_program(const std::filesystem::path& path, std::string_view name,
                                          const isa::DeviceProfile& device);
+/// Only that, for a program that is to run on a GPU.
+[[nodiscard]] bool needs_preload(const std::filesystem::path& path);
 
 }  // namespace warpemu::cli

@@ -15,7 +15,6 @@
 #include "runtime/api/sanitizer/sanitizer.hpp"
 #include "runtime/api/sanitizer/suppressions.hpp"
 #include "runtime/cli/error.hpp"
-#include "runtime/cli/status.hpp"
 #include "runtime/cli/system/console.hpp"
 #include "runtime/cli/system/file.hpp"
 #include "runtime/cli/system/process.hpp"
@@ -61,6 +60,26 @@ int wait_for(pid_t child, const sigset_t& signals) {
 
 }  // namespace
 
+std::optional<int> fork_and_wait() {
+  console::flush();
+  const sigset_t signals = relayed_signals();
+  sigset_t old_signals;
+  ::sigprocmask(SIG_BLOCK, &signals, &old_signals);
+  const auto old_child_handler = std::signal(SIGCHLD, SIG_DFL);
+  const pid_t child = ::fork();
+  if (child < 0) refuse("cannot start a process: {}", std::strerror(errno));
+  if (child != 0) return wait_for(child, signals);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::signal(SIGCHLD, old_child_handler);
+  ::sigprocmask(SIG_SETMASK, &old_signals, nullptr);
+  return std::nullopt;
+}
+
+void end_as_child_did(int status, Status for_success) {
+  if (WIFSIGNALED(status)) die_of(WTERMSIG(status));
+  std::_Exit(WEXITSTATUS(status) == 0 ? static_cast<int>(for_success) : WEXITSTATUS(status));
+}
+
 void supervise(const Options& options) {
   if (!internal::Sanitizer::is_asked_for(options)) return;
   // A bad file is better refused here than as an error code in the program.
@@ -70,28 +89,17 @@ void supervise(const Options& options) {
   const std::filesystem::path file = folder->path() / "findings";
   OutputFile(file).commit();
 
-  console::flush();
-  const sigset_t signals = relayed_signals();
-  sigset_t old_signals;
-  ::sigprocmask(SIG_BLOCK, &signals, &old_signals);
-  const auto old_child_handler = std::signal(SIGCHLD, SIG_DFL);
-  const pid_t child = ::fork();
-  if (child < 0) refuse("cannot start a process: {}", std::strerror(errno));
-  if (child == 0) {
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    std::signal(SIGCHLD, old_child_handler);
-    ::sigprocmask(SIG_SETMASK, &old_signals, nullptr);
+  const std::optional<int> status = fork_and_wait();
+  if (!status) {
     ::setenv(Journal::variable, file.c_str(), 1);
     ::unsetenv("WARPEMU_SANITIZE_JSON");
     ::unsetenv("WARPEMU_SANITIZE_SARIF");
     return folder->leave();
   }
-  const int status = wait_for(child, signals);
   journal.adopt(file);
   folder.reset();
   journal.finish();
-  if (WIFSIGNALED(status)) die_of(WTERMSIG(status));
-  std::_Exit(WEXITSTATUS(status) == 0 && !journal.is_empty() ? static_cast<int>(Status::failure) : WEXITSTATUS(status));
+  end_as_child_did(*status, journal.is_empty() ? Status::success : Status::failure);
 }
 
 }  // namespace warpemu::cli

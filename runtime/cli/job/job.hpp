@@ -28,6 +28,8 @@ struct Declaration {
   std::string name;
   ArraySpec spec;
   Origin origin;
+  /// For a buffer that other memory points to.
+  std::optional<std::uint64_t> address;
 };
 
 /// A texture or a surface. What is left empty follows from the buffer's shape.

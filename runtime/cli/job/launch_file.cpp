@@ -157,6 +157,15 @@ class Reader {
     return {node.key(), read_array_spec(node), node.origin()};
   }
 
+  [[nodiscard]] Declaration read_buffer(const Node& node) const {
+    node.key_origin().blame([&] { check_buffer_name(node.key()); });
+    if (!node.is(Node::Kind::table)) return read_declaration(node);
+    check_keys(node, {"type", "shape", "values", "address"});
+    const Node* address = node.find("address");
+    return {node.key(), read_array_spec(node), node.origin(),
+            address != nullptr ? std::optional(address->count()) : std::nullopt};
+  }
+
   [[nodiscard]] Expectation read_expectation(const Node& node) const {
     Expectation expectation{.selection = parse_selection(node.key(), node.key_origin())};
     if (node.is(Node::Kind::table)) {
@@ -228,10 +237,7 @@ Job read_launch_file(const fs::path& path, const Options& options, const fs::pat
     if (table->find("trace") != nullptr && !job.options.trace.empty())
       job.options.trace = results_folder / job.options.trace;
   }
-  for (const Node& buffer : entries_of(root, "buffers")) {
-    buffer.key_origin().blame([&] { check_buffer_name(buffer.key()); });
-    job.buffers.push_back(reader.read_declaration(buffer));
-  }
+  for (const Node& buffer : entries_of(root, "buffers")) job.buffers.push_back(reader.read_buffer(buffer));
   for (const Node& variable : entries_of(root, "variables")) job.variables.push_back(reader.read_declaration(variable));
   for (const Node& texture : entries_of(root, "textures")) job.images.push_back(read_image(texture, true));
   for (const Node& surface : entries_of(root, "surfaces")) job.images.push_back(read_image(surface, false));

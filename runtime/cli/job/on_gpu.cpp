@@ -97,6 +97,7 @@ GpuExecution::GpuExecution(const Job& job, const diff::Driver& driver, bool opti
       gpu_(driver),
       code_(ask_driver(job.ptx.front().origin, [&] { return load_code(gpu_, job, module_, optimises); })) {
   for (const Declaration& buffer : job.buffers) {
+    if (buffer.address) buffer.origin.fail("only the emulator can put a buffer at a given 'address'");
     addresses_[buffer.name] =
         ask_driver(buffer.origin, [&] { return gpu_.allocate(workspace_.find(buffer.name).buffer.size()); });
   }

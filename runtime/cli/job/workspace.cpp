@@ -42,7 +42,11 @@ Workspace::Workspace(const Job& job, Device& device, const Module& module, const
   for (const Declaration& buffer : job.buffers) {
     buffer.origin.blame([&] {
       const Array contents = make_array(buffer.spec, {.name = buffer.name, .seed = job.seed});
-      Buffer memory = allocate(device, buffer.name, contents.bytes(), wanted);
+      Buffer memory = allocate(device, buffer.name, contents.bytes(),
+                               buffer.address ? Addresses{{buffer.name, *buffer.address}} : wanted);
+      if (buffer.address && memory.address() != *buffer.address) {
+        refuse("{} cannot lie at {:#x}: that range is taken, reserved or empty", quote(buffer.name), *buffer.address);
+      }
       // New memory is zero already, and costs nothing until it is touched.
       if (buffer.spec.fill && !std::holds_alternative<Zeros>(*buffer.spec.fill)) copy(contents, memory);
       add(buffer.name, contents, memory);

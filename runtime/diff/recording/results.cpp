@@ -1,0 +1,42 @@
+#include "runtime/diff/recording/results.hpp"
+
+#include <fstream>
+#include <set>
+
+#include "runtime/api/messages.hpp"
+#include "runtime/diff/recording/reader.hpp"
+
+namespace warpemu::diff {
+
+bool is_recording(const std::filesystem::path& path) {
+  // Looking into a pipe would take its first bytes from whoever reads it next.
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return false;
+  std::string start(layout::magic.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == layout::magic;
+}
+
+RecordedResults read_results(const std::filesystem::path& path) {
+  const Reader reader(path);
+  if (!reader.results()) {
+    internal::refuse("'{0}' is the recording of a program, not of a launch file; check it with 'warpemu replay {0}'",
+                     path.string());
+  }
+  std::set<std::uint64_t> varying;
+  for (const RecordedLaunch& launch : reader.launches()) {
+    for (const Region& region : launch.regions) {
+      if (region.varies) varying.insert(region.address);
+    }
+  }
+  const JobResults& stored = *reader.results();
+  RecordedResults results{
+      .card = reader.provenance().card, .output = reader.read_text(stored.output), .fault = stored.fault};
+  for (const JobResults::Buffer& buffer : stored.buffers) {
+    results.buffers.push_back(
+        {buffer.name, buffer.address, reader.read(buffer.bytes), varying.contains(buffer.address)});
+  }
+  return results;
+}
+
+}  // namespace warpemu::diff

@@ -1,0 +1,65 @@
+// The names of these fields are part of the format.
+#include "runtime/diff/recording/schema.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "runtime/api/messages.hpp"
+#include "runtime/diff/recording/recording.hpp"
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& node, const std::optional<T>& value) { node = value ? json(*value) : json(); }
+  static void from_json(const json& node, std::optional<T>& value) {
+    value = node.is_null() ? std::nullopt : std::optional(node.get<T>());
+  }
+};
+
+namespace warpemu::cuda {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayDescription, width, height, depth, format, channels, flags)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinearResource, address, format, channels, width, height, pitch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ViewExtent, format, width, height, depth, first_level, last_level, first_layer,
+                                   last_layer)
+
+}  // namespace warpemu::cuda
+
+namespace warpemu::diff {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Region::Kind, {{Region::Kind::allocation, "allocation"},
+                                            {Region::Kind::variable, "variable"},
+                                            {Region::Kind::foreign, "foreign"},
+                                            {Region::Kind::array, "array"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, card, driver, device, fmad)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, name, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, kind, name, address, before, after, varies)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayShape, description, levels, level)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageObject, handle, memory, is_pitched, array, sampling, view)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedLaunch, kernel, reason, units, grid, block, cluster, shared_bytes,
+                                   cooperative, pending_launches, sync_depth, heap_bytes, arguments, regions, images,
+                                   output)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobResults::Buffer, name, address, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobResults, buffers, output, fault)
+
+template <class Record>
+std::string encode(const Record& record) {
+  // A file's name need not be UTF-8.
+  return nlohmann::json(record).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+template <class Record>
+Record decode(std::string_view json) {
+  try {
+    return nlohmann::json::parse(json).get<Record>();
+  } catch (const nlohmann::json::exception& error) {
+    internal::refuse("{}", internal::abridge(error.what()));
+  }
+}
+
+template std::string encode(const Provenance&);
+template std::string encode(const RecordedLaunch&);
+template std::string encode(const JobResults&);
+template Provenance decode(std::string_view);
+template RecordedLaunch decode(std::string_view);
+template JobResults decode(std::string_view);
+
+}  // namespace warpemu::diff
