@@ -136,13 +136,13 @@ void Capture::add_arguments(MemoryMap& map) {
     Memory unseen;
     if (word >> 32 != 0 && map.holding(word) == nullptr && map.ending_at(word) == nullptr &&
         PASS_ON(cuMemGetAddressRange_v2, &unseen.address, &unseen.bytes, word) == Status::success &&
-        !map.has_any_in(unseen.address, unseen.bytes)) {
+        map.first_in(unseen.address, unseen.bytes) == nullptr && map.holding(unseen.address) == nullptr) {
       unseen.name = fmt::format("memory{:x}", unseen.address);
       add(unseen, map);
     }
     follow(word, map);
     const Memory* const holder = map.holding(word);
-    const Memory* const above = map.holding(word + diff::longest_lead);
+    const Memory* const above = map.first_in(word + 1, diff::longest_lead);
     if (above != nullptr && (holder == nullptr || holder->address != word)) add(*above, map, holder != nullptr);
   });
 }

@@ -92,7 +92,7 @@ Entry Catalogue::identify(FunctionHandle handle) {
   if (const auto known = entries_.find(handle); known != entries_.end()) return known->second;
   // A graph's node gives the function of a kernel, which the program may never have asked for.
   const char* name = nullptr;
-  if (PASS_ON(cuFuncGetName, &name, handle) != Status::success) return {"(unknown)"};
+  if (PASS_ON(cuFuncGetName, &name, handle) != Status::success) return {"<unknown>"};
   for (auto next = kernels_.lower_bound({name, {}}); next != kernels_.end() && next->first == name; ++next) {
     FunctionHandle function = FunctionHandle::none;
     PASS_ON(cuKernelGetFunction, &function, next->second);

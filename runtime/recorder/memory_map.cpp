@@ -83,15 +83,15 @@ const Memory* MemoryMap::ending_at(DeviceAddress address) const {
   return below != nullptr && below->end() == address ? below : nullptr;
 }
 
-bool MemoryMap::has_any_in(DeviceAddress address, std::uint64_t bytes) const {
+const Memory* MemoryMap::first_in(DeviceAddress address, std::uint64_t bytes) const {
   const auto next = memory_.lower_bound(address);
-  return holding(address) != nullptr || (next != memory_.end() && next->first - address < bytes);
+  return next != memory_.end() && next->first - address < bytes ? &next->second : nullptr;
 }
 
 bool MemoryMap::is_stray(std::uint64_t word) const {
   constexpr std::uint64_t near = std::uint64_t{1} << 36;
   if (word < near || holding(word) != nullptr || ending_at(word) != nullptr) return false;
-  return has_any_in(word - near, 2 * near);
+  return first_in(word - near, 2 * near) != nullptr || holding(word - near) != nullptr;
 }
 
 void MemoryMap::add_array(std::uintptr_t handle, const ArrayDescription& description, std::optional<unsigned> levels) {

@@ -51,7 +51,8 @@ class MemoryMap {
 
   [[nodiscard]] const Memory* holding(DeviceAddress address) const;
   [[nodiscard]] const Memory* ending_at(DeviceAddress address) const;
-  [[nodiscard]] bool has_any_in(DeviceAddress address, std::uint64_t bytes) const;
+  /// The first that starts in a range.
+  [[nodiscard]] const Memory* first_in(DeviceAddress address, std::uint64_t bytes) const;
   /// Whether a word lies among the allocations, as a pointer would, but in none of them.
   [[nodiscard]] bool is_stray(std::uint64_t word) const;
 

@@ -66,7 +66,7 @@ void Recorder::record(const Call& call) {
   const WorkingIn scope(call.config.stream);
   draft_.begin();
   const bool is_idle = wait_until_idle(call.config.stream);
-  Capture capture(call, call.function != FunctionHandle::none ? catalogue.identify(call.function) : Entry{"(graph)"},
+  Capture capture(call, call.function != FunctionHandle::none ? catalogue.identify(call.function) : Entry{"<graph>"},
                   memory);
   heap_is_used_ |= capture.traits().uses_heap;
   const bool wanted = diff::is_chosen(capture.kernel(), order_.kernels);

@@ -152,7 +152,7 @@ class Replay {
       const auto& [grid, block] = std::pair(launch.grid, launch.block);
       console::print(fmt::format("{:6}  {}: {}\n", number, name_of(launch),
                                  !launch.reason.empty()
-                                     ? "not replayable: " + abridge(launch.reason)
+                                     ? "not replayable: " + printable(launch.reason)
                                      : fmt::format("grid {},{},{}, block {},{},{}, {} of memory", grid[0], grid[1],
                                                    grid[2], block[0], block[1], block[2], counted(bytes, "byte"))));
     }
@@ -176,13 +176,13 @@ class Replay {
       console::show_status({});
       if (verdict.kind == differs) {
         console::report_error(fmt::format("{}: {}: {}\n{}  to look into it, add --extract {}", suite.name, name,
-                                          verdict.summary, indented(verdict.details), number));
+                                          verdict.summary, indented(printable(verdict.details)), number));
         status_ = std::max(status_, Status::failure);
       } else if (verdict.kind != agrees && !invocation_.has("quiet") &&
                  remarks.emplace(launch.kernel, verdict.summary).second) {
         // A loop of launches gets one remark.
         console::print(fmt::format("{}: {}{}: {}\n", suite.name, name, verdict.kind == skipped ? " is skipped" : "",
-                                   abridge(verdict.summary)));
+                                   printable(verdict.summary)));
       }
     }
     if (!invocation_.has("quiet")) print_totals(suite);

@@ -232,9 +232,10 @@ class Extraction {
       Piece* const target = target_of(word);
       if (target != nullptr && (word - target->region->address) % 4 != 0) target->element_bytes = 1;
       // A pointer to just before a buffer has no name.
-      Piece* const above = target_of(word + diff::longest_lead);
-      if (above != nullptr && above != target && (target == nullptr || target->region->address != word)) {
-        above->is_pinned = true;
+      const auto above = pieces_.upper_bound(word);
+      if (above == pieces_.end() || above->first - word > diff::longest_lead) return;
+      if (target == nullptr || target->region->address != word) {
+        above->second.is_pinned = true;
         if (target != nullptr) target->is_pinned = true;
       }
     });

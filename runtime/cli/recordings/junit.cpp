@@ -15,12 +15,8 @@ using enum Verdict::Kind;
 
 /// XML has no way to write a control character, or the last two characters of the first plane.
 std::string escaped(std::string_view bytes) {
-  std::string plain;
-  for (const char c : bytes) {
-    plain += frontend::is_control(c) && c != '\n' ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
-  }
   // After the space, no bytes can pass for a byte order mark.
-  const std::string text = frontend::decode_text(' ' + plain);
+  const std::string text = frontend::decode_text(' ' + printable(bytes));
   std::string xml;
   for (std::string_view rest = std::string_view(text).substr(1); !rest.empty(); rest.remove_prefix(1)) {
     if (rest.starts_with("\xef\xbf\xbe") || rest.starts_with("\xef\xbf\xbf")) {

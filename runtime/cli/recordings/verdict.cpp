@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/source/decoding.hpp"
 #include "runtime/cli/arrays/element.hpp"
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/job/verdicts.hpp"
@@ -172,6 +173,14 @@ class Comparison {
 };
 
 }  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char c : text) {
+    shown += frontend::is_control(c) && c != '\n' ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
+  }
+  return shown;
+}
 
 Verdict replay(const diff::Reader& reader, const diff::RecordedLaunch& launch, RecordedModules& modules,
                const Options& options, bool exact) {

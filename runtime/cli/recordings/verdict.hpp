@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "runtime/cli/recordings/stage.hpp"
 
@@ -24,6 +25,9 @@ struct Verdict {
   std::string summary;
   std::string details;
 };
+
+/// All of the text, with the control characters but for line ends escaped.
+[[nodiscard]] std::string printable(std::string_view text);
 
 /// Unless `exact`, it overlooks a difference where the launch's results are shown to depend on scheduling.
 [[nodiscard]] Verdict replay(const diff::Reader& reader, const diff::RecordedLaunch& launch, RecordedModules& modules,

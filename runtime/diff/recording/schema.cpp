@@ -1,6 +1,9 @@
 // The names of these fields are part of the format.
 #include "runtime/diff/recording/schema.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <nlohmann/json.hpp>
 
 #include "runtime/api/messages.hpp"
@@ -25,10 +28,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ViewExtent, format, width, height, depth, fir
 
 namespace warpemu::diff {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Region::Kind, {{Region::Kind::allocation, "allocation"},
-                                            {Region::Kind::variable, "variable"},
-                                            {Region::Kind::foreign, "foreign"},
-                                            {Region::Kind::array, "array"}})
+// In the order of `Region::Kind`.
+constexpr auto kind_names = std::to_array<std::string_view>({"allocation", "variable", "foreign", "array"});
+
+void to_json(nlohmann::json& node, Region::Kind kind) { node = kind_names.at(static_cast<std::size_t>(kind)); }
+
+void from_json(const nlohmann::json& node, Region::Kind& kind) {
+  const auto name = node.get<std::string>();
+  const auto* const found = std::ranges::find(kind_names, name);
+  if (found == kind_names.end()) internal::refuse("{} is no kind of memory", internal::quote(name));
+  kind = static_cast<Region::Kind>(found - kind_names.begin());
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, card, driver, device, fmad)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, name, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, kind, name, address, before, after, varies)
