@@ -76,7 +76,7 @@ void add_instruction(const isa::Instruction& instruction, const Counts& counts, 
   work[Limit::issue] += warps;
   const std::optional<Limit> unit = lanes_for(instruction, device);
   if (unit) work[*unit] += warps * warp_size;
-  if (instruction.form->unit == Unit::integer) least.integer_operations += real(counts[Counter::enabled_threads]);
+  if (unit == Limit::integer) least.integer_operations += real(counts[Counter::enabled_threads]);
   if (instruction.form->unit != Unit::tensor) return;
   const double products = real(counts[Counter::enabled_threads]) / warp_size * products_of(instruction);
   if (products == 0) return;

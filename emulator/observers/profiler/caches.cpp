@@ -10,7 +10,7 @@
 namespace warpemu::emulator::profiler {
 namespace {
 
-/// Each block of the sample starts by clearing them, and a device's file may say anything.
+/// A device's file may say anything.
 constexpr std::uint64_t most_sets = 1 << 12;
 /// A grid's sample has at least about so many blocks, and at least one of so many.
 constexpr std::uint64_t fewest_sampled = 16;
@@ -41,7 +41,10 @@ void unite(std::unique_ptr<Footprint>& whole, std::unique_ptr<Footprint> part) {
 }  // namespace
 
 void SmallCache::reset(std::uint64_t bytes) {
-  sets_.assign(std::clamp<std::uint64_t>(bytes / cache_line_bytes / std::tuple_size_v<Set>, 1, most_sets), {});
+  set_count_ = static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(bytes / cache_line_bytes / Set{}.lines.size(), 1, most_sets));
+  if (sets_.size() < set_count_) sets_.resize(set_count_);
+  ++epoch_;
 }
 
 unsigned SmallCache::read(const Patch& patch) {
@@ -50,20 +53,27 @@ unsigned SmallCache::read(const Patch& patch) {
     const unsigned place = static_cast<unsigned>(std::countr_zero(left)) & ~(sectors_per_line - 1);
     const std::uint64_t wanted = left >> place & whole_line;
     const std::uint64_t line = (patch.number * Patch::sectors_in_all + place) / sectors_per_line;
-    Set& set = sets_[scatter(line, static_cast<std::uint32_t>(sets_.size()))];
+    auto& [lines, epoch] = sets_[scatter(line, set_count_)];
+    if (std::exchange(epoch, epoch_) != epoch_) lines = {};
     // Lines move back by one, up to the one that is wanted or off the end.
-    std::uint64_t moving = set[0];
-    for (std::size_t way = 1; way < set.size() && moving >> sectors_per_line != line; ++way)
-      std::swap(moving, set[way]);
+    std::uint64_t moving = lines[0];
+    for (std::size_t way = 1; way < lines.size() && moving >> sectors_per_line != line; ++way) {
+      std::swap(moving, lines[way]);
+    }
     const std::uint64_t held = moving >> sectors_per_line == line ? moving & whole_line : 0;
-    set[0] = line << sectors_per_line | held | wanted;
+    lines[0] = line << sectors_per_line | held | wanted;
     hits |= (held & wanted) << place;
     left -= wanted << place;
   }
   return count(hits);
 }
 
-Footprint::Page& Footprint::open(std::uint64_t number) { return pages_[number]; }
+Footprint::Page& Footprint::open(std::uint64_t number) {
+  if (recent_.size() < 4 * pages_.size()) recent_.assign(16 * pages_.size(), {});
+  Page& page = pages_[number];
+  recent_[scatter(number, static_cast<std::uint32_t>(recent_.size()))] = {number, &page};
+  return page;
+}
 
 void Footprint::absorb(Footprint& other) {
   pages_.merge(other.pages_);

@@ -36,10 +36,16 @@ class SmallCache {
   unsigned read(const Patch& patch);
 
  private:
-  /// Each is a line's number, above a bit for each of its sectors. The latest comes first.
-  using Set = std::array<std::uint64_t, 4>;
+  struct Set {
+    /// Each is a line's number, above a bit for each of its sectors. The latest comes first.
+    std::array<std::uint64_t, 4> lines{};
+    /// It is empty unless this is the cache's. Clearing all would take longer than a small block does.
+    std::uint64_t epoch = 0;
+  };
 
   std::vector<Set> sets_;
+  std::uint32_t set_count_ = 0;
+  std::uint64_t epoch_ = 0;
 };
 
 /// A bit for each sector that has been read, and for each that has been written.
@@ -59,10 +65,8 @@ class Footprint {
 
   [[nodiscard]] Marks& marks_of(std::uint64_t patch) {
     const std::uint64_t number = patch / patches_per_page;
-    // Buffers often lie a power of two apart.
-    Recent& recent = recent_[(number ^ number / recent_.size()) % recent_.size()];
-    if (recent.page == nullptr || recent.number != number) recent = {number, &open(number)};
-    return (*recent.page)[patch % patches_per_page];
+    const Recent& recent = recent_[scatter(number, static_cast<std::uint32_t>(recent_.size()))];
+    return (recent.number == number ? *recent.page : open(number))[patch % patches_per_page];
   }
 
   /// Leaves `other` good for nothing.
@@ -74,14 +78,15 @@ class Footprint {
   using Page = std::array<Marks, patches_per_page>;
 
   struct Recent {
-    std::uint64_t number = 0;
+    std::uint64_t number = ~std::uint64_t{0};
     Page* page = nullptr;
   };
 
   Page& open(std::uint64_t number);
 
   std::unordered_map<std::uint64_t, Page> pages_;
-  std::array<Recent, 128> recent_;
+  /// A shortcut to most of them.
+  std::vector<Recent> recent_ = std::vector<Recent>(16);
 };
 
 /// Where an access goes first.

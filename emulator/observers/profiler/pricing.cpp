@@ -15,8 +15,7 @@ void charge(Price& price, Counter counter, unsigned amount) {
 
 /// Makes a run of each row of lanes that lie in the 64 sectors from their first one's on. Says whether no run reaches
 /// back to an earlier one, so that no sector can be in two.
-bool gather_runs(Price& price, const isa::Row& addresses, LaneMask lanes) {
-  const std::uint64_t origin = sector_of(addresses[first_lane(lanes)]);
+bool gather_runs(Price& price, std::uint64_t origin, const isa::Row& addresses, LaneMask lanes) {
   Run* run = price.run_list.data();
   std::uint64_t first = origin;
   std::uint64_t sectors = 0;
@@ -35,10 +34,28 @@ bool gather_runs(Price& price, const isa::Row& addresses, LaneMask lanes) {
   return only_rises;
 }
 
-void price_global(Price& price, const Terms& terms, const isa::Row& addresses, LaneMask lanes) {
-  if (!gather_runs(price, addresses, lanes)) {
+/// The same, all lanes at once, if one run holds them. Says whether it does.
+bool gather_one_run(Price& price, std::uint64_t origin, const isa::Row& addresses, LaneMask lanes) {
+  if (sector_of(addresses[std::bit_width(lanes | 1) - 1]) - origin >= Patch::sectors_in_all) return false;
+  std::uint64_t places = 0;
+  std::uint64_t sectors = 0;
+#pragma GCC unroll 4  // Unrolled in full first, it would not be vectorised.
+  for (std::uint64_t lane = 0; lane < warp_size; ++lane) {
+    const std::uint64_t takes_part = std::uint64_t{lanes} >> lane & 1;
+    const std::uint64_t place = (sector_of(addresses[lane]) - origin) & (0 - takes_part);
+    places |= place;
+    sectors |= takes_part << place % Patch::sectors_in_all;
+  }
+  price.run_list[0] = {0, sectors};
+  price.run_count = 1;
+  return places < Patch::sectors_in_all;
+}
+
+/// `origin` is the first lane's sector.
+void price_global(Price& price, const Terms& terms, std::uint64_t origin, const isa::Row& addresses, LaneMask lanes) {
+  if (!gather_one_run(price, origin, addresses, lanes) && !gather_runs(price, origin, addresses, lanes)) {
     const LaneMask distinct = distinct_lanes(addresses, lanes, std::countr_zero(sector_bytes));
-    if (distinct != lanes) gather_runs(price, addresses, distinct);
+    if (distinct != lanes) gather_runs(price, origin, addresses, distinct);
   }
   unsigned touched = 0;
   for (const Run& run : price.runs()) touched += static_cast<unsigned>(std::popcount(run.sectors));
@@ -100,7 +117,7 @@ void LastRequest<Address>::take(LastRequest& last, const Terms& terms, const Add
   if (last.space_ == Space::global) {
     isa::Row addresses;
     for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = static_cast<Address>(offsets[lane] + origin);
-    price_global(price, terms, addresses, lanes);
+    price_global(price, terms, sector_of(origin), addresses, lanes);
   } else if (last.space_ == Space::local) {
     charge(price, local_requests, 1);
     charge(price, local_sectors, count_local_sectors(offsets, lanes, terms.bytes));

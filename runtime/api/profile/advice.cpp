@@ -62,7 +62,7 @@ constexpr auto problems = std::to_array<Problem>({
                           ratio(counts[shared_passes], counts[shared_requests]),
                           ratio(counts[shared_passes] - counts[bank_conflicts], counts[shared_requests]));
      },
-     "Pad each row of the shared array by one element, or let neighbouring lanes use neighbouring words."},
+     "Pad each row of the shared array by an element, or by a bank if that is wider; or read along the rows."},
     {"atomic_contention",
      [](const Counts& counts, const Prices& prices) {
        const std::uint64_t in_global_memory = counts[global_atomic_requests] != 0 ? counts[atomic_collisions] : 0;

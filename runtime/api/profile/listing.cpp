@@ -77,9 +77,9 @@ class Listing {
     std::uint64_t next = 1;
     for (const Line& line : lines_) {
       const std::uint32_t at = line.place.line;
-      if (at - next > longest_gap) {
+      if (at - next > longest_gap && start_of(line) > next) {
         if (next != 1) html += plain_row("&hellip;", "");
-        next = at - lines_before;
+        next = start_of(line);
       }
       for (; next < at && next <= text_lines_.size(); ++next) {
         if (is_worth_a_row(text_lines_[next - 1])) html += plain_row(std::to_string(next), text_lines_[next - 1]);
@@ -94,6 +94,12 @@ class Listing {
   [[nodiscard]] bool is_ptx() const { return !lines_.front().sites.empty(); }
   /// Whether it is a compiler's PTX, which few will want to read.
   [[nodiscard]] bool has_sources() const { return is_ptx() && !kernel_.source_lines.empty(); }
+
+  /// Where the listing goes on after a gap: at the head of a function of PTX, or else just before the line.
+  [[nodiscard]] std::uint64_t start_of(const Line& line) const {
+    const std::uint32_t near = line.place.line - lines_before;
+    return is_ptx() && !has_sources() ? std::min(near, line.sites.front().function->position.line) : near;
+  }
 
   [[nodiscard]] bool is_worth_a_row(std::string_view text) const {
     const std::size_t start = text.find_first_not_of(" \t");

@@ -20,7 +20,7 @@ std::string overview_of(const Profile& profile) {
     const Counts& total = kernel.counts.total;
     html += fmt::format(R"(<tr><td class="number">{0}<td><a href="#k{0}">{1}</a><td class="number">{2})"
                         R"(<td class="number">{3}<td class="number">{4:.1f}<td class="number bar" {5}>{6}<td>{7})",
-                        number++, escaped(abridge(kernel.name)), grouped(kernel.counts.launches),
+                        number++, escaped(short_name(kernel)), grouped(kernel.counts.launches),
                         grouped(total[Counter::warp_instructions]),
                         ratio(total[Counter::thread_instructions], total[Counter::warp_instructions]),
                         bar_style(kernel.least.seconds, profile.kernels.front().least.seconds),
@@ -73,7 +73,9 @@ std::string side_by_side(std::string_view left, std::string_view right) {
 }
 
 std::string section_of(const Kernel& kernel, std::size_t number, const Texts& texts) {
-  std::string html = fmt::format("<section><h2 id=\"k{0}\">{0}. {1}</h2>\n", number, escaped(kernel.name));
+  std::string html = fmt::format("<section><h2 id=\"k{0}\">{0}. {1}</h2>\n", number, escaped(short_name(kernel)));
+  if (short_name(kernel) != kernel.name)
+    html += fmt::format("<p class=\"note\"><code>{}</code>\n", escaped(kernel.name));
   html += advice_for(kernel, number);
   html += side_by_side(table_of("Counted", counted_facts(kernel)),
                        table_of("Estimated", estimated_facts(kernel)) + limits_of(kernel.least));

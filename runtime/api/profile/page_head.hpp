@@ -33,7 +33,7 @@ th, .note { color: var(--faint); font-weight: normal }
 .columns { display: flex; flex-wrap: wrap; gap: 0 3rem }
 .columns > * { flex: 1 1 26rem; min-width: 0 }
 .scroll { max-height: 80vh; overflow: auto }
-.bar { background: linear-gradient(var(--bar), var(--bar)) left / var(--share) 75% no-repeat }
+.bar { background: linear-gradient(var(--bar), var(--bar)) left .2rem / var(--share) 1.15em no-repeat }
 .bad { color: var(--bad); font-weight: bold }
 
 .kernels { width: 100% }
@@ -41,8 +41,8 @@ th, .note { color: var(--faint); font-weight: normal }
 .kernels td:last-child { white-space: nowrap }
 .kernels td { border-top: 1px solid var(--rule); padding-block: .25rem }
 .kernels th, .kernels td { padding-inline: .45rem }
-.kernels a, .facts td, .advice, summary { overflow-wrap: anywhere }
-.kernels td:nth-child(2) { min-width: 6rem }
+.kernels a, .note, .facts td, .advice, summary { overflow-wrap: anywhere }
+.kernels td:nth-child(2) { min-width: 8rem }
 .facts th { width: 7rem; padding-left: 0; white-space: nowrap }
 .bars th { min-width: 10rem }
 .bars .bar { width: 100% }
@@ -55,7 +55,7 @@ details .scroll { margin-top: .4rem; border: 1px solid var(--rule) }
 .listing { width: 100% }
 .listing th { position: sticky; top: 0; background: var(--tint); font-family: system-ui, sans-serif;
   white-space: normal; vertical-align: bottom }
-.listing td { padding-block: 0 }
+.listing td { padding-block: 0; background-position-y: center }
 .listing .text { width: 100%; border-left: 1px solid var(--rule); text-align: left; white-space: pre; tab-size: 4 }
 .listing td:first-child, .plain, .unreached { color: var(--faint) }
 .unreached { background: repeating-linear-gradient(135deg, var(--tint) 0 4px, transparent 4px 8px) }

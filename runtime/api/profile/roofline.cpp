@@ -8,7 +8,6 @@
 
 #include "emulator/observers/profiler/requests.hpp"
 #include "isa/hardware.hpp"
-#include "runtime/api/messages.hpp"
 #include "runtime/api/profile/page.hpp"
 #include "runtime/api/profile/wording.hpp"
 
@@ -152,7 +151,7 @@ std::string roofline_of(const Profile& profile) {
         R"(</title></circle><text x="{2:.1f}" y="{3:.1f}" dy="4" text-anchor="middle">{0}</text></a>)"
         "\n",
         point->number, point->is_integer ? " integer" : "", x.at(point->intensity), y.at(point->speed),
-        escaped(abridge(point->kernel->name)), point->intensity, with_prefix(point->speed));
+        escaped(short_name(*point->kernel)), point->intensity, with_prefix(point->speed));
   }
   return svg +
          "</svg>\n<p class=\"note\">Each kernel lies at the speed that its least time gives, so one below the roof is "

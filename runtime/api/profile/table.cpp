@@ -20,8 +20,8 @@ std::string rows(std::string_view title, const std::vector<Fact>& facts) {
 }
 
 std::string in_full(const Kernel& kernel) {
-  std::string text = fmt::format("\nKernel {}\n", abridge(kernel.name)) + rows("Counted", counted_facts(kernel)) +
-                     rows("Estimated", estimated_facts(kernel));
+  std::string text = fmt::format("\nKernel {}\n", printable(short_name(kernel))) +
+                     rows("Counted", counted_facts(kernel)) + rows("Estimated", estimated_facts(kernel));
   text += kernel.worst_lines.empty() ? "  No line wastes much.\n" : "  Worst lines\n";
   std::set<std::string_view> advised;
   for (const Hotspot& hotspot : kernel.worst_lines) {
@@ -41,7 +41,7 @@ std::string in_brief(std::span<const Kernel> kernels) {
   std::string text = '\n' + row("launches", "warp instructions", "least time", "bound by (estimates)", "other kernels");
   for (const Kernel& kernel : kernels.first(std::min(kernels.size(), kernels_in_brief))) {
     text += row(grouped(kernel.counts.launches), grouped(kernel.counts.total[Counter::warp_instructions]),
-                duration(kernel.least.seconds), title_of(kernel.least.binding), abridge(kernel.name));
+                duration(kernel.least.seconds), title_of(kernel.least.binding), printable(short_name(kernel)));
   }
   if (kernels.size() <= kernels_in_brief) return text;
   return text +

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/api/messages.hpp"
+
 namespace warpemu::internal::profile {
 namespace {
 
@@ -15,6 +17,7 @@ using enum Counter;
 
 constexpr std::size_t most_ranges_shown = 6;
 constexpr std::size_t most_busiest_shown = 3;
+constexpr std::size_t longest_whole_name = 60;
 
 void append(std::string& list, std::string_view item) { list.append(list.empty() ? "" : ", ").append(item); }
 
@@ -135,6 +138,15 @@ std::string_view title_of(emulator::Limit limit) {
 
 std::string describe(const isa::DeviceProfile& device) {
   return fmt::format("{}: {} at {} MHz", device.name, many(device.multiprocessors, "multiprocessor"), device.clock_mhz);
+}
+
+std::string short_name(const Kernel& kernel) {
+  const std::string& name = kernel.name;
+  if (name.size() <= longest_whole_name) return name;
+  const std::size_t arguments = name.find('<');
+  const std::size_t scope = name.rfind("::", arguments);
+  const std::size_t start = scope != std::string::npos ? scope + 2 : 0;
+  return abridge(name.substr(start, arguments - start)) + (arguments != std::string::npos ? "<...>" : "");
 }
 
 std::string label_of(const SourcePlace& place) {

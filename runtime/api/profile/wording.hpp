@@ -24,6 +24,8 @@ namespace warpemu::internal::profile {
 [[nodiscard]] std::string_view title_of(emulator::Limit limit);
 /// `h100: 132 multiprocessors at 1980 MHz`.
 [[nodiscard]] std::string describe(const isa::DeviceProfile& device);
+/// A long one loses its namespaces and template arguments.
+[[nodiscard]] std::string short_name(const Kernel& kernel);
 /// `saxpy.cu:4`. Compilers give whole paths, of which the current folder is left out.
 [[nodiscard]] std::string label_of(const SourcePlace& place);
 
