@@ -9,7 +9,7 @@
 namespace warpemu::debugger {
 
 /// `0-7,16`, or `1,3,..,31`.
-[[nodiscard]] std::string list_lanes(LaneMask lanes);
+[[nodiscard]] std::string list_lanes(LaneMask mask);
 /// The same after `lane` or `lanes`.
 [[nodiscard]] std::string label_lanes(LaneMask lanes);
 /// A character a lane, from lane 0 on: `#` if it runs the instruction, `-` if its guard is false, and else a dot.
@@ -26,8 +26,9 @@ namespace warpemu::debugger {
 /// As `--print` writes an element, and for any type that a register can have. A dash for a lane without a value.
 [[nodiscard]] std::string label_value(const Register& reg, unsigned lane);
 
-/// Those lanes' values, losing nothing: one if all are equal, `7 x12` for a run, and `0 4 .. 124` for equal steps.
-[[nodiscard]] std::string summarise(const Register& reg, LaneMask lanes,
+/// The values of the mask's lanes, losing nothing: one if all are equal, `7 x12` for a run, and `0 4 .. 124` for equal
+/// steps.
+[[nodiscard]] std::string summarise(const Register& reg, LaneMask mask,
                                     const std::function<std::string(const Register&, unsigned)>& label = label_value);
 
 }  // namespace warpemu::debugger

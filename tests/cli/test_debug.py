@@ -248,7 +248,7 @@ class Stopping(DebugTest):
         commands = (f"b {line_with('ld.shared')};c", "who tile[40]", "who out[0]", "who %r3", "p %warpid")
         _, tile, never, register, focus = self.answers(CALLS, *commands)
         self.assertRegex(tile, rf"warp 1, lane 8, in mirror at calls.ptx:{line_with('st.shared')} ")
-        self.assertEqual(never, "Nothing has written out[0] since the start.")
+        self.assertEqual(never, "Nothing has written out[0] since the first instruction.")
         self.assertIn(f"calls.ptx:{line_with('call (%r3)')} ", register)
         self.assertEqual(focus, "%warpid = 0")
 

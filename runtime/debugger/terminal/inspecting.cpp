@@ -145,7 +145,8 @@ void who(Terminal& terminal, std::string_view arguments) {
   if (reg == nullptr) {
     session.require_memory(std::get<OnMemory>(watch.trigger).range);
     const std::optional<Write> write = session.last_write(watch);
-    return write ? show_write(terminal, arguments, *write) : say("Nothing has written {} since the start.", arguments);
+    return write ? show_write(terminal, arguments, *write)
+                 : say("Nothing has written {} since the first instruction.", arguments);
   }
   note_hidden_array(terminal, arguments);
   reg->lanes = session.evaluate(arguments, terminal.warp(), terminal.lane, terminal.up).written;

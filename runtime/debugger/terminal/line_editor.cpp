@@ -32,6 +32,7 @@ struct Libedit {
   }
 
   void* handle;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared.
 #define WARPEMU_FUNCTION(name) decltype(&::name) name = find<decltype(::name)>(#name)
   WARPEMU_FUNCTION(el_init);
   WARPEMU_FUNCTION(el_end);

@@ -1,7 +1,9 @@
 #include "runtime/debugger/terminal/shell.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
+#include <system_error>
 
 #include <unistd.h>
 
@@ -39,6 +41,7 @@ class Script {
       if (bytes.size() > (is_wide ? largest_script : longest_line))
         cli::refuse("standard input is no script: it has a line of over {} KiB", longest_line >> 10);
     }
+    if (std::ferror(stdin) != 0) cli::refuse("cannot read standard input: {}", std::generic_category().message(errno));
     text_ = frontend::decode_text(bytes);
     next_ = 0;
     return !text_.empty();
