@@ -51,7 +51,7 @@ void TaskGraph::add(const Ticket& task, std::span<const Ticket> after, const War
   name(task->item);
   if (order_observer_ != nullptr) {
     order_observer_->on_task_submit(task->notes, task->stream, requester);
-    if (const auto kept = kept_tickets_.extract(task->stream)) follow(task, kept.mapped());
+    if (const auto kept = kept_beside(*task).extract(task->stream)) follow(task, kept.mapped());
   }
   if (task->parent != nullptr) {
     ++task->parent->open_children;
@@ -120,7 +120,7 @@ void TaskGraph::complete_due_tasks() {
 void TaskGraph::complete_item(Task& task) {
   if (Grid* grid = grid_of(task.item)) {
     std::move(grid->tails.rbegin(), grid->tails.rend(), std::back_inserter(task.later));
-    for (const StreamId stream : grid->kept_streams) kept_tickets_.erase(stream);
+    for (const StreamId stream : grid->kept_streams) kept_nested_tickets_.erase(stream);
   }
   task.item = {};
   if (task.later.empty()) return retire(task);
@@ -167,7 +167,7 @@ void TaskGraph::leave_stream(const Ticket& task) {
     nested_streams_.erase(stream);
   }
   if (order_observer_ == nullptr) return;
-  kept_tickets_[task->stream] = task;
+  kept_beside(*task)[task->stream] = task;
   if (task->parent != nullptr) task->parent->kept_streams.push_back(task->stream);
 }
 
@@ -199,16 +199,15 @@ void TaskGraph::note_host_wait(std::span<const Ticket> tickets) {
 Ticket TaskGraph::last_in(StreamId stream) const {
   if (const auto found = host_streams_.find(stream); found != host_streams_.end()) return found->second.last;
   if (const auto found = nested_streams_.find(stream); found != nested_streams_.end()) return found->second;
-  const auto kept = kept_tickets_.find(stream);
-  return kept != kept_tickets_.end() ? kept->second : nullptr;
+  if (const auto kept = kept_tickets_.find(stream); kept != kept_tickets_.end()) return kept->second;
+  const auto kept = kept_nested_tickets_.find(stream);
+  return kept != kept_nested_tickets_.end() ? kept->second : nullptr;
 }
 
 std::vector<Ticket> TaskGraph::last_of_host() const {
   std::vector<Ticket> tickets;
   for (const auto& stream : host_streams_) tickets.push_back(stream.second.last);
-  for (const auto& [stream, kept] : kept_tickets_) {
-    if (kept->parent == nullptr) tickets.push_back(kept);
-  }
+  for (const auto& [stream, kept] : kept_tickets_) tickets.push_back(kept);
   return tickets;
 }
 

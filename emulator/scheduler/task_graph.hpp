@@ -55,6 +55,10 @@ class TaskGraph {
     Ticket milestone;
   };
 
+  std::unordered_map<StreamId, Ticket>& kept_beside(const Task& task) {
+    return task.parent != nullptr ? kept_nested_tickets_ : kept_tickets_;
+  }
+
   void name(Item& item);
   void follow(const Ticket& task, const Ticket& predecessor);
   void release(Ticket task);
@@ -77,6 +81,8 @@ class TaskGraph {
   std::unordered_map<StreamId, Ticket> nested_streams_;
   /// For such an observer, the last tasks of idle streams: what comes after them is ordered by them, however late.
   std::unordered_map<StreamId, Ticket> kept_tickets_;
+  /// Those of kernels' streams, of which there may be millions, so that the host's questions need not look at them.
+  std::unordered_map<StreamId, Ticket> kept_nested_tickets_;
   /// The host's grids that the device runs at once, oldest first, and those that wait for a place among them.
   std::vector<Task*> running_grids_;
   std::deque<Task*> queued_grids_;
