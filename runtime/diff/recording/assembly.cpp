@@ -61,7 +61,7 @@ Assembled assemble(const fs::path& drafts, const fs::path& file, const std::opti
   std::optional<Writer> writer;
   Assembled summary;
   for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(drafts), {})) {
-    if (fs::is_empty(path)) continue;
+    if (fs::file_size(path) < layout::file_header_bytes) continue;
     const Reader draft(path, Reader::Ending::optional);
     if (draft.launches().empty()) continue;
     if (!writer) {

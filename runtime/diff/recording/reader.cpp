@@ -16,9 +16,9 @@ namespace warpemu::diff {
 namespace {
 
 using internal::refuse;
+using layout::file_header_bytes;
 using layout::Tag;
 
-constexpr std::size_t file_header_bytes = layout::magic.size() + sizeof layout::version;
 constexpr std::size_t longest_frame_header = 18;
 /// More than any device has.
 constexpr std::uint64_t largest_content = std::uint64_t{1} << 40;
