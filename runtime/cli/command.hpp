@@ -75,6 +75,8 @@ struct Command {
 [[nodiscard]] Command env_command();
 [[nodiscard]] Command record_command();
 [[nodiscard]] Command replay_command();
+[[nodiscard]] Command diff_command();
+[[nodiscard]] Command fuzz_command();
 [[nodiscard]] Command check_command();
 [[nodiscard]] Command devices_command();
 [[nodiscard]] Command occupancy_command();

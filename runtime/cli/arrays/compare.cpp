@@ -12,15 +12,6 @@ namespace {
 
 constexpr std::size_t listed_mismatches = 5;
 
-struct Mismatch {
-  std::uint64_t index = 0;
-  Bits actual = 0;
-  Bits expected = 0;
-  /// Infinite when either side is not finite.
-  Value distance = 0;
-  Value ulps = 0;
-};
-
 /// The element's rank among the values of its type, counted from zero.
 Value ordinal(Type type, Bits bits) {
   if (!isa::is_float(type)) return value_of(type, bits);
@@ -29,9 +20,12 @@ Value ordinal(Type type, Bits bits) {
 }
 
 std::optional<Mismatch> judge(Type type, Bits actual, Bits expected, const Tolerance& tolerance) {
+  if (actual == expected) return std::nullopt;
   const Value got = value_of(type, actual);
   const Value wanted = value_of(type, expected);
-  if (got == wanted || (std::isnan(got) && std::isnan(wanted))) return std::nullopt;
+  if (got == wanted || (std::isnan(got) && std::isnan(wanted))) {
+    return tolerance.is_bitwise ? std::optional(Mismatch{.actual = actual, .expected = expected}) : std::nullopt;
+  }
   Mismatch mismatch{.actual = actual, .expected = expected, .distance = std::numeric_limits<Value>::infinity()};
   if (!std::isfinite(got) || !std::isfinite(wanted)) return mismatch;
 
@@ -42,37 +36,30 @@ std::optional<Mismatch> judge(Type type, Bits actual, Bits expected, const Toler
   return mismatch;
 }
 
-/// ` (at 2, 5)` for an array of several dimensions.
-std::string coordinates(std::uint64_t index, const Shape& shape) {
-  if (shape.size() < 2) return {};
-  std::string text;
-  for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) {
-    text.insert(0, fmt::format("{}{}", axis == 0 ? "" : ", ", index % shape[axis]));
-  }
-  return fmt::format(" (at {})", text);
-}
-
 std::string describe(const Mismatch& mismatch, Type type, const Naming& naming) {
-  const std::uint64_t index = naming.first + mismatch.index;
-  const std::string text =
-      fmt::format("{}[{}]{} is {}, expected {}", naming.name, index, coordinates(index, naming.shape),
-                  format_element(type, mismatch.actual), format_element(type, mismatch.expected));
-  if (std::isinf(mismatch.distance)) return text;
-  const auto steps = static_cast<std::uint64_t>(mismatch.ulps);
-  if (!isa::is_float(type)) return fmt::format("{}: off by {}", text, steps);
-  return fmt::format("{}: off by {:.3g} ({})", text, static_cast<double>(mismatch.distance), counted(steps, "ulp"));
+  return fmt::format("{} is {}, expected {}{}", label_element(naming.name, naming.first + mismatch.index, naming.shape),
+                     format_element(type, mismatch.actual), format_element(type, mismatch.expected),
+                     label_distance(mismatch, type));
 }
 
-struct Mismatches {
-  std::uint64_t count = 0;
-  std::vector<Mismatch> first;
-  Mismatch worst;
+}  // namespace
 
-  void add(const Mismatch& mismatch) {
-    if (++count <= listed_mismatches) first.push_back(mismatch);
-    if (mismatch.distance > worst.distance) worst = mismatch;
+std::string label_element(std::string_view name, std::uint64_t index, const Shape& shape) {
+  const std::string element = fmt::format("{}[{}]", name, index);
+  if (shape.size() < 2) return element;
+  std::string coordinates;
+  for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) {
+    coordinates.insert(0, fmt::format("{}{}", axis == 0 ? "" : ", ", index % shape[axis]));
   }
-};
+  return fmt::format("{} (at {})", element, coordinates);
+}
+
+std::string label_distance(const Mismatch& mismatch, Type type) {
+  if (std::isinf(mismatch.distance) || mismatch.distance == 0) return {};
+  const auto steps = static_cast<std::uint64_t>(mismatch.ulps);
+  if (!isa::is_float(type)) return fmt::format(": off by {}", steps);
+  return fmt::format(": off by {:.3g} ({})", static_cast<double>(mismatch.distance), counted(steps, "ulp"));
+}
 
 Mismatches find_mismatches(const Array& actual, const Array& expected, const Tolerance& tolerance) {
   Mismatches found;
@@ -83,18 +70,18 @@ Mismatches find_mismatches(const Array& actual, const Array& expected, const Tol
     expected.read(first, wanted);
     if (std::memcmp(got.bytes().data(), bytes.data(), bytes.size()) == 0) return;
     for (std::size_t i = 0; i < got.size(); ++i) {
-      if (auto mismatch = judge(actual.type, got[i], wanted[i], tolerance)) {
-        mismatch->index = first + i;
-        found.add(*mismatch);
-      }
+      std::optional<Mismatch> mismatch = judge(actual.type, got[i], wanted[i], tolerance);
+      if (!mismatch) continue;
+      mismatch->index = first + i;
+      if (++found.count <= listed_mismatches) found.first.push_back(*mismatch);
+      if (found.count == 1 || mismatch->distance > found.worst.distance) found.worst = *mismatch;
     }
   });
   return found;
 }
 
-}  // namespace
-
 void set_tolerance(Tolerance& tolerance, std::string_view kind, std::string_view text) {
+  tolerance.is_bitwise = false;
   if (kind == "ulps") {
     tolerance.ulps = parse_element(Type::u64, text);
     return;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "runtime/api/devices.hpp"
 #include "runtime/api/state.hpp"
 #include "runtime/cli/job/runner.hpp"
 #include "runtime/cli/job/watch.hpp"
@@ -37,6 +38,8 @@ Execution::Execution(const Job& job, const Addresses& wanted, emulator::Observer
       workspace_(job, device_, module_, wanted),
       plan_(job, device_, module_, workspace_) {}
 
+const isa::Module& Execution::code() const { return internal::Access::state(module_).ptx.module->module(); }
+
 Addresses Execution::addresses() const {
   Addresses addresses;
   for (const auto& [name, entry] : workspace_.entries()) addresses[name] = entry.buffer.address();
@@ -58,8 +61,8 @@ Ending Execution::run() {
 }
 
 Job with_texts(Job job) {
-  const Device device(Options{.device = job.options.device});
-  for (const Text& file : job.ptx) job.texts[file.text] = read_ptx(file, job, internal::Access::core(device).profile());
+  for (const Text& file : job.ptx)
+    job.texts[file.text] = read_ptx(file, job, internal::device_named(job.options.device));
   return job;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "runtime/cli/job/plan.hpp"
@@ -16,6 +17,8 @@ struct Ending {
   std::string fault;
   /// The emulator says more.
   std::optional<KernelFault> report;
+  /// The buffers that are known to come out differently from run to run.
+  std::set<std::string> unstable;
 };
 
 /// On the emulator. Whatever else may run a job, the emulator checks it and holds its buffers before and after.
@@ -29,6 +32,7 @@ class Execution {
 
   [[nodiscard]] Device& device() { return device_; }
   [[nodiscard]] const Module& module() const { return module_; }
+  [[nodiscard]] const isa::Module& code() const;
   [[nodiscard]] const Workspace& workspace() const { return workspace_; }
   /// Where kernels find the buffers.
   [[nodiscard]] virtual Addresses addresses() const;

@@ -127,22 +127,6 @@ void read_results(const Invocation& invocation, std::string_view option, std::ve
   });
 }
 
-/// `[NAME=]AMOUNT`
-void read_tolerances(const Invocation& invocation, std::string_view kind, std::vector<Expectation>& expectations) {
-  for_each_value(invocation, kind, [&](std::string_view text, const Origin&) {
-    if (expectations.empty()) refuse("a tolerance needs an --expect");
-    const Cut named = cut(text, '=');
-    std::vector<std::string_view> names;
-    for (Expectation& expectation : expectations) {
-      names.push_back(expectation.selection.name);
-      if (!named.found || named.head == names.back())
-        set_tolerance(expectation.tolerance, kind, named.found ? named.tail : text);
-    }
-    if (named.found && std::ranges::find(names, named.head) == names.end())
-      refuse_unknown("expected buffer", named.head, names);
-  });
-}
-
 }  // namespace
 
 std::vector<Option> job_options() {
@@ -167,7 +151,22 @@ std::vector<Option> job_options() {
   };
 }
 
-Job read_job(const Invocation& invocation) {
+void read_tolerances(const Invocation& invocation, const NamedTolerances& tolerances, std::string_view noun) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, tolerance] : tolerances) names.push_back(name);
+  for (const std::string_view kind : tolerance_kinds) {
+    for_each_value(invocation, kind, [&](std::string_view text, const Origin&) {
+      if (names.empty()) refuse("a tolerance needs an --expect");
+      const Cut named = cut(text, '=');
+      if (named.found && std::ranges::count(names, named.head) == 0) refuse_unknown(noun, named.head, names);
+      for (const auto& [name, tolerance] : tolerances) {
+        if (!named.found || named.head == name) set_tolerance(*tolerance, kind, named.found ? named.tail : text);
+      }
+    });
+  }
+}
+
+Job read_job_without_tolerances(const Invocation& invocation) {
   Job job = read_operands(invocation);
   job.options = invocation.apply_settings(job.options);
   for_each_value(invocation, "seed", [&](auto text, auto&) { job.seed = parse_count(text); });
@@ -181,7 +180,14 @@ Job read_job(const Invocation& invocation) {
   });
   read_results(invocation, "save", job.saves, [](auto text) { return parse_data_file(text); });
   read_results(invocation, "expect", job.expectations, [](auto text) { return parse_array_spec(text); });
-  for (const std::string_view kind : tolerance_kinds) read_tolerances(invocation, kind, job.expectations);
+  return job;
+}
+
+Job read_job(const Invocation& invocation) {
+  Job job = read_job_without_tolerances(invocation);
+  NamedTolerances tolerances;
+  for (Expectation& one : job.expectations) tolerances.emplace_back(one.selection.name, &one.tolerance);
+  read_tolerances(invocation, tolerances, "expected buffer");
   return job;
 }
 

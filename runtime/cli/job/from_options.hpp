@@ -1,6 +1,8 @@
 // The options that describe a job, alone or as changes to a launch file.
 #pragma once
 
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "runtime/cli/command.hpp"
@@ -11,5 +13,10 @@ namespace warpemu::cli {
 [[nodiscard]] std::vector<Option> job_options();
 
 [[nodiscard]] Job read_job(const Invocation& invocation);
+
+/// These two are the halves of that. The tolerances given, as `[NAME=]AMOUNT`, are set where they apply.
+using NamedTolerances = std::vector<std::pair<std::string_view, Tolerance*>>;
+[[nodiscard]] Job read_job_without_tolerances(const Invocation& invocation);
+void read_tolerances(const Invocation& invocation, const NamedTolerances& tolerances, std::string_view noun);
 
 }  // namespace warpemu::cli

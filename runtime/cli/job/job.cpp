@@ -17,6 +17,10 @@ static_assert(fault_names.size() == static_cast<std::size_t>(Fault::Kind::uncorr
 
 }  // namespace
 
+bool Launch::mentions(std::string_view name) const {
+  return std::ranges::any_of(arguments, [&](const Text& one) { return one.text.find(name) != std::string::npos; });
+}
+
 Selection parse_selection(std::string_view text, const Origin& origin) {
   const Cut name = cut(text, '[');
   Selection selection{.text = std::string(trim(text)), .name = std::string(name.head), .origin = origin};

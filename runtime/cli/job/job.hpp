@@ -79,6 +79,9 @@ struct Launch {
   std::optional<Copy> copy;
   Order order;
   Origin origin;
+
+  /// Whether the name occurs in its arguments, if only as a part of another.
+  [[nodiscard]] bool mentions(std::string_view name) const;
 };
 
 struct Save {

@@ -85,11 +85,6 @@ cuda::ModuleHandle load_code(diff::Gpu& gpu, const Job& job, const Module& modul
   return gpu.load(frontend::print_module(code), optimises);
 }
 
-bool mentions(const Launch& launch, std::string_view name) {
-  return std::ranges::any_of(launch.arguments,
-                             [&](const Text& argument) { return argument.text.find(name) != std::string::npos; });
-}
-
 }  // namespace
 
 GpuExecution::GpuExecution(const Job& job, const diff::Driver& driver, bool optimises)
@@ -199,7 +194,7 @@ void GpuExecution::queue_copy(const Copy& copy, cuda::StreamHandle stream) {
 void GpuExecution::queue_launch(const Launch& launch, cuda::FunctionHandle function, cuda::StreamHandle stream) {
   std::vector<const diff::GpuImage*> images;
   for (const ImageDeclaration& image : job_.images) {
-    if (image.variable || mentions(launch, image.name)) images.push_back(&images_.at(image.name));
+    if (image.variable || launch.mentions(image.name)) images.push_back(&images_.at(image.name));
   }
   for (const diff::GpuImage* image : images) image->before_launch(stream);
   const Kernel kernel = choose_kernel(module_, job_, launch);

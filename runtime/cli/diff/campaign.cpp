@@ -1,0 +1,143 @@
+#include "runtime/cli/diff/campaign.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "runtime/api/devices.hpp"
+#include "runtime/cli/diff/comparison.hpp"
+#include "runtime/cli/system/console.hpp"
+#include "runtime/diff/fuzz/generator.hpp"
+#include "runtime/diff/fuzz/shrinker.hpp"
+
+namespace warpemu::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using diff::Program;
+using Verdict = Campaign::Verdict;
+
+/// Far beyond what any of these kernels takes, so that only a miscompiled loop meets it.
+constexpr double default_timeout = 20;
+
+const isa::DeviceProfile& older(const Options& one, const Options& other) {
+  const isa::DeviceProfile& first = internal::device_named(one.device);
+  const isa::DeviceProfile& second = internal::device_named(other.device);
+  return second.architecture < first.architecture ? second : first;
+}
+
+std::vector<std::string> input_of(const Program& program) {
+  std::vector<std::string> words;
+  for (const std::uint64_t word : program.input) words.push_back(fmt::format("{:#018x}", word));
+  return words;
+}
+
+Verdict judge(const Sides& sides) {
+  try {
+    Trials trials(sides);
+    trials.run();
+    const Comparison comparison(sides, trials);
+    return comparison.has_fault() ? Verdict::fault : comparison.agrees() ? Verdict::agree : Verdict::differ;
+  } catch (const KernelFault&) {
+    return Verdict::fault;
+  } catch (const InputError&) {
+    // A GPU's compiler may refuse a kernel. The emulator has loaded this one before, so its cause is another.
+    if (!sides.theirs.gpu) throw;
+    return Verdict::refused;
+  }
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
+void save(const Program& program, const std::string& ptx, const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) internal::cannot("create", folder, error.value());
+  write_file(folder / "kernel.ptx", ptx);
+  write_file(folder / "input.txt", fmt::format("{}\n", fmt::join(input_of(program), "\n")));
+  write_file(
+      folder / "launch.toml",
+      fmt::format("version = 1\nptx = \"kernel.ptx\"\n\n[buffers]\ninput = \"b64:input.txt\"\n"
+                  "output = \"b64:{}x{}\"\n\n[[launch]]\ngrid = {}\nblock = {}\nargs = [\"input\", \"output\", 0]\n",
+                  program.rows, Program::row_words, Program::blocks, Program::threads_per_block));
+}
+
+}  // namespace
+
+Campaign::Campaign(const Opponent& opponent, Options options, unsigned size)
+    : opponent_(opponent),
+      options_(std::move(options)),
+      size_(size),
+      device_(older(options_, opponent.their_options(options_))) {
+  if (options_.timeout == 0) options_.timeout = default_timeout;
+}
+
+std::string Campaign::ptx_of(std::uint64_t seed) const {
+  return diff::to_ptx(diff::generate(seed, size_, device_).body, device_);
+}
+
+std::string Campaign::names() const {
+  const Sides sides = sides_of({}, "kernel.ptx");
+  return fmt::format("{} and {}", sides.ours.name, sides.theirs.name);
+}
+
+Sides Campaign::sides_of(const Program& program, const std::string& name) const {
+  return opponent_.sides_of(
+      {.ptx = {{name}},
+       .texts = {{name, diff::to_ptx(program.body, device_)}},
+       .options = options_,
+       .buffers = {{"input", {.type = Type::b64, .fill = List{input_of(program)}}},
+                   {"output", {.type = Type::b64, .shape = Shape{program.rows, Program::row_words}}}},
+       .launches = {{.shape = {.grid = {Program::blocks}, .block = {Program::threads_per_block}},
+                     .arguments = {{"input"}, {"output"}, {"0"}}}}});
+}
+
+Verdict Campaign::try_seed(std::uint64_t seed, const fs::path& folder) const {
+  Program program = diff::generate(seed, size_, device_);
+  const Sides sides = sides_of(program, "kernel.ptx");
+  const Verdict verdict = judge(sides);
+  if (verdict == Verdict::agree) return verdict;
+
+  const fs::path own = folder / fmt::format("fuzz-{}", seed);
+  // Should shrinking end the process, or leave the GPU useless, the whole kernel is there.
+  save(program, diff::to_ptx(program.body, device_), own);
+  if (verdict == Verdict::fault && sides.theirs.gpu) {
+    console::report_error(fmt::format("kernel {} faults or hangs; it is saved in {}", seed, own.string()));
+    return verdict;
+  }
+  console::show_status(fmt::format("shrinking kernel {}", seed));
+  program.body = diff::shrink(program.body, [&](const diff::Statements& body) {
+    return diff::is_valid(body, device_) &&
+           judge(sides_of({body, program.input, program.rows}, "kernel.ptx")) == verdict;
+  });
+  const std::string ptx = diff::to_ptx(program.body, device_);
+  save(program, ptx, own);
+  console::report_error(fmt::format("{} do not agree on kernel {}. It is shrunk to this, and saved in {}:\n\n{}\n",
+                                    names(), seed, own.string(), ptx.substr(ptx.find(".visible"))));
+  report(program, own);
+  return verdict;
+}
+
+void Campaign::report(const Program& program, const fs::path& folder) const {
+  Sides sides = sides_of(program, folder / "kernel.ptx");
+  try {
+    Trials trials(sides);
+    trials.run();
+    const Comparison comparison(sides, trials);
+    for (const std::string& difference : comparison.differences()) console::report(difference);
+    if (comparison.agrees()) console::report(comparison.summary());
+  } catch (const Error& error) {
+    console::report(error.what());
+  }
+  sides.theirs.optimises = false;
+  if (sides.theirs.gpu && judge(sides) == Verdict::agree) {
+    console::report("note: they agree when the GPU's compiler does not optimise, so the fault is that compiler's");
+  }
+}
+
+}  // namespace warpemu::cli
