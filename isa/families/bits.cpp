@@ -1,4 +1,6 @@
 // Logic, shifts and bit fields.
+#include <limits>
+
 #include "isa/lane/bits.hpp"
 
 #include <array>
@@ -126,6 +128,8 @@ Computation select_bfind(const Instruction& instruction) {
 
 constexpr U32 fns(U32 mask, U32 base, S32 offset) {
   if (offset == 0) return (lane::shr(mask, base) & 1) != 0 ? base : not_found;
+  // An H100 gives this whatever the mask: its search runs to the end, and the count that it checks is negative.
+  if (offset == std::numeric_limits<S32>::min()) return 0;
   auto wanted = static_cast<U32>(lane::abs(offset));
   for (U32 position = base; position < 32; position += offset > 0 ? 1 : -1) {
     if ((mask >> position & 1) != 0 && --wanted == 0) return position;

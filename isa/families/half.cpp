@@ -32,12 +32,13 @@ constexpr H fma(FloatMode mode, H a, H b, H c) {
                    numerics::to_odd_single(numerics::odd_fma(mode.read(a), mode.read(b), mode.read(c), mode.rounding)));
 }
 
-/// The NaN that a tensor copy can put in place of what is out of bounds. It is the same pattern in both formats.
-constexpr U16 out_of_bounds = 0x7ff7;
+/// The NaN that a tensor copy can put in place of what is out of bounds. It is the same pattern in both formats, and
+/// an H100 ignores its sign.
+constexpr bool is_out_of_bounds(U16 bits) { return (bits & 0x7fff) == 0x7ff7; }
 
 template <class H>
 constexpr H fma_oob(FloatMode mode, H a, H b, H c) {
-  return a.bits == out_of_bounds || b.bits == out_of_bounds ? H{0} : fma(mode, a, b, c);
+  return is_out_of_bounds(a.bits) || is_out_of_bounds(b.bits) ? H{0} : fma(mode, a, b, c);
 }
 
 template <class H>

@@ -110,22 +110,25 @@ struct Scalar {
   Part b;
 };
 
+constexpr bool is_shift(Operation operation) {
+  return operation == Operation::shift_left || operation == Operation::shift_right;
+}
+
 constexpr S64 saturate_scalar(Scalar form, S64 value) {
   const Arithmetic how = form.how;
   // A shift keeps 34 bits, and clamps to a whole word even when it is merged.
-  if (how.operation == Operation::shift_left || how.operation == Operation::shift_right) {
-    return saturate(extend(value, 34, true), 32, how.d_signed);
-  }
+  if (is_shift(how.operation)) return saturate(extend(value, 34, true), 32, how.d_signed);
   // Before a merge, a negative value counts as too large.
   if (form.d.width() < 32) return static_cast<S64>(lane::min<U64>(value, greatest(form.d.width(), how.d_signed)));
   // An unsigned word is not clamped at the top.
   return how.d_signed ? saturate(value, 32, true) : lane::max<S64>(value, 0);
 }
 
-/// Both sides are compared in 64 bits, by the sign of the result type. A sum or difference is first cut to a signed
-/// word.
+/// Both sides are compared in 64 bits, by the sign of the result type. A sum, a difference or a clamped shift is first
+/// cut to a signed word.
 constexpr bool is_below(Arithmetic how, S64 value, U32 c) {
-  if (how.operation == Operation::add || how.operation == Operation::sub) value = static_cast<S32>(value);
+  const bool is_sum = how.operation == Operation::add || how.operation == Operation::sub;
+  if (is_sum || (how.sat && is_shift(how.operation))) value = static_cast<S32>(value);
   return how.d_signed ? value < static_cast<S32>(c) : static_cast<U64>(value) < c;
 }
 

@@ -8,7 +8,6 @@ from planting import FIRST_LINE, SAMPLES, PlantingTest, job
 STORE = "st.global.u32 [%y], %r2;"
 STORE_FLOAT = "st.global.f32 [%y], %f2;"
 FOUND = "note: the first instruction that differs"
-SLOW_SAMPLES = set()
 
 
 class Locating(PlantingTest):
@@ -102,7 +101,7 @@ class Locating(PlantingTest):
     def test_probes_change_no_sample(self):
         for launch_file in sorted(SAMPLES.glob("*/launch.toml")):
             name = launch_file.parent.name
-            if "[expect-fault]" in launch_file.read_text() or name in SLOW_SAMPLES:
+            if "[expect-fault]" in launch_file.read_text():
                 continue
             with self.subTest(name):
                 errors = self.warpemu(f"diff {launch_file} --locate").stderr

@@ -73,6 +73,7 @@ TEST_CASE("bits") {
       {"bfind.shiftamt.u64 d, a", {1}, 63},
       {"brev.b64 d, a", {0x13}, 0xc8ULL << 56},
       {"fns.b32 d, a, b, c", {0xaaaaaaaa, 2, 0xffffffff}, 1},
+      {"fns.b32 d, a, b, c", {0x51d0f4e1, 1, 0x80000000}, 0},
       {"prmt.b32 d, a, b, c", {0x80332211, 0x77665544, 0xb740}, 0xff774411},
       {"lop3.and.b32 d|p, a, b, c, e, q", {0xf0, 0xcc, 0xaa, 0x1b, 1}, 0xffffff1b, 1},
   });
@@ -106,6 +107,8 @@ TEST_CASE("NaNs and signed zeros") {
       {"add.sat.f32 d, a, b", {0x7fc00000, 0}, 0},
       {"fma.rn.relu.bf16x2 d, a, b, c", {0xffc0bf80, 0x3f803f80, 0}, 0x7fff0000},
       {"fma.rn.oob.f16x2 d, a, b, c", {0x7ff73c00, 0x3c003c00, 0x3c007ff7}, 0x00007fff},
+      {"fma.rn.oob.f16 d, a, b, c", {0xfff7, 0x4056, 0xafa0}, 0},
+      {"fma.rn.oob.bf16 d, a, b, c", {0xfff7, 0xfff7, 0x40c0}, 0},
   });
 }
 
@@ -152,6 +155,7 @@ TEST_CASE("video instructions") {
       {"vadd.u32.u32.u32 d.h1, a, b, c", {0x00050006, 0, 0x12345678}, 0x00055678},
       {"vsub.s32.u32.u32.sat d.b0, a, b, c", {1, 2, 0}, 0x7f},
       {"vshl.u32.u32.u32.sat.clamp d, a, b", {4, 32}, 0},
+      {"vshr.u32.u32.u32.sat.wrap.min d, a, b, c", {0x80000000, 0x80000000, 0x877c72ab}, 0x877c72ab},
       {"vmad.u32.u32.u32.sat d, a, b, c", {0xffffffff, 1, 0}, 0},
   });
 }

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "isa/table/table.hpp"
+#include "runtime/diff/fuzz/miscompiled.hpp"
 #include "runtime/diff/fuzz/program.hpp"
 #include "runtime/diff/fuzz/values.hpp"
 
@@ -69,7 +70,7 @@ class Writer {
     const std::string_view chain = form_.mnemonic.starts_with("sub") ? "sub" : "add";
     if (form_.reads_carry) before_ += fmt::format("{}.cc.u32 %t3, {};\n", chain, two_words());
     if (writes_carry) after_ += fmt::format("{}c.u32 {}, 0;\n", chain, two_words());
-    if (members_.empty() && !writes_carry && dice_.one_in(8)) {
+    if (members_.empty() && !writes_carry && !loses_its_guard(match_) && dice_.one_in(8)) {
       before_ += dice_.one_in(2) ? "@" : "@!";
       before_ += pool_register(dice_, 1) + ' ';
     }
@@ -106,15 +107,14 @@ class Writer {
   std::string source(const OperandRule& rule) {
     const unsigned bits = register_bits(rule.type);
     const bool is_first = sources_++ == 0;
-    if (!rule.ranges.empty()) {
-      const isa::Range& range = dice_.among(rule.ranges);
-      const auto steps = static_cast<std::size_t>((range.high - range.low) / range.step);
-      return std::to_string(range.low + (range.step * dice_.below(steps + 1)));
+    if (!rule.takes_register) return std::to_string(dice_.below(largest_constant(match_, rule).value_or(255) + 1));
+    if (const auto largest = largest_constant(match_, rule); largest && dice_.one_in(2)) {
+      return std::to_string(dice_.below(*largest + 1));
     }
     const std::string name = pool_register(dice_, bits);
     if (bits == 1) return (dice_.one_in(4) ? "!" : "") + name;
     if (const auto fence = fence_for(rule)) return fenced(name, bits, *fence);
-    if (!is_first && rule.takes_constant && rule.selectors.empty() && dice_.one_in(4)) {
+    if (!is_first && rule.takes_constant && rule.selectors.empty() && !largest_constant(match_, rule) && dice_.one_in(4)) {
       if (rule.type == Type::f32) return fmt::format("0f{:08X}", random_float(dice_, bits));
       if (rule.type == Type::f64) return fmt::format("0d{:016X}", random_float(dice_, bits));
       if (!isa::is_float(rule.type)) return fmt::format("{:#x}", random_integer(dice_, bits));
@@ -136,6 +136,7 @@ class Writer {
       return Fence{"xor", bits == 16 ? "%zeroh" : bits == 32 ? "%zero" : "%zerod"};
     }
     if (is_among(mnemonic, {"div", "rem"}) && rule.name == "b" && !isa::is_float(rule.type)) return Fence{"or", "1"};
+    if (mishandles_least_number(match_)) return Fence{"or", "1"};
     if (mnemonic == "fns" && rule.name == "base") return Fence{"and", "31"};
     // The first must stay below 256. The second may be anything, but most numbers would shift everything out.
     const bool is_field = is_among(rule.name, {"position", "length"});
@@ -183,7 +184,9 @@ Computation random_among(Dice& dice, const std::vector<Forms>& pages, std::strin
     }
     const std::span<const isa::Match> matches = isa::matches_of(opcode);
     const auto match = std::ranges::find(matches, &pattern, &isa::Match::pattern);
-    if (match != matches.end()) return Writer(dice, *match, members).write(opcode);
+    if (match == matches.end()) continue;
+    Computation made = Writer(dice, *match, members).write(opcode);
+    if (!is_miscompiled(*match, made.text)) return made;
   }
 }
 

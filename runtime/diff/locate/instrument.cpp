@@ -38,7 +38,7 @@ std::string pack_point(std::string_view name, std::string_view special) {
 std::string prologue() {
   std::string text =
       ".reg .b64 %$launch, %$block, %$thread, %$key, %$value, %$cell, %$wide, %$spare;\n"
-      ".reg .b32 %$step, %$word, %$other;\n.reg .b16 %$half;\n.reg .pred %$runs;\nmov.u32 %$step, 0;\n";
+      ".reg .b32 %$step, %$word, %$other;\n.reg .b16 %$half;\n.reg .pred %$runs, %$fits;\nmov.u32 %$step, 0;\n";
   text += fmt::format("ld.global.u64 %$launch, [{}];\nmov.u64 %$key, 1;\n", launch_variable);
   text += pack_point("%$block", "%ctaid") + pack_point("%$thread", "%tid");
   for (const std::string_view part : {"%$launch", "%$block", "%$thread"}) {
@@ -160,18 +160,18 @@ class Instrumenter {
 
   [[nodiscard]] std::string log(std::uint32_t number) const {
     return fmt::format(
-        "ld.global.u32 %$word, [%$cell+12];\natom.global.add.u32 %$word, [%$cell+8], %$word;\n"
-        "min.u32 %$word, %$word, {};\nmov.u64 %$cell, {};\nmad.wide.u32 %$cell, %$word, 32, %$cell;\n"
+        "ld.global.u32 %$other, [%$cell+12];\natom.global.add.u32 %$word, [%$cell+8], 1;\n"
+        "setp.lt.u32 %$fits, %$word, %$other;\nselp.u32 %$word, %$word, 0, %$fits;\n"
+        "mov.u64 %$cell, {};\nmad.wide.u32 %$cell, %$word, 32, %$cell;\n"
         "st.global.v2.u64 [%$cell], {{%$key, %$value}};\nst.global.v2.u32 [%$cell+16], {{%$step, {}}};\n{}",
-        how_.log_records, log_variable, number, how_.keeps_time ? "st.global.u64 [%$cell+24], %$wide;\n" : "");
+        log_variable, number, how_.keeps_time ? "st.global.u64 [%$cell+24], %$wide;\n" : "");
   }
 
   [[nodiscard]] std::string variables() const {
-    // The log's last record takes whatever a second run has more than the first.
     return fmt::format(
         ".visible .global .align 16 .b8 {}[{}];\n.visible .global .align 16 .b8 {}[{}];\n"
         ".visible .global .u64 {};\n.visible .global .u64 warpemu$clock;\n",
-        cells_variable, cell_count * sizeof(Digest), log_variable, (how_.log_records + std::size_t{1}) * sizeof(Record),
+        cells_variable, cell_count * sizeof(Digest), log_variable, std::max(how_.log_records, 1U) * sizeof(Record),
         launch_variable);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <iterator>
+#include <utility>
 
 namespace warpemu::diff {
 namespace {
@@ -47,9 +48,8 @@ CellChoice choose_cells(std::span<const Digest> ours, std::span<const Digest> th
 LogLayout lay_out_log(std::span<const Digest> digests, std::span<const std::size_t> cells, std::uint32_t extra) {
   LogLayout layout{std::vector<Cursor>(digests.size()), 1};
   for (const std::size_t cell : cells) {
-    if (layout.cursors[cell].is_wanted != 0) continue;
-    layout.cursors[cell] = {.next = layout.records, .is_wanted = 1};
-    layout.records += (digests[cell].count * (1 + extra)) + extra;
+    const std::uint32_t end = layout.records + (digests[cell].count * (1 + extra)) + extra;
+    layout.cursors[cell] = {.next = std::exchange(layout.records, end), .end = end};
   }
   return layout;
 }

@@ -33,11 +33,11 @@ struct Digest {
   std::uint32_t earliness = 0;
 };
 
-/// A cell for the second pass. One that is not wanted keeps writing record 0.
+/// A cell for the second pass, with its part of the log. What does not fit there goes to record 0.
 struct Cursor {
   std::uint64_t unused = 0;
   std::uint32_t next = 0;
-  std::uint32_t is_wanted = 0;
+  std::uint32_t end = 0;
 };
 
 /// All zeros where nothing was logged.
