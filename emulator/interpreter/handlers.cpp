@@ -90,11 +90,21 @@ const Step* notify(const Step* step, Members members, Context& context) {
 }  // namespace
 
 bool lacks_members(const std::uint32_t* members, LaneMask lanes, const Warp& warp) {
-  const LaneMask elsewhere = warp.live & ~lanes;
-  if (elsewhere == 0) return false;
-  LaneMask named = 0;
-  for (const unsigned lane : EachLane(lanes)) named |= members[lane];
-  return (named & elsewhere) != 0;
+  bool some_can_go = false;
+  bool some_must_wait = false;
+  for (LaneMask left = lanes; left != 0;) {
+    const LaneMask mask = members[first_lane(left)];
+    if ((mask & warp.live & ~lanes) != 0) return true;
+    std::uint32_t differences = 0;
+    for (unsigned lane = 0; lane < warp_size; ++lane) differences |= members[lane] ^ mask;
+    if (differences == 0) return false;
+    LaneMask users = 0;
+    for (const unsigned lane : EachLane(left)) users |= members[lane] == mask ? lane_bit(lane) : 0;
+    ((mask & warp.live & ~users) == 0 ? some_can_go : some_must_wait) = true;
+    left &= ~users;
+  }
+  // Masks that contradict each other, so that none could ever go on, are for the sanitizer to report.
+  return some_can_go && some_must_wait;
 }
 
 void run_exchange(std::span<const Party> parties, Context& context) {

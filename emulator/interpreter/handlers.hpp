@@ -46,7 +46,7 @@ struct Party {
   LaneMask lanes;
 };
 
-/// Whether some lane's member mask names a live lane that is not here.
+/// Whether some lane's member mask names a live lane that is not here, or is here for an exchange of its own.
 [[nodiscard]] bool lacks_members(const std::uint32_t* members, LaneMask lanes, const Warp& warp);
 
 /// Gathers the parties' sources, computes once, and gives each its results.

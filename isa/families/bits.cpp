@@ -1,10 +1,9 @@
 // Logic, shifts and bit fields.
-#include <limits>
-
 #include "isa/lane/bits.hpp"
 
 #include <array>
 #include <bit>
+#include <limits>
 
 #include "isa/families/families.hpp"
 #include "isa/families/per_lane.hpp"

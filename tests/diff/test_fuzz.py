@@ -45,7 +45,7 @@ class Kernels(PlantingTest):
         for seed in range(12):
             Path("f.ptx").write_text(self.warpemu(f"fuzz --print --size 150 --seed {seed}").stdout)
             self.warpemu(
-                "run f.ptx --grid 2 --block 64 --buffer i=b64:576:random --buffer o=b64:300x128 --args i,o,0 --sanitize"
+                "run f.ptx --grid 2 --block 64 --buffer i=b64:576:random --buffer o=b64:400x128 --args i,o,0 --sanitize"
             )
 
 
@@ -57,7 +57,7 @@ class PlantedFaults(PlantingTest):
         seed = int(folder.name.removeprefix("fuzz-"))
         self.assertEqual(result.stdout, f"emulator and GPU agree on {seed} of {seed + 1} kernels, from seed 0\n")
         statements = statements_of(folder / "kernel.ptx")
-        self.assertLessEqual(len(statements), 4, statements)
+        self.assertEqual(len(statements), 2, statements)
         self.assertIn("sad.u32", statements[0])
         self.assertIn(statements[0], result.stderr)
         self.assertNotIn("optimise", result.stderr)

@@ -86,7 +86,14 @@ class Locating(PlantingTest):
         self.write("add.u32 %r2, %r1, 1;", "shl.b32 %r2, %r2, 2;", "xor.b32 %r2, %r2, 8;", STORE)
         self.write("add.u32 %r2, %r1, 1;", "mul.lo.u32 %r2, %r2, 4;", "or.b32 %r2, %r2, 8;", STORE, name="b.ptx")
         self.locates(f"{job()} --against b.ptx", 2, f"b.ptx, at b.ptx:{FIRST_LINE + 2}:1: or.b32 %r2, %r2, 8")
-        self.write("add.u32 %r2, %r1, 1;", "shl.b32 %r2, %r2, 1;", "shl.b32 %r2, %r2, 1;", "xor.b32 %r2, %r2, 9;", STORE, name="b.ptx")
+        self.write(
+            "add.u32 %r2, %r1, 1;",
+            "shl.b32 %r2, %r2, 1;",
+            "shl.b32 %r2, %r2, 1;",
+            "xor.b32 %r2, %r2, 9;",
+            STORE,
+            name="b.ptx",
+        )
         self.differs(f"{job()} --against b.ptx --locate", FOUND)
 
     def test_what_may_rightly_differ_is_passed_over(self):
@@ -112,7 +119,9 @@ class Locating(PlantingTest):
 class Fusion(PlantingTest):
     """(1 + 2^-12)^2 - 1 is 2^-11 + 2^-24, unless the product is rounded first."""
 
-    FUSED, ROUNDED = (f"{struct.unpack('I', struct.pack('f', value))[0]:#010x}" for value in (2**-11 + 2**-24, 2**-11))
+    FUSED, ROUNDED = (
+        f"{struct.unpack('I', struct.pack('f', value))[0]:#010x}" for value in (2**-11 + 2**-24, 2**-11)
+    )
     JOB = f"{job('f32', x=str(1 + 2**-12))} --against fmad=false --locate"
 
     def test_probes_keep_a_product_fused(self):

@@ -131,14 +131,18 @@ class Arithmetic {
     return step + 1;
   }
 
-  /// With the whole warp here, no member mask can name a lane that is missing.
+  /// With the whole warp here, no member mask can name a lane that is missing, unless the lanes have several.
   template <isa::lane::Shuffle Mode>
   static const Step* shuffle(const Step* step, Members members, Context& context) {
     const Operands operands(*step, context);
     const std::int32_t flags = context.executable().place_of(*context.routine, step->op->results[1]);
+    const ir::Value mask = step->op->sources.back();
+    const bool masks_may_differ = step->op->has_members && !mask.is_invariant;
+    const std::int32_t masks = masks_may_differ ? context.executable().place_of(*context.routine, mask) : 0;
     const Step* next = step + 1;
     for (const Member& member : members) {
-      if (member.lanes != member.warp->live) {
+      if (member.lanes != member.warp->live ||
+          (masks_may_differ && lacks_members(context.at<U32>(member.frame, masks), member.lanes, *member.warp))) {
         next = handlers::compute(step, member, context);
         continue;
       }

@@ -130,8 +130,10 @@ void Emitter::emit_through_interpreter(const ir::Op& op) {
   const Shape shape = op.results.empty() ? Shape::varying() : analysis_.derivation_of(op).shape;
   const Term lanes = shape.is_varying() ? active_ : constant(i32, 1);
   const Term stopped = out_.call(i32, fixed_pointer(offsetof(Interface, run_step)), {interface_, place_of(op), lanes});
+  const bool may_lack_members =
+      op.has_members && (!active_.is_constant() || !analysis_.shape_of(op.sources.back()).is_uniform());
   const bool may_wait = (op.code == Code::effect && routine_.steps[steps_.at(&op)].pace != Pace::together) ||
-                        (op.is_ordered && !op.results.empty()) || (op.has_members && !active_.is_constant());
+                        (op.is_ordered && !op.results.empty()) || may_lack_members;
   if (may_wait || !ir::is_pure(op.code))
     out_.expect(out_.compare("eq", stopped, 0), may_wait ? hand_over() : stop_for_fault());
   for (std::size_t i = 0; i < op.results.size(); ++i) {

@@ -33,7 +33,8 @@ Status fuzz(const Invocation& invocation) {
   const std::uint64_t first = read_number(invocation, "seed", 0, 0, any_number);
   const std::uint64_t count = read_number(invocation, "count", only_prints ? 1 : 1000, 1, any_number);
   const auto size = static_cast<unsigned>(read_number(invocation, "size", 40, 1, most_statements));
-  const Opponent opponent(only_prints && !invocation.has("against") ? Invocation(Invocation::Values{{"against", {"jit"}}}) : invocation);
+  const Opponent opponent(
+      only_prints && !invocation.has("against") ? Invocation(Invocation::Values{{"against", {"jit"}}}) : invocation);
   if (opponent.has_files()) refuse("--against: fuzz makes its own kernels, so no file can be its other side");
   const Campaign campaign(opponent, invocation.apply_settings(without_tools(Options::from_environment())), size);
   if (only_prints) {

@@ -19,7 +19,7 @@ using diff::Program;
 using Verdict = Campaign::Verdict;
 
 /// Far beyond what any of these kernels takes, so that only a miscompiled loop meets it.
-constexpr double default_timeout = 20;
+constexpr double default_timeout = 10;
 
 const isa::DeviceProfile& older(const Options& one, const Options& other) {
   const isa::DeviceProfile& first = internal::device_named(one.device);
@@ -33,18 +33,25 @@ std::vector<std::string> input_of(const Program& program) {
   return words;
 }
 
-Verdict judge(const Sides& sides) {
+struct Outcome {
+  Verdict verdict = Verdict::agree;
+  /// Empty for buffers that differ, since to explain those takes another run.
+  std::string cause;
+};
+
+Outcome judge(const Sides& sides) {
   try {
     Trials trials(sides);
     trials.run();
     const Comparison comparison(sides, trials);
-    return comparison.has_fault() ? Verdict::fault : comparison.agrees() ? Verdict::agree : Verdict::differ;
-  } catch (const KernelFault&) {
-    return Verdict::fault;
-  } catch (const InputError&) {
+    if (!comparison.has_fault()) return {comparison.agrees() ? Verdict::agree : Verdict::differ};
+    return {Verdict::fault, comparison.agrees() ? comparison.summary() : comparison.differences().front()};
+  } catch (const KernelFault& hang) {
+    return {Verdict::fault, hang.what()};
+  } catch (const InputError& error) {
     // A GPU's compiler may refuse a kernel. The emulator has loaded this one before, so its cause is another.
     if (!sides.theirs.gpu) throw;
-    return Verdict::refused;
+    return {Verdict::refused, error.what()};
   }
 }
 
@@ -99,21 +106,23 @@ Sides Campaign::sides_of(const Program& program, const std::string& name) const 
 
 Verdict Campaign::try_seed(std::uint64_t seed, const fs::path& folder) const {
   Program program = diff::generate(seed, size_, device_);
-  const Sides sides = sides_of(program, "kernel.ptx");
-  const Verdict verdict = judge(sides);
+  const fs::path own = folder / fmt::format("fuzz-{}", seed);
+  const Sides sides = sides_of(program, own / "kernel.ptx");
+  const Outcome outcome = judge(sides);
+  const Verdict verdict = outcome.verdict;
   if (verdict == Verdict::agree) return verdict;
 
-  const fs::path own = folder / fmt::format("fuzz-{}", seed);
   // Should shrinking end the process, or leave the GPU useless, the whole kernel is there.
   save(program, diff::to_ptx(program.body, device_), own);
   if (verdict == Verdict::fault && sides.theirs.gpu) {
-    console::report_error(fmt::format("kernel {} faults or hangs; it is saved in {}", seed, own.string()));
+    console::report_error(
+        fmt::format("kernel {} faults or hangs, and is saved in {}:\n{}", seed, own.string(), outcome.cause));
     return verdict;
   }
   console::show_status(fmt::format("shrinking kernel {}", seed));
   program.body = diff::shrink(program.body, [&](const diff::Statements& body) {
     return diff::is_valid(body, device_) &&
-           judge(sides_of({body, program.input, program.rows}, "kernel.ptx")) == verdict;
+           judge(sides_of({body, program.input, program.rows}, "kernel.ptx")).verdict == verdict;
   });
   const std::string ptx = diff::to_ptx(program.body, device_);
   save(program, ptx, own);
@@ -125,17 +134,15 @@ Verdict Campaign::try_seed(std::uint64_t seed, const fs::path& folder) const {
 
 void Campaign::report(const Program& program, const fs::path& folder) const {
   Sides sides = sides_of(program, folder / "kernel.ptx");
-  try {
+  if (const Outcome outcome = judge(sides); !outcome.cause.empty()) {
+    console::report(outcome.cause);
+  } else {
     Trials trials(sides);
     trials.run();
-    const Comparison comparison(sides, trials);
-    for (const std::string& difference : comparison.differences()) console::report(difference);
-    if (comparison.agrees()) console::report(comparison.summary());
-  } catch (const Error& error) {
-    console::report(error.what());
+    for (const std::string& difference : Comparison(sides, trials).differences()) console::report(difference);
   }
   sides.theirs.optimises = false;
-  if (sides.theirs.gpu && judge(sides) == Verdict::agree) {
+  if (sides.theirs.gpu && judge(sides).verdict == Verdict::agree) {
     console::report("note: they agree when the GPU's compiler does not optimise, so the fault is that compiler's");
   }
 }

@@ -182,7 +182,8 @@ std::string locate(const Sides& sides, const Trials& plain) {
   }
   const diff::CellChoice choice = diff::choose_cells(digests.cells[0], digests.cells[1], most_records);
   if (choice.cells.empty() && choice.is_whole) {
-    return fmt::format("note: all values agree, at the {} that --locate can watch\n{}", counted(probing.probes(0).size(), "place"), notes);
+    return fmt::format("note: all values agree, at the {} that --locate can watch\n{}",
+                       counted(probing.probes(0).size(), "place"), notes);
   }
   auto [ours, theirs] = probing.take_logs(digests, choice.cells);
   const diff::Parting parting = diff::find_parting(std::move(ours), std::move(theirs));

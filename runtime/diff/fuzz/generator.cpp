@@ -62,8 +62,9 @@ class Generator {
     const Computation made = simple(place);
     if (!is_valid({{made.text}}, device_)) return false;
     body.push_back({made.text});
+    if (made.bits == 0) return true;
     // A result that is not stored leaves the compiler free to merge it into its uses.
-    if (made.bits != 0 && dice_.one_in(2)) body.push_back({accesses_.observe(made.result, made.bits)});
+    (dice_.one_in(2) ? body.emplace_back().text : body.back().observation) = accesses_.observe(made.result, made.bits);
     return true;
   }
 

@@ -85,6 +85,10 @@ class Writer {
   }
 
   std::string operand(const OperandRule& rule) {
+    if (rule.name == "membermask" && members_ == "-1" && moves_under_full_mask(match_)) {
+      before_ += "not.b32 %t3, %zero;\n";
+      return "%t3";
+    }
     if (rule.name == "membermask") return std::string(members_);
     if (rule.shape != OperandRule::Shape::pair) {
       const std::string text = rule.is_result ? result(rule) : source(rule);
@@ -114,7 +118,8 @@ class Writer {
     const std::string name = pool_register(dice_, bits);
     if (bits == 1) return (dice_.one_in(4) ? "!" : "") + name;
     if (const auto fence = fence_for(rule)) return fenced(name, bits, *fence);
-    if (!is_first && rule.takes_constant && rule.selectors.empty() && !largest_constant(match_, rule) && dice_.one_in(4)) {
+    if (!is_first && rule.takes_constant && rule.selectors.empty() && !largest_constant(match_, rule) &&
+        dice_.one_in(4)) {
       if (rule.type == Type::f32) return fmt::format("0f{:08X}", random_float(dice_, bits));
       if (rule.type == Type::f64) return fmt::format("0d{:016X}", random_float(dice_, bits));
       if (!isa::is_float(rule.type)) return fmt::format("{:#x}", random_integer(dice_, bits));

@@ -19,8 +19,15 @@ bool is_miscompiled(const isa::Match& match, std::string_view text) {
 }
 
 bool loses_its_guard(const isa::Match& match) {
-  const auto is_half = [](Type type) { return isa::is_float(type) && type != Type::f32 && type != Type::f64; };
-  return is(match, "testp") || (is(match, "set") && (is_half(match.modifiers.types[0]) || is_half(match.modifiers.types[1])));
+  const auto is_word = [](Type type) {
+    return isa::bits_of(type) >= 32 && type != Type::f16x2 && type != Type::bf16x2;
+  };
+  return is(match, "testp") ||
+         (is(match, "set") && !(is_word(match.modifiers.types[0]) && is_word(match.modifiers.types[1])));
+}
+
+bool moves_under_full_mask(const isa::Match& match) {
+  return is(match, "vote") && match.modifiers.type() == Type::pred;
 }
 
 bool mishandles_least_number(const isa::Match& match) {

@@ -23,6 +23,8 @@ struct Statement {
   /// Lines of PTX that stand or fall together. The last one may lack its newline.
   std::string text;
   std::vector<Arm> arms;
+  /// A store of its result that is no part of the kernel, until the shrinker puts it there.
+  std::string observation;
 };
 
 /// Its kernel takes the addresses of `input` and of a zeroed output, and a 64-bit zero.

@@ -48,9 +48,21 @@ class Shrinker {
   const std::function<bool(const Statements&)>& fails_;
 };
 
+Statements with_observations(const Statements& statements) {
+  Statements observed;
+  for (const Statement& statement : statements) {
+    observed.push_back({statement.text, statement.arms});
+    for (Arm& arm : observed.back().arms) arm.body = with_observations(arm.body);
+    if (!statement.observation.empty()) observed.push_back({statement.observation});
+  }
+  return observed;
+}
+
 }  // namespace
 
 Statements shrink(Statements body, const std::function<bool(const Statements&)>& fails) {
+  // With every result stored, the statements that only carry a wrong value to a store can go.
+  if (Statements observed = with_observations(body); fails(observed)) body = std::move(observed);
   for (Shrinker shrinker(body, fails); shrinker.shorten(body);) continue;
   return body;
 }

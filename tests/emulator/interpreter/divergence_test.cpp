@@ -96,6 +96,21 @@ TEST_CASE("tiles whose masks depend only on the lane vote and reduce apart") {
   for (const Options& options : schedules()) CHECK(Rig(ptx, 64, options).run({{1}, {64}}) == expected);
 }
 
+TEST_CASE("lanes wait for those that are at the same instruction with another mask") {
+  // The low half takes one round among itself, and then one with the whole warp, which is the high half's first.
+  for (const std::string exchange : {"redux.sync.max.u32 %r2, %r3, %r0;", "shfl.sync.idx.b32 %r2, %r3, 15, 31, %r0;"}) {
+    const std::string ptx = entry("k", R"(
+        setp.lt.u32 %p0, %t, 16; selp.b32 %r0, 0xffff, -1, %p0; mov.u32 %r3, %t;
+      AGAIN:)" + exchange + R"(
+        setp.ne.b32 %p1, %r0, -1; mov.b32 %r0, -1; add.u32 %r3, %r3, 100; @%p1 bra AGAIN;
+        st.global.u32 [%mine], %r2;)");
+    for (const Options& options : schedules()) {
+      INFO(exchange, " with ", describe(options));
+      CHECK(Rig(ptx, 32, options).run({{1}, {32}}) == Words(32, 115));
+    }
+  }
+}
+
 TEST_CASE("a lane that waits for its whole warp does not keep the others from their own exchange") {
   const std::string body = R"(
       .shared .align 16 .b8 tile[16]; mov.u32 %r0, 31; mov.u32 %r1, 0; setp.ne.u32 %p1, %t, 0;
