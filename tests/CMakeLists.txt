@@ -58,6 +58,7 @@ add_subdirectory(sanitizer)
 add_subdirectory(profiler)
 add_subdirectory(recordings)
 add_subdirectory(diff)
+add_subdirectory(playground)
 
 add_test(NAME package COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_package.py ${PROJECT_BINARY_DIR})
 set_tests_properties(package PROPERTIES LABELS unsanitized)

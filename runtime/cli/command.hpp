@@ -81,5 +81,6 @@ struct Command {
 [[nodiscard]] Command devices_command();
 [[nodiscard]] Command occupancy_command();
 [[nodiscard]] Command isa_command();
+[[nodiscard]] Command playground_command();
 
 }  // namespace warpemu::cli

@@ -14,6 +14,7 @@ import includes
 import tidy
 
 ROOT = Path(__file__).resolve().parents[2]
+PAGE_TOOLS = Path("tests/playground")
 MAX_LINES = 600
 UNTYPED = ["test_*.py", "tests/cli/*", "generator/*"]  # tests, and what writes test cases
 
@@ -51,17 +52,26 @@ def check_types(files: list[Path]) -> bool:
     return all([run(["mypy", "--no-error-summary"], program) for program in programs])
 
 
+def check_page(tool: str, options: list[str], files: list[Path]) -> bool:
+    return run([str(PAGE_TOOLS / "node_modules/.bin" / tool), *options], files)
+
+
 def checks(files: list[Path], options: argparse.Namespace) -> dict[str, Callable[[], bool]]:
     cpp = [file for file in files if file.suffix in (".cpp", ".hpp")]
     python = [file for file in files if file.suffix == ".py"]
+    scripts = [file for file in files if file.suffix == ".js"]
+    web = [file for file in files if file.suffix in (".js", ".ts", ".css")]
     return {
         "layers": lambda: none_of(problem for file in cpp for problem in includes.violations(file)),
-        "file lengths": lambda: check_lengths(cpp + python),
+        "file lengths": lambda: check_lengths(cpp + python + web),
         "clang-format": lambda: run(["clang-format-19", "--dry-run", "--Werror"], cpp),
         "shellcheck": lambda: run(["shellcheck"], list(filter(is_shell_script, files))),
         "black": lambda: run(["black", "--quiet", "--check", "--diff", "--line-length=120"], python),
         "flake8": lambda: run(["flake8"], python),
         "mypy": lambda: check_types(python),
+        "prettier": lambda: check_page("prettier", ["--check", "--log-level=warn", "--print-width=120"], web),
+        "eslint": lambda: check_page("eslint", ["--config", str(PAGE_TOOLS / "eslint.config.js")], scripts),
+        "tsc": lambda: not web or check_page("tsc", ["--project"], [PAGE_TOOLS]),
         "clang-tidy": lambda: tidy.check(cpp, options.build, options.jobs),
     }
 

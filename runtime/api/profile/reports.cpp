@@ -85,9 +85,14 @@ void ProfileReports::note_module(const std::shared_ptr<const isa::Module>& modul
   if (!options_.profile_html.empty()) texts_.keep(module, texts);
 }
 
-void ProfileReports::finish() const {
+profile::Profile ProfileReports::analyse() const {
   profile::Profile found = profile::analyse(profiler_->snapshot(), device_of(options_), texts_);
   found.timeline = profile::estimate_timeline(*work_log_, found);
+  return found;
+}
+
+void ProfileReports::finish() const {
+  const profile::Profile found = analyse();
   if (options_.profile) std::fputs(to_table(found).c_str(), stderr);
   std::exception_ptr failure;
   for (const Report& report : reports) {

@@ -20,6 +20,10 @@ class WorkLog;
 
 namespace warpemu::internal {
 
+namespace profile {
+struct Profile;
+}
+
 class ProfileReports {
  public:
   [[nodiscard]] static bool are_asked_for(const Options& options);
@@ -35,6 +39,9 @@ class ProfileReports {
 
   /// Tells it what a module was made of. Any thread may call it.
   void note_module(const std::shared_ptr<const isa::Module>& module, const std::vector<PtxText>& texts);
+
+  /// What has run so far. It refers to this object.
+  [[nodiscard]] profile::Profile analyse() const;
 
   /// Prints the table on standard error, and writes the files. Throws `InputError` if one was lost, after trying all.
   void finish() const;

@@ -44,6 +44,11 @@ class RunningSanitizer : public Sanitizer, emulator::Observer {
   void redirect(std::function<void(std::string_view)> print) override { print_ = std::move(print); }
   void expect_fault() override { expects_fault_ = true; }
   [[nodiscard]] bool has_findings() const override { return admitted_ != 0; }
+  [[nodiscard]] std::vector<Record> records() const override {
+    std::vector<Record> all;
+    for (const Finding& finding : findings_.all()) all.push_back(record_of(finding));
+    return all;
+  }
 
   void note_program_allocation(const emulator::Allocation& allocation) override {
     for (const auto& checker : checkers_) checker->on_program_allocation(allocation);
@@ -54,8 +59,7 @@ class RunningSanitizer : public Sanitizer, emulator::Observer {
 
   void finish() override {
     for (const auto& checker : checkers_) checker->finish();
-    std::vector<Record> records;
-    for (const Finding& finding : findings_.all()) records.push_back(record_of(finding));
+    const std::vector<Record> records = this->records();
     if (!records.empty()) print_(summarise(records));
     for (std::size_t index = 0; index < records.size(); ++index) journal_.enter(index, records[index]);
     journal_.finish();

@@ -17,6 +17,8 @@ struct Allocation;
 
 namespace warpemu::internal {
 
+struct Record;
+
 /// The names that a value of `--sanitize` stands for. Throws `InputError`.
 [[nodiscard]] std::vector<std::string_view> parse_checks(std::string_view text);
 
@@ -42,6 +44,7 @@ class Sanitizer {
   /// Prints the summary, if there are findings, and writes the files. Throws `InputError` if one was lost.
   virtual void finish() = 0;
   [[nodiscard]] virtual bool has_findings() const = 0;
+  [[nodiscard]] virtual std::vector<Record> records() const = 0;
 };
 
 }  // namespace warpemu::internal

@@ -24,8 +24,6 @@ constexpr unsigned largest_ptx_mib = 1024;
 /// nvcc 13 knows nothing older.
 constexpr unsigned oldest_nvcc_architecture = 75;
 
-bool is_clang(const fs::path& compiler) { return compiler.filename().string().find("clang") != std::string::npos; }
-
 /// CMake's variable for the same choice.
 std::optional<fs::path> chosen_compiler() {
   const char* const name = std::getenv("CUDACXX");
@@ -121,8 +119,9 @@ Words clang_flags(const fs::path& folder, const isa::DeviceProfile& device) {
 
 bool is_cuda_source(const fs::path& path) { return lower_case(path.extension().string()) == ".cu"; }
 
-std::string compile_device_code(const fs::path& source, const isa::DeviceProfile& device) {
-  (void)File::open(source);
+bool is_clang(const fs::path& compiler) { return compiler.filename().string().find("clang") != std::string::npos; }
+
+fs::path device_compiler(const fs::path& source, const isa::DeviceProfile& device) {
   std::optional<fs::path> compiler = chosen_compiler();
   if (!compiler && device.architecture >= oldest_nvcc_architecture) compiler = find_nvcc();
   if (!compiler) compiler = find_clang();
@@ -130,18 +129,24 @@ std::string compile_device_code(const fs::path& source, const isa::DeviceProfile
     refuse("compiling {} for the {} takes {}clang: install it, or set CUDACXX", quote(source.string()), device.name,
            device.architecture >= oldest_nvcc_architecture ? "nvcc or " : "");
   }
-  if (!is_clang(*compiler)) check_name_for_nvcc(source);
+  return *compiler;
+}
+
+std::string compile_device_code(const fs::path& source, const isa::DeviceProfile& device) {
+  (void)File::open(source);
+  const fs::path compiler = device_compiler(source, device);
+  if (!is_clang(compiler)) check_name_for_nvcc(source);
 
   const ScratchFolder folder;
   const fs::path ptx = folder.path() / "device.ptx";
   // Relocatable code can launch kernels, and call functions of other files.
-  Words command = is_clang(*compiler) ? clang_flags(folder.path(), device)
-                                      : Words{"-x", "cu", "-ptx", "-rdc=true", "-lineinfo", architecture_flag(device)};
-  command.insert(command.begin(), *compiler);
+  Words command = is_clang(compiler) ? clang_flags(folder.path(), device)
+                                     : Words{"-x", "cu", "-ptx", "-rdc=true", "-lineinfo", architecture_flag(device)};
+  command.insert(command.begin(), compiler);
   command.insert(command.end(), {as_operand(source), "-o", ptx});
   if (!run_tool(command)) {
-    refuse("{} could not compile {}{}", compiler->filename().string(), quote(source.string()),
-           is_clang(*compiler) ? "; without nvcc it knows only the basics of device code, and no host API" : "");
+    refuse("{} could not compile {}{}", compiler.filename().string(), quote(source.string()),
+           is_clang(compiler) ? "; without nvcc it knows only the basics of device code, and no host API" : "");
   }
   return File::open(ptx).read_all(largest_ptx_mib);
 }

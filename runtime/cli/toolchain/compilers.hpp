@@ -10,8 +10,13 @@
 namespace warpemu::cli {
 
 [[nodiscard]] bool is_cuda_source(const std::filesystem::path& path);
+[[nodiscard]] bool is_clang(const std::filesystem::path& compiler);
 
-/// The PTX of a source's device code, by nvcc or else by clang.
+/// What `CUDACXX` names, or else nvcc, or else clang. Throws `InputError` when there is none.
+[[nodiscard]] std::filesystem::path device_compiler(const std::filesystem::path& source,
+                                                    const isa::DeviceProfile& device);
+
+/// The PTX of a source's device code, by that compiler.
 [[nodiscard]] std::string compile_device_code(const std::filesystem::path& source, const isa::DeviceProfile& device);
 
 /// A program that can run on warpemu, by nvcc. The flags of a first line `// nvcc: FLAGS` come before `flags`.
