@@ -32,9 +32,10 @@ mismatch, and 2 for bad input.
 }
 
 Status dispatch(std::vector<std::string> words) {
-  const std::vector commands = {run_command(),   debug_command(),   playground_command(), exec_command(), env_command(),
-                                diff_command(),  record_command(),  replay_command(),     fuzz_command(), check_command(),
-                                devices_command(), occupancy_command(), isa_command()};
+  const std::vector commands = {run_command(),  debug_command(), playground_command(), exec_command(),
+                                env_command(),  diff_command(),  record_command(),     replay_command(),
+                                fuzz_command(), check_command(), devices_command(),    occupancy_command(),
+                                isa_command()};
   if (words.empty()) {
     console::report(overview(commands));
     return Status::bad_input;
