@@ -21,10 +21,13 @@ after(async () => {
   rmSync(home, { recursive: true });
 });
 
+const { whyNoCompiler } = await server.call("about", {});
+const skip = /Landlock/.test(whyNoCompiler) && whyNoCompiler;
+
 /** @param {string} cuda @returns {Promise<Compilation>} */
 const compile = (cuda) => server.call("compile", { cuda, device: "h100" });
 
-test("a kernel compiles, runs, and knows its source lines", async () => {
+test("a kernel compiles, runs, and knows its source lines", { skip }, async () => {
   const { ptx, messages } = await compile("__global__ void k(int* out) {\n  out[threadIdx.x] = 7 * threadIdx.x;\n}");
   assert(ptx, messages);
   const setup = onH100({
@@ -39,7 +42,7 @@ test("a kernel compiles, runs, and knows its source lines", async () => {
   assert.equal(origins?.find((origin) => origin.ptx === store)?.cuda, 2);
 });
 
-test("an include cannot read a user's file", async () => {
+test("an include cannot read a user's file", { skip }, async () => {
   const { ptx, messages } = await compile(`#include "${home}/include/diary.h"\n`);
   assert.equal(ptx, null);
   assert.match(messages, /Permission denied/);

@@ -7,7 +7,8 @@ import { ENDLESS, Server } from "./server.js";
 
 const [server, browser] = await Promise.all([Server.start(), startBrowser()]);
 const { whyNoCompiler } = await server.call("about");
-const lacksCompiler = !process.env.CI && whyNoCompiler !== "" && whyNoCompiler;
+// CI installs a compiler, but cannot choose its kernel.
+const lacksCompiler = (process.env.CI ? /Landlock/ : /./).test(whyNoCompiler) && whyNoCompiler;
 const tab = await Tab.open(browser, server.url);
 const { page } = tab;
 after(() => tab.close().finally(() => Promise.all([browser.close(), server.stop()])));

@@ -30,9 +30,10 @@ bool Emitter::emit_exchange(const ir::Op& op) {
   const bool broadcasts = op.code == Code::shuffle && static_cast<Shuffle>(op.immediate) == Shuffle::idx &&
                           shape_of(1).is_uniform() && shape_of(2).constant == whole_warp_bounds;
   if (!only_meets && !is_fixed && !broadcasts && !analysis_.is_plain_vote(op)) return false;
-  if (op.has_members && !active_.is_constant()) {
+  if (op.has_members && !shape_of(op.sources.size() - 1).is_uniform()) {
+    if (!is_fixed || !active_.is_constant()) return false;
+  } else if (op.has_members && !active_.is_constant()) {
     const Held members = registers_.read(op.sources.back());
-    if (!members.shape.is_uniform()) return false;
     const Term elsewhere =
         out_.binary("and", out_.load(i32, of_warp(offsetof(Interface, live), sizeof(LaneMask))), out_.invert(active_));
     out_.expect(out_.compare("eq", out_.binary("and", elsewhere, members.parts[0]), 0), hand_over());
@@ -57,6 +58,12 @@ void Emitter::emit_fixed_shuffle(const ir::Op& op, std::uint32_t distance, std::
     const isa::lane::ShuffleSource source = shuffle_source(static_cast<Shuffle>(op.immediate), lane, distance, bounds);
     lanes.push_back(source.lane);
     in_range |= source.in_range ? lane_bit(lane) : 0;
+  }
+  if (op.has_members && !analysis_.shape_of(op.sources.back()).is_uniform()) {
+    // A lane with another mask is here for an exchange of its own, and its value may not be the one that is meant.
+    const Term masks = registers_.read_row(op.sources.back());
+    const Term strangers = out_.reinterpret(out_.compare("ne", out_.shuffle(masks, masks, lanes), masks), i32);
+    out_.expect(out_.compare("eq", strangers, 0), hand_over());
   }
   const Term row = registers_.read_row(op.sources[0]);
   write_result(op, 0, {Shape::varying(), {out_.shuffle(row, row, lanes)}});

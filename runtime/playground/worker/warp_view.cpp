@@ -9,6 +9,7 @@
 
 #include "emulator/lanes.hpp"
 #include "emulator/observers/profiler/requests.hpp"
+#include "isa/hardware.hpp"
 #include "runtime/cli/arrays/element.hpp"
 
 namespace warpemu::playground {
