@@ -90,8 +90,11 @@ const Memory* MemoryMap::first_in(DeviceAddress address, std::uint64_t bytes) co
 
 bool MemoryMap::is_stray(std::uint64_t word) const {
   constexpr std::uint64_t near = std::uint64_t{1} << 36;
-  if (word < near || holding(word) != nullptr || ending_at(word) != nullptr) return false;
-  return first_in(word - near, 2 * near) != nullptr || holding(word - near) != nullptr;
+  if (holding(word) != nullptr || ending_at(word) != nullptr) return false;
+  if (word >= near) return first_in(word - near, 2 * near) != nullptr || holding(word - near) != nullptr;
+  // Driver 580 keeps what it maps for itself just above 2^33: an H100's heap lay at 0x2'05b0'0000. A small low half
+  // is rather one of two numbers.
+  return word >> 32 == 2 && static_cast<std::uint32_t>(word) >= 1U << 21;
 }
 
 void MemoryMap::add_array(std::uintptr_t handle, const ArrayDescription& description, std::optional<unsigned> levels) {

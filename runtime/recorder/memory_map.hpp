@@ -53,7 +53,7 @@ class MemoryMap {
   [[nodiscard]] const Memory* ending_at(DeviceAddress address) const;
   /// The first that starts in a range.
   [[nodiscard]] const Memory* first_in(DeviceAddress address, std::uint64_t bytes) const;
-  /// Whether a word lies among the allocations, as a pointer would, but in none of them.
+  /// Whether a word lies among the allocations or the driver's own memory, as a pointer would, but in no allocation.
   [[nodiscard]] bool is_stray(std::uint64_t word) const;
 
   /// `handle` is that of an array, or with `levels` that of a mipmap.

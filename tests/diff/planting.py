@@ -42,4 +42,5 @@ class PlantingTest(ProgramTest):
 
 
 def job(kind="u32", grid=2, x="iota"):
-    return f"diff a.ptx --grid {grid} --block 64 --buffer x={kind}:{64 * grid}:{x} --buffer y={kind}:{64 * grid} --args x,y"
+    array = f"{kind}:{64 * grid}"
+    return f"diff a.ptx --grid {grid} --block 64 --buffer x={array}:{x} --buffer y={array} --args x,y"

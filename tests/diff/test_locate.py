@@ -113,7 +113,9 @@ class Locating(PlantingTest):
             with self.subTest(name):
                 errors = self.warpemu(f"diff {launch_file} --locate").stderr
                 self.assertNotIn("with probes", errors)
-                self.assertRegex(errors, r"all values agree, at the [1-9]|order in which threads run|a race")
+                self.assertRegex(
+                    errors, r"all values agree, at the [1-9]|order in which threads run|a race|depends on timing"
+                )
 
 
 class Fusion(PlantingTest):

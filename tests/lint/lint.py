@@ -16,7 +16,8 @@ import tidy
 ROOT = Path(__file__).resolve().parents[2]
 PAGE_TOOLS = Path("tests/playground")
 MAX_LINES = 600
-UNTYPED = ["test_*.py", "tests/cli/*", "generator/*"]  # tests, and what writes test cases
+# Tests, their helpers, and what writes test cases.
+UNTYPED = ["test_*.py", "generator/*", *(f"tests/{name}/*" for name in ("cli", "diff", "profiler", "recordings"))]
 
 
 def project_files(paths: list[str]) -> list[Path]:

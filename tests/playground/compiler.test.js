@@ -21,7 +21,7 @@ after(async () => {
   rmSync(home, { recursive: true });
 });
 
-const { whyNoCompiler } = await server.call("about", {});
+const { whyNoCompiler } = await server.call("about");
 const skip = /Landlock/.test(whyNoCompiler) && whyNoCompiler;
 
 /** @param {string} cuda @returns {Promise<Compilation>} */

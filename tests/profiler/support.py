@@ -14,7 +14,7 @@ Kernel = dict[str, Any]
 
 
 def kernel_of(body: str, declarations: str = "") -> str:
-    """`body` starts at FIRST_LINE, with the buffer in `x`, the thread in `t`, and the thread's number in the grid in `i`."""
+    """`body` starts at FIRST_LINE, with the buffer in `x`, the thread in `t`, and its number in the grid in `i`."""
     return f"""{declarations}
 .entry k(.param .u64 buffer) {{ .reg .u32 t, i, a, b, n; .reg .u64 x, at; .reg .f32 f; .reg .f64 d; .reg .pred p;
     ld.param.u64 x, [buffer]; mov.u32 t, %tid.x; mov.u32 i, %ctaid.x; mov.u32 n, %ntid.x;

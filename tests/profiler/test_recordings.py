@@ -67,7 +67,9 @@ class Recordings(ProfileTest):
         ops = {"store": "st", "atomic": "red"} | ({} if row["kernel"] in REARRANGED else {"load": "ld"})
         for (kind, op), what in itertools.product(ops.items(), ("requests", "sectors")):
             self.assertEqual(counts[f"global_{kind}_{what}"], row[f"global_{op}_{what}"])
-        self.assertAlmostEqual(counts["global_load_sectors"], row["global_ld_sectors"], delta=row["global_ld_sectors"] / 200)
+        self.assertAlmostEqual(
+            counts["global_load_sectors"], row["global_ld_sectors"], delta=row["global_ld_sectors"] / 200
+        )
         if row["kernel"] not in WIDENED:
             self.assertEqual(counts["shared_passes"], row["shared_passes"])
         if row["kernel"] != "bitonic":

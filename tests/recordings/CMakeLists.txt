@@ -10,4 +10,5 @@ endfunction()
 
 warpemu_recorder_test(record)
 warpemu_recorder_test(replay)
+warpemu_recorder_test(samples)
 warpemu_recorder_test(programs ${PROJECT_SOURCE_DIR}/tests/programs/needs nvcc --)

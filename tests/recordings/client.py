@@ -123,6 +123,12 @@ def graph() -> None:
     show(values, 1)
 
 
+def heap() -> None:
+    """The first word is what `malloc` gave on an H100, and the second is only two small numbers."""
+    for word in (0x2063FFC10, 0x200000010):
+        launch("release", upload(struct.pack("2Q", 0, word)))
+
+
 def fault() -> None:
     launch("first", 0)
     print(cuda.cuCtxSynchronize(), flush=True)

@@ -82,6 +82,11 @@ class Programs(RecordingTest):
         self.assertEqual(self.run_result.stdout, "7\n")
         self.assertEqual([recording.memory(0, at)["allocation1"] for at in ("before", "after")], [words(5), words(7)])
 
+    def test_a_pointer_into_a_real_gpus_heap_is_marked(self):
+        pointer, numbers = self.record("heap").launches
+        self.assertIn("device heap", pointer["reason"])
+        self.assertEqual(numbers["reason"], "")
+
     def test_a_fault_is_the_programs_and_can_be_extracted(self):
         recording = self.record("scale fault")
         self.assertEqual(self.run_result.stdout, "4 7 32 41\n700\n")

@@ -37,7 +37,7 @@ template <class Key>
     const Key number = numbers[earlier];
 #pragma GCC unroll 4  // Unrolled in full first, it would not be vectorised.
     for (unsigned lane = 0; lane < warp_size; ++lane) {
-      equals[lane] += (keys[lane] == key) & (numbers[lane] > number) ? 1 : 0;
+      equals[lane] += (keys[lane] == key ? 1 : 0) & (numbers[lane] > number ? 1 : 0);
     }
   }
   return equals;

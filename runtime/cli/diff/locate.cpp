@@ -26,6 +26,8 @@ struct Account {
   std::string operands;
   std::string result;
   std::string hint;
+  /// Whether the run for the operands gave this result again.
+  bool recurs = true;
 };
 
 isa::Extent unpack_point(std::uint64_t packed) {
@@ -62,7 +64,8 @@ class Witness {
                     .instruction = instruction_at(module_, site),
                     .thread = thread_in(values),
                     .result = assignment(probe_, record_.value),
-                    .hint = hint()};
+                    .hint = hint(),
+                    .recurs = !values.empty()};
     std::uint32_t number = first_extra_ + static_cast<std::uint32_t>(Identity::count);
     for (const diff::Clue& clue : clues_) {
       const auto value = values.find(number++);
@@ -142,6 +145,9 @@ std::string describe(const Both<std::optional<Account>>& accounts, const Both<st
     if (account->place != first.place) text += fmt::format(", at {}: {}\n ", account->place, account->instruction);
     if (!is_alike && !account->operands.empty()) text += " has\n" + account->operands + "  and";
     text += fmt::format(" gives\n    {}\n", account->result);
+  }
+  if (std::ranges::any_of(accounts, [](const auto& account) { return account && !account->recurs; })) {
+    return text + "note: one side did otherwise when it ran once more, so it depends on timing\n";
   }
   return is_alike && !first.hint.empty() ? fmt::format("{}note: {}\n", text, first.hint) : text;
 }
