@@ -41,6 +41,14 @@ Primaries& primaries() {
   return *instance;
 }
 
+/// NVIDIA's driver, which does the work under `warpemu record`, still tells the device of a context that was reset.
+bool was_reset(int device) {
+  unsigned flags = 0;
+  int is_active = 1;
+  cuDevicePrimaryCtxGetState(device, &flags, &is_active);
+  return is_active == 0 && primaries().device_of(current_context()).has_value();
+}
+
 constinit thread_local int preferred_device = 0;
 
 }  // namespace
@@ -49,7 +57,7 @@ void initialise() { check(cuInit(0)); }
 
 void require_context() {
   int device = 0;
-  if (cuCtxGetDevice(&device) == Status::success) return;
+  if (cuCtxGetDevice(&device) == Status::success && !was_reset(device)) return;
   initialise();
   check(cuCtxSetCurrent(primary_context(current_device())));
 }
