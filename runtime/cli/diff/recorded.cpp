@@ -9,7 +9,7 @@ using Recorded = diff::RecordedResults::Buffer;
 RecordedExecution::RecordedExecution(const Job& job, const std::filesystem::path& recording)
     : Execution(job), results_(diff::read_results(recording)) {
   if (!results_.fault.empty()) return;
-  for (const auto& [name, entry] : workspace_.entries()) {
+  for (const auto& [name, entry] : workspace().entries()) {
     const auto recorded = std::ranges::find(results_.buffers, name, &Recorded::name);
     if (recorded == results_.buffers.end()) {
       refuse("'{}' is the recording of another job: it has no buffer {}", recording.string(), quote(name));
@@ -30,8 +30,8 @@ Addresses RecordedExecution::addresses() const {
 Ending RecordedExecution::run() {
   Ending ending{.output = results_.output, .fault = results_.fault};
   for (const Recorded& recorded : results_.buffers) {
-    if (!workspace_.entries().contains(recorded.name)) continue;
-    Buffer(workspace_.find(recorded.name).buffer).write(recorded.bytes);
+    if (!workspace().entries().contains(recorded.name)) continue;
+    Buffer(workspace().find(recorded.name).buffer).write(recorded.bytes);
     if (recorded.varies) ending.unstable.insert(recorded.name);
   }
   return ending;

@@ -41,6 +41,9 @@ class Execution {
   [[nodiscard]] virtual Ending run();
 
  protected:
+  [[nodiscard]] const Job& job() const { return job_; }
+
+ private:
   const Job& job_;
   Device device_;
   Module module_;

@@ -90,11 +90,11 @@ cuda::ModuleHandle load_code(diff::Gpu& gpu, const Job& job, const Module& modul
 GpuExecution::GpuExecution(const Job& job, const diff::Driver& driver, bool optimises)
     : Execution(job),
       gpu_(driver),
-      code_(ask_driver(job.ptx.front().origin, [&] { return load_code(gpu_, job, module_, optimises); })) {
+      code_(ask_driver(job.ptx.front().origin, [&] { return load_code(gpu_, job, module(), optimises); })) {
   for (const Declaration& buffer : job.buffers) {
     if (buffer.address) buffer.origin.fail("only the emulator can put a buffer at a given 'address'");
     addresses_[buffer.name] =
-        ask_driver(buffer.origin, [&] { return gpu_.allocate(workspace_.find(buffer.name).buffer.size()); });
+        ask_driver(buffer.origin, [&] { return gpu_.allocate(workspace().find(buffer.name).buffer.size()); });
   }
   for (const Declaration& variable : job.variables) {
     addresses_[variable.name] = ask_driver(variable.origin, [&] { return gpu_.variable(code_, variable.name); });
@@ -104,14 +104,14 @@ GpuExecution::GpuExecution(const Job& job, const diff::Driver& driver, bool opti
 }
 
 void GpuExecution::add_image(const ImageDeclaration& declaration) {
-  const emulator::TextureTable& table = Access::core(device_).machine.environment().textures();
-  const emulator::TextureObject& object = *table.find(workspace_.find_image(declaration.name)->handle());
+  const emulator::TextureTable& table = Access::core(device()).machine.environment().textures();
+  const emulator::TextureObject& object = *table.find(workspace().find_image(declaration.name)->handle());
   const diff::GpuImage& image =
       images_.try_emplace(declaration.name, gpu_, object, addresses_.at(declaration.buffer.text)).first->second;
   const std::uint64_t handle = addresses_[declaration.name] = image.handle();
   if (!declaration.variable) return;
   const std::string& name = declaration.variable->text;
-  const std::vector<isa::Variable>& variables = Access::state(module_).ptx.module->module().variables;
+  const std::vector<isa::Variable>& variables = Access::state(module()).ptx.module->module().variables;
   const auto is_reference = [&](const isa::Variable& variable) {
     return variable.name == name && !variable.owner && isa::kind_of(variable.type) == isa::TypeKind::opaque;
   };
@@ -122,7 +122,7 @@ void GpuExecution::add_image(const ImageDeclaration& declaration) {
 /// A limit that is not set costs nothing, and a GPU without nested launches refuses some.
 void GpuExecution::set_limits() const {
   const auto set = [&](cuda::Limit limit, std::uint64_t Options::* option) {
-    const std::uint64_t value = job_.options.*option;
+    const std::uint64_t value = job().options.*option;
     if (value != Options{}.*option) DRIVER_CALL(gpu_.driver(), cuCtxSetLimit, limit, value);
   };
   set(cuda::Limit::pending_launches, &Options::pending_launches);
@@ -131,7 +131,7 @@ void GpuExecution::set_limits() const {
 }
 
 Ending GpuExecution::run() {
-  for (const auto& [name, entry] : workspace_.entries()) {
+  for (const auto& [name, entry] : workspace().entries()) {
     const cuda::DeviceAddress address = addresses_.at(name);
     const std::uint64_t width = isa::bytes_of(entry.array.type);
     for_each_chunk(entry.array,
@@ -140,12 +140,12 @@ Ending GpuExecution::run() {
   const OutputCapture capture;
   try {
     submit();
-    gpu_.synchronize(job_.options.timeout * static_cast<double>(job_.launches.size()));
+    gpu_.synchronize(job().options.timeout * static_cast<double>(job().launches.size()));
   } catch (const diff::DriverError& error) {
     if (!diff::is_fault(error)) throw;
     return {capture.text(), gpu_.driver().name_of(error.status())};
   }
-  for (const auto& [name, entry] : workspace_.entries()) {
+  for (const auto& [name, entry] : workspace().entries()) {
     Array results = entry.array;
     results.read = [&, address = addresses_.at(name), width = isa::bytes_of(results.type)](
                        std::uint64_t first, Elements out) { gpu_.read(address + first * width, out.bytes()); };
@@ -159,12 +159,12 @@ void GpuExecution::submit() {
   // Loading a kernel can wait for those that run, which may be waiting for it.
   std::map<const Launch*, cuda::FunctionHandle> functions;
   std::map<std::string_view, cuda::StreamHandle> streams;
-  for (const Launch& launch : job_.launches) {
+  for (const Launch& launch : job().launches) {
     if (!streams.contains(launch.order.stream)) streams[launch.order.stream] = gpu_.create_stream();
-    if (!launch.copy) functions[&launch] = gpu_.function(code_, choose_kernel(module_, job_, launch).name());
+    if (!launch.copy) functions[&launch] = gpu_.function(code_, choose_kernel(module(), job(), launch).name());
   }
   std::map<std::string_view, cuda::EventHandle> events;
-  for (const Launch& launch : job_.launches) {
+  for (const Launch& launch : job().launches) {
     const Order& order = launch.order;
     const cuda::StreamHandle stream = streams.at(order.stream);
     ask_driver(launch.origin, [&] {
@@ -178,9 +178,9 @@ void GpuExecution::submit() {
 
 void GpuExecution::queue_copy(const Copy& copy, cuda::StreamHandle stream) {
   const auto address_of = [&](const Selection& range) {
-    return addresses_.at(range.name) + workspace_.offset_of(range);
+    return addresses_.at(range.name) + workspace().offset_of(range);
   };
-  const std::uint64_t bytes = workspace_.select(copy.from).bytes();
+  const std::uint64_t bytes = workspace().select(copy.from).bytes();
   const cuda::DeviceAddress to = address_of(copy.to);
   cuda::DeviceAddress from = address_of(copy.from);
   if (bytes == 0) return;
@@ -193,12 +193,12 @@ void GpuExecution::queue_copy(const Copy& copy, cuda::StreamHandle stream) {
 
 void GpuExecution::queue_launch(const Launch& launch, cuda::FunctionHandle function, cuda::StreamHandle stream) {
   std::vector<const diff::GpuImage*> images;
-  for (const ImageDeclaration& image : job_.images) {
+  for (const ImageDeclaration& image : job().images) {
     if (image.variable || launch.mentions(image.name)) images.push_back(&images_.at(image.name));
   }
   for (const diff::GpuImage* image : images) image->before_launch(stream);
-  const Kernel kernel = choose_kernel(module_, job_, launch);
-  gpu_.launch(function, launch.shape, bind_arguments(launch, kernel, workspace_, addresses_), stream);
+  const Kernel kernel = choose_kernel(module(), job(), launch);
+  gpu_.launch(function, launch.shape, bind_arguments(launch, kernel, workspace(), addresses_), stream);
   for (const diff::GpuImage* image : images) image->after_launch(stream);
 }
 
