@@ -20,7 +20,14 @@ if(WARPEMU_SANITIZERS)
   add_link_options(-fsanitize=${WARPEMU_SANITIZERS})
 endif()
 
+# Whatever build a user's own project is, its tests should not wait for an emulator that is not optimised.
+if(NOT PROJECT_IS_TOP_LEVEL OR NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O2)
+endif()
+
 find_package(fmt REQUIRED)
+# The system's Python comes first, since it is the one that sees Debian's python3-numpy.
+find_program(WARPEMU_PYTHON NAMES python3 HINTS /usr/bin REQUIRED)
 
 # A layer is every source file under the current folder, linked against the layers and libraries it may use.
 function(warpemu_layer name)
@@ -41,6 +48,9 @@ add_subdirectory(frontend)
 add_subdirectory(emulator)
 add_subdirectory(runtime)
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
 option(BUILD_TESTING "Configure the tests" ON)
 if(BUILD_TESTING)
   enable_testing()

@@ -1,6 +1,5 @@
 find_package(doctest REQUIRED)
-# The system's Python comes first, since it is the one that sees Debian's python3-numpy.
-find_program(python NAMES python3 HINTS /usr/bin REQUIRED)
+set(python ${WARPEMU_PYTHON})
 
 # ctest reads this file first, so that no test uses or fills the user's cache of compiled kernels.
 set(environment_file ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)

@@ -19,4 +19,3 @@ target_link_libraries(warpemu_cli PUBLIC warpemu_diff warpemu_api
 add_executable(warpemu main.cpp)
 target_link_libraries(warpemu PRIVATE warpemu_cli warpemu_api)
 target_compile_definitions(warpemu PRIVATE WARPEMU_VERSION="${PROJECT_VERSION}")
-install(TARGETS warpemu RUNTIME DESTINATION bin)

@@ -1,7 +1,6 @@
 # `warpemu playground`: the server, its workers, and the page, which is built in.
 find_package(Boost REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_program(python NAMES python3 HINTS /usr/bin REQUIRED)
 find_path(WARPEMU_CODEMIRROR lib/codemirror.js PATHS /usr/share/javascript/codemirror REQUIRED
           DOC "The folder of CodeMirror 5")
 
@@ -9,7 +8,7 @@ set(samples ${PROJECT_SOURCE_DIR}/samples)
 file(GLOB_RECURSE bundled CONFIGURE_DEPENDS page/* ${samples}/*.ptx ${samples}/*.cu ${samples}/*.toml ${samples}/*.csv)
 add_custom_command(
   OUTPUT assets.cpp
-  COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/bundle.py ${WARPEMU_CODEMIRROR} ${samples} assets.cpp
+  COMMAND ${WARPEMU_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/bundle.py ${WARPEMU_CODEMIRROR} ${samples} assets.cpp
   DEPENDS bundle.py ${bundled} ${samples}/README.md
   VERBATIM)
 

@@ -1,6 +1,7 @@
 """Installs the build folder given as the argument, moves the installation, and uses it as a user would."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 BUILD = sys.argv.pop()
 SAXPY = HERE.parents[1] / "samples/saxpy"
+BASH_COMPLETION = "share/bash-completion/completions/warpemu"
+ZSH_COMPLETION = "share/zsh/site-functions/_warpemu"
 
 
 def run(*command):
@@ -31,6 +34,7 @@ class Installation(unittest.TestCase):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         run("cmake", "--install", BUILD, "--prefix", cls.folder / "installed")
         cls.prefix = (cls.folder / "installed").rename(cls.folder / "moved here")
+        cls.program = cls.prefix / "bin/warpemu"
         cls.driver = cls.prefix / "lib/warpemu/libcuda.so.1"
 
     def test_a_project_finds_and_uses_the_library(self):
@@ -39,12 +43,40 @@ class Installation(unittest.TestCase):
         run("cmake", "--build", build)
         self.assertEqual(run(build / "squares"), "4 9 16 refused\n")
 
+    def test_the_manual_page_has_every_command_and_option(self):
+        source = self.prefix / "share/man/man1/warpemu.1"
+        self.assertEqual(run("sh", "-c", 'groff -man -ww -z "$0" 2>&1', source), "")
+        page = run("groff", "-man", "-Tascii", "-P-cbou", source)
+        for command in self.completed("bash", "")[:-2]:
+            self.assertIn(f"   warpemu {command}\n", page)
+            for option in re.findall(r"(?m)^  (?:-. \[ )?(--[\w-]+)", run(self.program, command, "--help")):
+                self.assertRegex(page, rf"(?m)^ +(-., )?{option}\s")
+
+    def completed(self, shell, *words):
+        """What the shell would offer for the last word."""
+        if shell == "bash":
+            script = """. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+                _warpemu "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
+            return run(shell, "-c", script, self.prefix / BASH_COMPLETION, self.program, *words).split()
+        script = """compadd() { print -r -- ${(M)@[2,-1]:#$PREFIX*} }; _describe() { compadd -- ${names%%:*} }
+            _files() {}; words=("$@") CURRENT=$# PREFIX=$@[-1]; . $0"""
+        return run(shell, "-fc", script, self.prefix / ZSH_COMPLETION, self.program, *words).split()
+
+    def test_shells_complete_commands_options_and_devices(self):
+        for shell in ("bash", "zsh"):
+            with self.subTest(shell):
+                self.assertEqual(self.completed(shell, "re"), ["record", "replay"])
+                self.assertEqual(self.completed(shell, "run", "--qu"), ["--quiet"])
+                self.assertEqual(self.completed(shell, "replay", "--ju"), ["--junit"])
+                self.assertEqual(self.completed(shell, "exec", "--device", "k2"), ["k20x", "k20"])
+                self.assertEqual(self.completed(shell, "run", "sax"), [])
+
     def test_the_command_runs(self):
-        self.assertIn("y[0:8] = ", run(self.prefix / "bin/warpemu", "run", SAXPY))
+        self.assertIn("y[0:8] = ", run(self.program, "run", SAXPY))
 
     def test_the_command_finds_its_compiler(self):
         cache = self.folder / "cache of the command"
-        run("env", f"XDG_CACHE_HOME={cache}", self.prefix / "bin/warpemu", "run", SAXPY, "--engine", "jit")
+        run("env", f"XDG_CACHE_HOME={cache}", self.program, "run", SAXPY, "--engine", "jit")
         self.assertEqual(len(list(cache.glob("warpemu/jit/*"))), 1)
 
     def test_the_libraries_find_their_compiler(self):
@@ -87,6 +119,44 @@ class Installation(unittest.TestCase):
         self.assertIn("warpemu::Device::synchronize()", names)
         for name in names:
             self.assertRegex(name, r"^([a-z ]+ for )?warpemu::[A-Z]\w+($|::(?!State::))")
+
+
+class Packages(unittest.TestCase):
+    def test_each_runs_a_sample_of_its_own_where_it_is_unpacked(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        run("cpack", "--config", f"{BUILD}/CPackConfig.cmake", "-B", folder)
+        (deb,), (tarball,) = folder.glob("*.deb"), folder.glob("*.tar.gz")
+        self.assertIn("libtbb12", run("dpkg-deb", "--field", deb, "Depends"))
+        run("dpkg-deb", "--extract", deb, folder / "root")
+        run("tar", "-xf", tarball, "-C", folder)
+        for prefix in (folder / "root/usr", folder / tarball.name.removesuffix(".tar.gz")):
+            saxpy = prefix / "share/doc/warpemu/samples/saxpy"
+            self.assertIn("y[0:8] = 1 3.5 6 ", run(prefix / "bin/warpemu", "run", saxpy, "--engine", "jit"))
+
+
+class CudaProject(unittest.TestCase):
+    def setUp(self):
+        if not shutil.which("nvcc") and "CI" not in os.environ:
+            self.skipTest("it needs nvcc, which './dev toolchains' installs")
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def configure(self, option):
+        run("cmake", "-S", HERE / "cuda_project", "-B", self.folder / "build", "-G", "Ninja", option)
+        return self.folder / "build"
+
+    def test_its_tests_run_on_an_installed_copy(self):
+        run("cmake", "--install", BUILD, "--prefix", self.folder / "some where")
+        build = self.configure(f"-DCMAKE_PREFIX_PATH={self.folder / 'some where'}")
+        run("cmake", "--build", build)
+        self.assertIn("0 tests failed out of 2", run("ctest", "--test-dir", build))
+
+    def test_it_can_fetch_warpemu_in_place_of_that(self):
+        """To build all of warpemu once more takes too long, so this only looks at the plan."""
+        build = self.configure(f"-DFETCHCONTENT_SOURCE_DIR_WARPEMU={HERE.parents[1]}")
+        plan = run("ninja", "-C", build, "-t", "commands", "warpemu")
+        for part in ("libcudart.so.13", "recorder/libcuda.so.1", "warpemu-jit"):
+            self.assertIn(part, plan)
+        self.assertIn("Total Tests: 2\n", run("ctest", "--test-dir", build, "--show-only"))
 
 
 if __name__ == "__main__":
