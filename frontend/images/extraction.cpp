@@ -70,13 +70,18 @@ std::string list_targets(std::span<const FatEntry> entries) {
   const std::string problem =
       has_ptx ? fmt::format("the device code has no PTX that the {} (sm_{}) can run", device.name, device.architecture)
               : "the device code has no PTX, and warpemu does not run machine code";
+  constexpr unsigned oldest_of_nvcc_13 = 75;
+  const std::string_view for_old_devices =
+      device.architecture < oldest_of_nvcc_13
+          ? "\nnote: that takes an older nvcc than 13; without one, 'warpemu run FILE.cu' compiles kernels with clang"
+          : "";
   throw ImageError(has_ptx ? ImageError::Kind::wrong_architecture : ImageError::Kind::no_ptx,
                    fmt::format("{0}; it holds only {1}\n"
                                "note: with nvcc, add -gencode arch=compute_{2},code=compute_{2}\n"
                                "note: with Make, rebuild with NVCC_APPEND_FLAGS='-cudart shared "
                                "-gencode arch=compute_{2},code=compute_{2}'\n"
-                               "note: with CMake, configure with -DCMAKE_CUDA_ARCHITECTURES={2}, without '-real'",
-                               problem, list_targets(entries), device.architecture));
+                               "note: with CMake, configure with -DCMAKE_CUDA_ARCHITECTURES={2}, without '-real'{3}",
+                               problem, list_targets(entries), device.architecture, for_old_devices));
 }
 
 [[noreturn]] void refuse_cubin() {

@@ -28,7 +28,8 @@ class Emitter {
   /// Adds `opcode temporary, sources`, and returns the temporary.
   [[nodiscard]] isa::Operand compute(const std::string& opcode, isa::Type type, std::vector<isa::Operand> sources,
                                      Text on_behalf_of);
-  [[nodiscard]] isa::Operand new_register(isa::Type type, std::string name = "%temporary");
+  /// A name that starts with `%$` is not listed by the debugger.
+  [[nodiscard]] isa::Operand new_register(isa::Type type, std::string name = "%$temporary");
 
  private:
   ModuleContext& context_;

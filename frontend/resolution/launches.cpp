@@ -49,7 +49,7 @@ class Expansion {
     const Operand done = labels_.reserve();
     if (const auto& guard = launch_.guard) add("bra", {done}).guard = {guard->predicate, !guard->negated};
 
-    const Operand buffer = emitter_.new_register(Type::b64, "%buffer");
+    const Operand buffer = emitter_.new_register(Type::b64, "%$buffer");
     runtime_.call(emitter_, Service::get_parameter_buffer, buffer,
                   {compute("mov.u64", Type::b64, {operand(launch_operand::kernel)}), dim3(launch_operand::grid, "grid"),
                    dim3(launch_operand::block, "block"), readable(operand(launch_operand::shared))});
@@ -76,7 +76,7 @@ class Expansion {
   [[nodiscard]] bool wants_status() const { return !operand(launch_operand::status).elements.empty(); }
 
   Operand status() {
-    return wants_status() ? operand(launch_operand::status).elements[0] : emitter_.new_register(Type::b32, "%status");
+    return wants_status() ? operand(launch_operand::status).elements[0] : emitter_.new_register(Type::b32, "%$status");
   }
 
   Operand stream() {

@@ -6,6 +6,7 @@ from __future__ import annotations
 import argparse
 import json
 import re
+import textwrap
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,6 +31,7 @@ CODEMIRROR = {
     "codemirror.css": ["lib/codemirror.css", "addon/hint/show-hint.css"],
 }
 # Without one, a module suits whichever device is chosen.
+EDITOR_COLUMNS = 64
 HEADER = re.compile(r"^\.version .*\n\.target .*\n\.address_size .*\n\n?", re.M)
 EXTENTS = ("grid", "block", "cluster")
 
@@ -75,10 +77,21 @@ def launch_of(launch: Toml) -> dict[str, str]:
     return {key: joined(value, "x" if key in EXTENTS else ", ") for key, value in launch.items() if key != "copy"}
 
 
+def narrowed(text: str) -> str:
+    """Wraps the paragraphs of comments anew, for an editor that has half of a laptop's screen."""
+
+    def wrap(match: re.Match[str]) -> str:
+        words = " ".join(line.lstrip().removeprefix("// ") for line in match[0].splitlines())
+        start = f"{match[1]}// "
+        return textwrap.fill(words, EDITOR_COLUMNS, initial_indent=start, subsequent_indent=start) + "\n"
+
+    return re.sub(r"^( *)// \S.*\n(\1// \S.*\n)*", wrap, text, flags=re.M)
+
+
 def ptx_of(files: list[Path]) -> str:
     """The page has one editor, so libraries go above what uses them."""
     text = "\n".join(HEADER.sub("", file.read_text()) for file in reversed(files))
-    return re.sub(r"^\.extern \.entry [^;]*;\n\n", "", text, flags=re.M)
+    return narrowed(re.sub(r"^\.extern \.entry [^;]*;\n\n", "", text, flags=re.M))
 
 
 def samples_of(folder: Path) -> Iterator[dict[str, Any]]:

@@ -302,7 +302,8 @@ void Capture::write_to(diff::Writer& writer) {
     diff::Region region{own_variables_.contains(address) ? Kind::variable : piece.memory.kind, piece.memory.name,
                         address, writer.add_memory(piece.before)};
     if (!has_faulted_) region.after = piece.after == piece.before ? region.before : writer.add_memory(piece.after);
-    region.varies = piece.varies || (piece.is_bystander && region.after != region.before && !has_faulted_);
+    region.varies = piece.varies;
+    region.bystander = piece.is_bystander;
     launch_.regions.push_back(std::move(region));
   }
   if (output_) launch_.output = writer.add_text(*output_);

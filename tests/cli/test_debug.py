@@ -181,6 +181,15 @@ class Moving(DebugTest):
         self.assertRegex(left, r"(?s)\[grid 2,.*call.*Launch")
         self.assertIn("[grid 3,", again)
 
+    def test_a_launch_is_one_line(self) -> None:
+        line = line_with("launch inner", SAMPLES / "loop_nest/loop_nest.ptx")
+        script = f"break {line}\ncontinue\nnext\ninfo registers\nreverse-step\n"
+        command = command_of(f"debug {SAMPLES / 'loop_nest'}")
+        output = subprocess.run(command, input=script, capture_output=True, text=True, check=True).stdout
+        self.assertEqual(len(re.findall(rf"(?m)^{line}\t", output)), 2)
+        self.assertEqual(output.count("launch inner"), 2)
+        self.assertNotIn("%$", output)
+
     def test_tail_launches_and_copies_are_taken_back(self) -> None:
         for kernel, result in (("tails", "12345"), ("streams", "123"), ("copies", str(0x01010105))):
             job = f"{NESTED} {kernel} --buffer out=s32:4 --args out"
@@ -313,8 +322,8 @@ class Scripts(DebugTest):
             "print (1": "expected ')'",
             "print 1.5 & 1": "take no floats",
             "print out[64]": "beyond the 64 elements",
-            "print out[0]@65": "no global memory",
-            "print f32[0]": "no global memory",
+            "print out[0]@65": "no global buffer",
+            "print f32[0]": "no global buffer",
             "print/z 1": "unknown format",
             "print " + "(" * 5000: "at most 1000 characters",
             "watch 3": "expected a register or some memory",

@@ -62,6 +62,8 @@ class Occupancy(ProgramTest):
 
     def test_bad_input(self) -> None:
         self.fails("occupancy", "--block")
+        self.fails("occupancy --block 1,1,128", "z is at most 64")
+        self.fails("occupancy --block 32 --grid 1,70000", "y is at most 65535")
         self.fails("occupancy --block 0", "from 1 to 1024")
         self.fails("occupancy --block 4294967296,4294967296", "from 1 to 1024")
         self.fails("occupancy --block many", "'many'")

@@ -96,6 +96,31 @@ class Locating(PlantingTest):
         )
         self.differs(f"{job()} --against b.ptx --locate", FOUND)
 
+    def test_instructions_that_only_change_places(self):
+        first, second = "add.u32 %r3, %r1, 1;", "add.u32 %r4, %r1, 2;"
+        self.write(first, second, "xor.b32 %r2, %r3, %r4;", STORE)
+        self.write(second, first, "or.b32 %r2, %r3, %r4;", STORE, name="b.ptx")
+        Path("b.ptx").write_text(Path("b.ptx").read_text().replace(".entry test", ".entry renamed"))
+        self.locates(f"{job()} --against b.ptx", 2, "or.b32 %r2, %r3, %r4")
+
+    def test_behind_a_barrier_of_the_grid(self):
+        self.write(
+            "atom.global.add.u32 %r5, [arrived], 1;",
+            "WAIT: ld.acquire.gpu.u32 %r4, [arrived]; max.u32 %r4, %r4, %r5; setp.lt.u32 %p1, %r4, 128; @%p1 bra WAIT;",
+            "popc.b32 %r2, %r1;",
+            STORE,
+            functions=".global .u32 arrived;",
+        )
+        self.plant("popc.b32=clz.b32")
+        self.locates(f"{job()} --schedule-seed 3", 2)
+
+    def test_it_says_why_it_names_nothing(self):
+        self.write("red.global.max.u32 [%y], %r1;")
+        self.plant("max.u32=min.u32")
+        self.differs(f"{job()} --locate", "the cause is the instruction that writes")
+        self.plant("[%y]=[%y+4096]")
+        self.differs(f"{job()} --locate", "--locate needs both sides to end without a fault")
+
     def test_what_may_rightly_differ_is_passed_over(self):
         self.write(
             "mov.u64 %d1, %globaltimer; setp.eq.u64 %p1, %d1, 5; @%p1 trap; mov.u32 %r3, tile; st.shared.u32 [%r3], 1;",

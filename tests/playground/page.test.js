@@ -93,6 +93,9 @@ test("steps go both ways, and show the lanes, the groups and the registers", asy
 test("a breakpoint stops a run either way, on its condition", async () => {
   await tab.choose("lesson/coalescing");
   await page.locator("#ptx .CodeMirror-linenumber", { hasText: /^18$/ }).click();
+  // One on the closing brace is never reached, and is in nobody's way.
+  await page.locator("#ptx .CodeMirror-line", { hasText: /^}$/ }).click();
+  await page.keyboard.press("F9");
   await tab.click("Breakpoints", "tab");
   await tab.fill("Condition at line 18", "k == 2 || k == 5");
   await tab.click("Registers", "tab");
@@ -120,6 +123,7 @@ test("an element says who wrote it, and can be watched", async () => {
   await tab.click("Run backwards");
   assert.match(await tab.next(), /st\.global/);
   assert.equal(await tab.text(".elements [aria-selected=true]"), "1");
+  assert.match(await tab.text("#status"), /^At a write to a watched element, by line \d+\.$/);
 });
 
 test("accesses, shuffles and barriers are drawn, and counters and findings stand on their lines", async () => {
@@ -227,8 +231,10 @@ test("CUDA C++ shows its breakpoints and errors on its own lines", { skip: lacks
   await tab.choose("own/cuda");
   await page.locator("#cuda .CodeMirror-linenumber", { hasText: /^7$/ }).click();
   await tab.click("Run");
-  assert.match(await tab.text("#status"), /^At a breakpoint/);
+  assert.equal(await tab.text("#status"), "At a breakpoint, before line 7.");
   assert.match(await tab.text("#cuda .is-next"), /out\[threadIdx.x\] = steps/);
+  await tab.replace(/unsigned steps = 0;/, "unsigned steps = out[threadIdx.x] * out[3];\n  out[0] = 1;", "#cuda");
+  assert.equal(await tab.text("#cuda .CodeMirror-gutter-wrapper:has(.breakpoint) .CodeMirror-linenumber"), "8");
   await tab.replace(/= steps;/, "= stops;", "#cuda");
   assert.match(await tab.text("#cuda .note.error"), /stops/);
   assert.equal(await tab.text("#status"), "The CUDA C++ does not compile.");

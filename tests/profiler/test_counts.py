@@ -109,6 +109,18 @@ class Pairs(ProfileTest):
         self.assertGreater(slow["estimates"]["least_seconds"], 1.2 * fast["estimates"]["least_seconds"])
         return slow, fast
 
+    def test_the_branch_that_idles_lanes_longest_is_worst(self):
+        body = """and.b32 a, t, 1; mov.u32 n, 60; setp.eq.u32 p, a, 0;
+            OFTEN: @p bra SKIP; st.global.u32 [x], n;
+            SKIP: sub.u32 n, n, 1; { .reg .pred q; setp.ne.u32 q, n, 0; @q bra OFTEN; }
+            setp.ne.u32 p, t, 0; mov.u32 n, 2000; @p bra END;
+            LONG: sub.u32 n, n, 1; setp.ne.u32 p, n, 0; @p bra LONG; END: ret;"""
+        self.assertEqual(self.kernel(body, "--block 32")["worst_lines"][0]["instruction"], "@p bra END")
+
+    def test_warps_that_queue_for_one_address(self):
+        kernel = self.kernel("red.global.add.u32 [x], i;", "--grid 20000")
+        self.assertEqual([line["problem"] for line in kernel["worst_lines"]], ["atomic_contention"])
+
     def test_coalescing(self):
         pair = self.pair("coalescing", "strided coalesced", "uncoalesced")
         self.assertEqual([kernel["counts"]["global_load_sectors"] for kernel in pair], [32 * 1024, 4 * 1024])

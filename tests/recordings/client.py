@@ -1,6 +1,7 @@
 """A CUDA program that needs no compiler. Its arguments name the scenes to play through the Driver API."""
 
 import ctypes as c
+import mmap
 import os
 import signal
 import struct
@@ -69,8 +70,22 @@ def first() -> None:
     show(values, 2)
 
 
+def backwards() -> None:
+    """The pointer to the end of one page is also that to the start of the next."""
+    pages = mmap.mmap(-1, 2 * mmap.PAGESIZE)
+    start = c.addressof(c.c_char.from_buffer(pages))
+    for page in (start, start + mmap.PAGESIZE):
+        call("cuMemHostRegister_v2", c.c_void_p(page), c.c_size_t(mmap.PAGESIZE), 0)
+    launch("last", start + mmap.PAGESIZE)
+    call("cuCtxSynchronize")
+
+
 def queue() -> None:
     launch("queue", upload(bytes(4 * 66)), grid=64)
+
+
+def sandwich() -> None:
+    launch("sandwich", upload(bytes(12)), grid=64)
 
 
 def stamp() -> None:

@@ -65,6 +65,18 @@ class PlantedDifferences(RecordingTest):
         recording.plant(0, "allocation1", 1, 6)
         self.differs(recording, "word 1 is 0x00000005 (5), recorded 0x00000006 (6)")
 
+    def test_races_hide_nothing_between_them(self):
+        recording = self.record("sandwich")
+        recording.plant(0, "allocation1", 0, 1000, 1001, 1000)
+        self.differs(recording, "word 1 is 0x00000005 (5), recorded 0x000003e9 (1001)")
+
+    def test_memory_that_is_written_from_its_end(self):
+        recording = self.record("backwards")
+        self.warpemu("replay r.wrec --extract 1")
+        self.assertIn("as expected", self.warpemu("run r-1").stderr)
+        recording.plant(0, "allocation1", 1023, 8)
+        self.differs(recording, "word 1023 is 0x00000009 (9), recorded 0x00000008 (8)")
+
 
 class Reports(RecordingTest):
     def test_junit(self):
@@ -125,6 +137,14 @@ class Extraction(RecordingTest):
         self.check_all("r.wrec")
         self.assertIn('args = ["allocation2+2", 2]', Path("r-2/launch.toml").read_text())
         self.assertEqual(Path("r-3/launch.toml").read_text().count("address = "), 2)
+
+    def test_a_buffer_that_may_lie_anywhere_leaves_room_for_one_that_may_not(self):
+        self.record("walk")
+        self.warpemu("replay r.wrec --extract 1")
+        text = Path("r-1/launch.toml").read_text()
+        spares = "".join(f'spare{number} = "u32:1"\n' for number in range(8))
+        Path("r-1/launch.toml").write_text(text.replace("[buffers]\n", f"[buffers]\n{spares}"))
+        self.assertIn("as expected", self.warpemu("run r-1").stderr)
 
     def test_names_stay_in_the_folder(self):
         recording = self.record("walk")

@@ -11,6 +11,7 @@
 #include "emulator/observers/profiler/requests.hpp"
 #include "frontend/frontend.hpp"
 #include "isa/hardware.hpp"
+#include "runtime/api/profile/idle_lanes.hpp"
 #include "runtime/api/profile/wording.hpp"
 
 namespace warpemu::internal::profile {
@@ -29,6 +30,8 @@ struct Prices {
   double sector;
   double divergent_branch;
   double collision;
+  /// An atomic on global memory that is alone at its address in its warp, but not among warps.
+  double contended_atomic;
 };
 
 struct Problem {
@@ -73,6 +76,16 @@ constexpr auto problems = std::to_array<Problem>({
                           many(counts[atomic_operations], "atomic"));
      },
      "Combine the values within each warp or block first, or spread them over several copies of the counter."},
+    {"atomic_contention",
+     [](const Counts& counts, const Prices& prices) {
+       if (counts[global_atomic_requests] == 0) return 0.0;
+       return real(counts[atomic_operations] - counts[atomic_collisions]) * prices.contended_atomic;
+     },
+     [](const Counts& counts) {
+       return fmt::format("{} on global memory, where warps queue for one address",
+                          many(counts[atomic_operations], "atomic"));
+     },
+     "Combine the values within each block first, or spread them over several copies of the counter."},
     {"divergence",
      [](const Counts& counts, const Prices& prices) {
        return real(counts[divergent_branches]) * prices.divergent_branch;
@@ -106,16 +119,26 @@ double cycles_in(double seconds, const Kernel& kernel, const isa::DeviceProfile&
   return seconds * device.clock_mhz * 1e6 * emulator::busy_multiprocessors(kernel.counts, device);
 }
 
+/// Whether the atomics on one address bind. With fewer of those, it is the number of all.
+bool is_contended(const Kernel& kernel, const isa::DeviceProfile& device) {
+  const emulator::Traffic& traffic = kernel.counts.traffic;
+  const isa::Hardware::Atomics& rates = device.hardware->atomics;
+  return kernel.least.binding == emulator::Limit::atomics &&
+         real(traffic.atomics_in_series) * rates.cycles_for_one_address * rates.distinct_per_cycle >
+             real(traffic.atomics);
+}
+
 Prices prices_for(const Kernel& kernel, const isa::DeviceProfile& device) {
   const isa::Hardware& hardware = *device.hardware;
   const Counts& total = kernel.counts.total;
-  // The branches that split warps share the blame for all idle lanes, but for those that the block's shape leaves out.
   const double if_whole = real(total[thread_instructions]) / ratio(kernel.counts.threads, kernel.counts.warps);
   const double idle_cycles = std::max(real(total[warp_instructions]) - if_whole, 0.0) / hardware.units.issued_warps;
+  const double atomic = cycles_in(kernel.least.seconds_for(emulator::Limit::atomics), kernel, device) /
+                        std::max(real(kernel.counts.traffic.atomics), 1.0);
   return {.sector = real(emulator::sector_bytes) * device.multiprocessors / hardware.caches.l2_bytes_per_cycle,
           .divergent_branch = idle_cycles / std::max(real(total[divergent_branches]), 1.0),
-          .collision = cycles_in(kernel.least.seconds_for(emulator::Limit::atomics), kernel, device) /
-                       std::max(real(kernel.counts.traffic.atomics), 1.0)};
+          .collision = atomic,
+          .contended_atomic = is_contended(kernel, device) ? atomic : 0};
 }
 
 /// One problem on one line of the source, however often the compiler has copied it, or else of the PTX.
@@ -133,7 +156,8 @@ const Counts& counts_at(const std::map<const isa::Function*, const Counts*>& fir
   return firsts.at(site.function)[site.instruction - site.function->body.data()];
 }
 
-std::vector<Waste> find_wastes(const Kernel& kernel, const Prices& prices) {
+std::vector<Waste> find_wastes(const Kernel& kernel, Prices prices, const isa::DeviceProfile& device) {
+  const std::map<const isa::Instruction*, double> idle = blame_idle_lanes(kernel.counts);
   std::map<const isa::Function*, const Counts*> firsts;
   for (const emulator::FunctionCounts& function : kernel.counts.functions) {
     firsts[function.source] = function.instructions.data();
@@ -143,6 +167,9 @@ std::vector<Waste> find_wastes(const Kernel& kernel, const Prices& prices) {
     const SourcePlace& place = line.source.line != 0 ? line.source : line.place;
     for (const emulator::Site& site : line.sites) {
       const Counts& counts = counts_at(firsts, site);
+      if (const auto own = idle.find(site.instruction); own != idle.end()) {
+        prices.divergent_branch = own->second / device.hardware->units.issued_warps / real(counts[divergent_branches]);
+      }
       for (const Problem& problem : problems) {
         const double cycles = problem.cycles(counts, prices);
         if (cycles == 0) continue;
@@ -167,7 +194,7 @@ std::vector<Hotspot> find_worst_lines(const Kernel& kernel, const isa::DevicePro
   const double cycles = cycles_in(kernel.least.seconds, kernel, device);
   std::vector<Hotspot> worst;
   std::set<const Line*> named;
-  for (const Waste& waste : find_wastes(kernel, prices)) {
+  for (const Waste& waste : find_wastes(kernel, prices, device)) {
     if (worst.size() == most_lines) break;
     // A problem that is spread thinly over many lines still counts.
     const double in_all = std::max(waste.cycles, waste.problem->cycles(counts.total, prices));
@@ -197,11 +224,7 @@ std::vector<std::string> advise(const Kernel& kernel, const isa::DeviceProfile& 
         fmt::format("A block of {} leaves lanes idle: make it a multiple of 32.", many(threads, "thread")));
   }
   const emulator::Traffic& traffic = counts.traffic;
-  // With fewer, it is their number that binds.
-  const isa::Hardware::Atomics& rates = device.hardware->atomics;
-  const bool is_contended =
-      real(traffic.atomics_in_series) * rates.cycles_for_one_address * rates.distinct_per_cycle > real(traffic.atomics);
-  if (kernel.least.binding == emulator::Limit::atomics && is_contended) {
+  if (is_contended(kernel, device)) {
     advice.push_back(fmt::format("Of {} on global memory, about {} go to one address, one after another.",
                                  many(traffic.atomics, "atomic"), grouped(traffic.atomics_in_series)));
   }

@@ -32,6 +32,7 @@ th, .note { color: var(--faint); font-weight: normal }
 .number, .listing td, .listing th { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
 .columns { display: flex; flex-wrap: wrap; gap: 0 3rem }
 .columns > * { flex: 1 1 26rem; min-width: 0 }
+.columns > :has(.kernels) { flex-basis: 44rem }
 .scroll { max-height: 80vh; overflow: auto }
 .bar { background: linear-gradient(var(--bar), var(--bar)) left .2rem / var(--share) 1.15em no-repeat }
 .bad { color: var(--bad); font-weight: bold }

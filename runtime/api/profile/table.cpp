@@ -34,6 +34,12 @@ std::string in_full(const Kernel& kernel) {
   return text;
 }
 
+/// PTX from inside a program has a name in angle brackets.
+bool names_a_line_of_no_file(const Kernel& kernel) {
+  return std::ranges::any_of(
+      kernel.worst_lines, [](const Hotspot& line) { return line.source.line == 0 && line.ptx.file.starts_with('<'); });
+}
+
 std::string in_brief(std::span<const Kernel> kernels) {
   const auto row = [](const auto&... cells) {
     return fmt::vformat("{:>9}{:>19}{:>12}  {:<24}{}\n", fmt::make_format_args(cells...));
@@ -56,6 +62,9 @@ std::string to_table(const Profile& profile) {
   std::string text = fmt::format("Profile on {}\n", printable(describe(profile.device)));
   for (const Kernel& kernel : kernels.first(std::min(kernels.size(), kernels_in_full))) text += in_full(kernel);
   if (kernels.size() > kernels_in_full) text += in_brief(kernels.subspan(kernels_in_full));
+  if (std::ranges::any_of(kernels, names_a_line_of_no_file)) {
+    text += "\nCompile with -lineinfo for source lines; --profile-html lists the PTX.\n";
+  }
   return text + timeline_as_text(profile);
 }
 

@@ -36,15 +36,24 @@ struct Look {
   std::string_view colour;
 };
 
-const Look& look_of(const Bar& bar) {
-  // By `Activity::Engine`.
-  static constexpr auto looks = std::to_array<Look>({
-      {},
-      {"multiprocessors", '#', "--bar"},
-      {"copy_to_device", '>', "--bad-tint"},
-      {"copy_to_host", '<', "--rule"},
-  });
-  return looks[static_cast<std::size_t>(bar.engine)];
+// By `Activity::Engine`.
+constexpr auto looks = std::to_array<Look>({
+    {},
+    {"multiprocessors", '#', "--bar"},
+    {"copy_to_device", '>', "--bad-tint"},
+    {"copy_to_host", '<', "--rule"},
+});
+
+const Look& look_of(const Bar& bar) { return looks[static_cast<std::size_t>(bar.engine)]; }
+
+std::string legend() {
+  std::string html;
+  for (const Look& look : std::span(looks).subspan(1)) {
+    std::string words(look.name);
+    std::ranges::replace(words, '_', ' ');
+    html += fmt::format(R"html(<span style="background:var({});padding:0 .4rem">{}</span> )html", look.colour, words);
+  }
+  return html;
 }
 
 bool is_worth_drawing(const Timeline& timeline) { return timeline.rows.size() > 1 && timeline.seconds > 0; }
@@ -155,8 +164,9 @@ std::string timeline_as_html(const Profile& profile) {
       "<h2>Streams (estimate)</h2>\n"
       R"(<svg viewBox="0 0 736 {0}" role="img" aria-label="Timeline">{1}<text x="{2}" y="{3}">0</text>)"
       R"(<text x="{4}" y="{3}" text-anchor="end">{5}</text></svg>)"
-      "\n<p class=\"note\">From {6}.",
-      top + row_height, svg, left, top + 14, left + width, duration(timeline.seconds), premises_of(profile.device));
+      "\n<p class=\"note\">{7}From {6}.",
+      top + row_height, svg, left, top + 14, left + width, duration(timeline.seconds), premises_of(profile.device),
+      legend());
   for (const std::string& remark : remarks_on(timeline, rows_on_page)) html += ' ' + escaped(remark);
   return html + '\n';
 }

@@ -117,6 +117,11 @@ Rows compare(std::span<const std::string> names) {
     auto row = rows.begin();
     for (const Property& property : properties_of(internal::device_named(name))) (row++)->push_back(property.value);
   }
+  // A file that was printed from a device still has its name.
+  const std::vector<std::string> heads = rows.front();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (std::ranges::count(heads, heads[i + 1]) > 1) rows.front()[i + 1] = names[i];
+  }
   return rows;
 }
 

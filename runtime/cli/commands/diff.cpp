@@ -63,9 +63,11 @@ Status compare(const Invocation& invocation) {
   const bool succeeds = comparison.agrees() && (!comparison.has_fault() || sides.ours.job.fault);
   if (succeeds) results.note(comparison.summary());
   if (!succeeds && comparison.agrees()) console::report_error(comparison.summary());
-  if (!comparison.has_fault() && sides.theirs.recording.empty()) {
-    if (locates) console::report(locate(sides, trials));
-    if (!locates && !succeeds) results.note("--locate finds the first instruction that differs");
+  if (locates) {
+    console::report(comparison.has_fault() ? "note: --locate needs both sides to end without a fault"
+                                           : locate(sides, trials, comparison.agrees()));
+  } else if (!succeeds && !comparison.has_fault() && sides.theirs.recording.empty()) {
+    results.note("--locate finds the first instruction that differs");
   }
   return succeeds ? status : std::max(status, Status::failure);
 }

@@ -42,21 +42,25 @@ struct Subject {
   std::optional<std::uint64_t> grid;
 };
 
-/// An option's number, from `least` to `most`. For a shape, as in `16,16`, that is the product of its sides.
+/// An option's number, from `least` to `most`. With `longest` it is a shape, as in `16,16`, and the product of its
+/// sides.
 std::optional<std::uint64_t> number_of(const Invocation& invocation, std::string_view option, std::uint64_t least,
-                                       std::uint64_t most, std::string_view whose) {
+                                       std::uint64_t most, std::string_view whose,
+                                       std::span<const std::uint32_t> longest = {}) {
   const std::optional<std::string> text = invocation.value(option);
   if (!text) return std::nullopt;
   const std::vector<std::string_view> sides = split(*text, ',');
-  const bool is_shape = option == "block" || option == "grid";
   std::uint64_t product = 1;
-  bool fits = sides.size() <= (is_shape ? 3 : 1);
+  bool fits = sides.size() <= std::max<std::size_t>(longest.size(), 1);
   for (const std::string_view side : sides) {
     const std::optional<std::uint64_t> count = to_count(side);
     fits = fits && count && !__builtin_mul_overflow(product, *count, &product);
   }
   if (!fits || product < least || product > most)
     refuse("--{}: expected from {} to {} for {}, not {}", option, least, most, whose, quote(*text));
+  for (std::size_t i = 0; i < std::min(sides.size(), longest.size()); ++i) {
+    if (to_count(sides[i]) > longest[i]) refuse("--{}: {} is at most {} for {}", option, "xyz"[i], longest[i], whose);
+  }
   return product;
 }
 
@@ -123,9 +127,10 @@ Subject read_subject(const Invocation& invocation) {
   const std::string of_kernel = subject.kernel.empty() ? of_device : quote(subject.kernel);
   if (const auto registers = number_of(invocation, "regs", 0, device.max_registers_per_thread, of_device))
     subject.needs.registers = static_cast<std::uint32_t>(*registers);
-  if (const auto block = number_of(invocation, "block", subject.least_threads, subject.most_threads, of_kernel))
+  if (const auto block =
+          number_of(invocation, "block", subject.least_threads, subject.most_threads, of_kernel, device.max_block))
     subject.block = block;
-  if (const auto grid = number_of(invocation, "grid", 1, emulator::volume(device.max_grid), of_device))
+  if (const auto grid = number_of(invocation, "grid", 1, emulator::volume(device.max_grid), of_device, device.max_grid))
     subject.grid = grid;
   return subject;
 }

@@ -174,7 +174,7 @@ std::string explain(const Probing& probing, const Probing::Digests& digests, con
 
 }  // namespace
 
-std::string locate(const Sides& sides, const Trials& plain) {
+std::string locate(const Sides& sides, const Trials& plain, bool results_agree) {
   const Both<std::string> names = {sides.ours.name, sides.theirs.name};
   const Probing probing(sides, plain);
   const Probing::Digests digests = probing.take_digests();
@@ -188,8 +188,9 @@ std::string locate(const Sides& sides, const Trials& plain) {
   }
   const diff::CellChoice choice = diff::choose_cells(digests.cells[0], digests.cells[1], most_records);
   if (choice.cells.empty() && choice.is_whole) {
-    return fmt::format("note: all values agree, at the {} that --locate can watch\n{}",
-                       counted(probing.probes(0).size(), "place"), notes);
+    return fmt::format(
+        "note: all values agree, at the {} that --locate can watch{}\n{}", counted(probing.probes(0).size(), "place"),
+        results_agree ? "" : "; so the cause is the instruction that writes, or one that is not watched", notes);
   }
   auto [ours, theirs] = probing.take_logs(digests, choice.cells);
   const diff::Parting parting = diff::find_parting(std::move(ours), std::move(theirs));

@@ -8,6 +8,6 @@
 namespace warpemu::cli {
 
 /// Runs instrumented code on both sides, three times, and describes what it finds. `plain` has run without a fault.
-[[nodiscard]] std::string locate(const Sides& sides, const Trials& plain);
+[[nodiscard]] std::string locate(const Sides& sides, const Trials& plain, bool results_agree);
 
 }  // namespace warpemu::cli

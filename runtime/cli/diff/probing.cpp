@@ -50,9 +50,11 @@ void run_without_fault(Trials& trials) {
   }
 }
 
-bool leaves_the_same(const Execution& plain, const Execution& probed) {
-  return std::ranges::all_of(plain.workspace().entries(), [&](const auto& named) {
-    return find_mismatches(named.second.array, probed.workspace().find(named.first).array, {}).count == 0;
+/// Variables do not count: the probes' own may move them, and one may hold another's address.
+bool leaves_the_same(const Job& job, const Execution& plain, const Execution& probed) {
+  return std::ranges::all_of(job.buffers, [&](const Declaration& buffer) {
+    const auto array_of = [&](const Execution& execution) { return execution.workspace().find(buffer.name).array; };
+    return find_mismatches(array_of(plain), array_of(probed), {}).count == 0;
   });
 }
 
@@ -98,7 +100,7 @@ Probing::Digests Probing::take_digests() const {
   Digests digests;
   for (std::size_t side = 0; const Execution* execution : executions_of(trials)) {
     digests.cells[side] = buffer_of(*execution, diff::cells_variable).read<diff::Digest>();
-    digests.is_disturbed[side] = !leaves_the_same(*executions_of(plain_)[side], *execution);
+    digests.is_disturbed[side] = !leaves_the_same(sides_.ours.job, *executions_of(plain_)[side], *execution);
     ++side;
   }
   return digests;

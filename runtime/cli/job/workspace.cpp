@@ -1,5 +1,7 @@
 #include "runtime/cli/job/workspace.hpp"
 
+#include <algorithm>
+#include <functional>
 #include <new>
 #include <variant>
 #include <vector>
@@ -39,7 +41,10 @@ Buffer allocate(Device& device, const std::string& name, std::uint64_t bytes, co
 }  // namespace
 
 Workspace::Workspace(const Job& job, Device& device, const Module& module, const Addresses& wanted) {
-  for (const Declaration& buffer : job.buffers) {
+  // A buffer that may lie anywhere must not take the place of one that may not.
+  std::vector<std::reference_wrapper<const Declaration>> buffers(job.buffers.begin(), job.buffers.end());
+  std::ranges::stable_partition(buffers, [](const Declaration& buffer) { return buffer.address.has_value(); });
+  for (const Declaration& buffer : buffers) {
     buffer.origin.blame([&] {
       const Array contents = make_array(buffer.spec, {.name = buffer.name, .seed = job.seed});
       Buffer memory = allocate(device, buffer.name, contents.bytes(),

@@ -78,7 +78,10 @@ class Extraction {
     for (const Region& region : launch.regions) {
       if (region.kind != Region::Kind::array) add_piece(region);
     }
-    for (auto& [address, piece] : pieces_) note_pointers_in(piece);
+    for (auto& [address, piece] : pieces_) {
+      note_pointers_in(piece);
+      pin_if_written_from_its_end(piece);
+    }
     text_ = describe();
   }
 
@@ -119,6 +122,14 @@ class Extraction {
     std::string name = wanted;
     while (!taken_.insert(lower_case(name)).second) name = fmt::format("{}_{}", wanted, ++suffix_);
     return name;
+  }
+
+  /// Such a pointer has the name of the next buffer, so the two must stay side by side.
+  void pin_if_written_from_its_end(Piece& piece) {
+    const Region& region = *piece.region;
+    const auto next = pieces_.find(region.address + piece.bytes);
+    if (!region.bystander || region.after.value_or(region.before) == region.before || next == pieces_.end()) return;
+    piece.is_pinned = next->second.is_pinned = true;
   }
 
   void add_piece(const Region& region) {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <new>
 #include <optional>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -23,7 +24,7 @@ using Memory = std::span<const std::byte>;
 
 constexpr std::size_t word_bytes = 4;
 constexpr std::size_t listed_words = 5;
-constexpr std::uint64_t schedules_tried = 8;
+constexpr std::uint64_t schedules_tried = 16;
 
 /// From the first word that differs to the end of the last one.
 struct Range {
@@ -31,8 +32,6 @@ struct Range {
   std::size_t end = 0;
 
   [[nodiscard]] bool is_empty() const { return begin >= end; }
-  [[nodiscard]] bool covers(const Range& other) const { return begin <= other.begin && other.end <= end; }
-  void include(const Range& other) { *this = {std::min(begin, other.begin), std::max(end, other.end)}; }
 };
 
 Range differing_range(Memory a, Memory b) {
@@ -47,6 +46,45 @@ std::uint32_t word_at(Memory memory, std::size_t offset) {
   std::memcpy(&word, &memory[offset], std::min(word_bytes, memory.size() - offset));
   return word;
 }
+
+struct WordPair {
+  std::size_t offset;
+  std::uint32_t one;
+  std::uint32_t other;
+};
+
+std::vector<WordPair> differing_words(Memory a, Memory b) {
+  std::vector<WordPair> words;
+  const Range range = differing_range(a, b);
+  for (std::size_t offset = range.begin; offset < range.end; offset += word_bytes) {
+    if (word_at(a, offset) != word_at(b, offset)) words.push_back({offset, word_at(a, offset), word_at(b, offset)});
+  }
+  return words;
+}
+
+/// What schedules have been seen to change in one region.
+class Instability {
+ public:
+  void include(const std::vector<WordPair>& words) {
+    for (const WordPair& word : words) {
+      offsets_.insert(word.offset);
+      span_ = {std::min(span_.begin, word.offset), std::max(span_.end, word.offset + word_bytes)};
+      values_.insert({word.one, word.other});
+    }
+  }
+
+  /// A few schedules do not put a rare value into every place where a GPU may, so that counts between them too.
+  [[nodiscard]] bool explains(const WordPair& word) const {
+    if (offsets_.contains(word.offset)) return true;
+    const bool is_among_them = span_.begin < word.offset && word.offset < span_.end;
+    return is_among_them && values_.contains(word.one) && values_.contains(word.other);
+  }
+
+ private:
+  Range span_;
+  std::unordered_set<std::size_t> offsets_;
+  std::unordered_set<std::uint32_t> values_;
+};
 
 /// A recording knows no types. Few integers look like a float of an everyday size, and few floats like a small integer.
 std::string describe_word(std::uint32_t word) {
@@ -90,10 +128,12 @@ class Comparison {
       const diff::Bytes recorded = reader_.read(*region.after);
       const Range range = differing_range(stage.memory(i), recorded);
       if (range.is_empty()) continue;
+      if (region.bystander && std::ranges::equal(stage.memory(i), reader_.read(region.before))) continue;
       if (region.varies && !exact) {
         varying_.push_back(abridge(region.name));
       } else {
-        differences_.push_back({i, range, describe_difference(region.name, stage.memory(i), recorded, range)});
+        differences_.push_back({i, describe_difference(region.name, stage.memory(i), recorded, range),
+                                differing_words(stage.memory(i), recorded)});
       }
     }
     if (launch_.output) output_ = judge_output({reader_.read_text(*launch_.output), true}, stage.output());
@@ -132,10 +172,10 @@ class Comparison {
  private:
   struct Difference {
     std::size_t region;
-    Range range;
     std::string text;
-    /// What schedules have been seen to change.
-    Range unstable;
+    /// Those that no schedule has explained so far.
+    std::vector<WordPair> words;
+    Instability unstable;
   };
 
   [[nodiscard]] bool differs() const { return !differences_.empty() || output_; }
@@ -150,10 +190,11 @@ class Comparison {
 
   void overlook(const Stage& one, const Stage& another) {
     for (Difference& difference : differences_) {
-      difference.unstable.include(differing_range(one.memory(difference.region), another.memory(difference.region)));
+      difference.unstable.include(differing_words(one.memory(difference.region), another.memory(difference.region)));
+      std::erase_if(difference.words, [&](const WordPair& word) { return difference.unstable.explains(word); });
     }
     std::erase_if(differences_, [&](const Difference& difference) {
-      if (!difference.unstable.covers(difference.range)) return false;
+      if (!difference.words.empty()) return false;
       varying_.push_back(abridge(launch_.regions[difference.region].name));
       return true;
     });

@@ -51,8 +51,8 @@ const CallImage& require_call(const WarpImage& warp, unsigned lane, unsigned up)
 }
 
 void refuse_range(const Range& range) {
-  refuse("there is no {} memory for {} at {:#x}", isa::name_of(range.space), counted(range.bytes, "byte"),
-         range.address);
+  refuse("no {} buffer or variable holds all of the {} at {:#x}", isa::name_of(range.space),
+         counted(range.bytes, "byte"), range.address);
 }
 
 /// A fault does not name its grid. That is the one that ran last, except in a deadlock of several.

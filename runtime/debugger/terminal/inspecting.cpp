@@ -6,6 +6,7 @@
 #include "runtime/cli/arrays/array.hpp"
 #include "runtime/cli/columns.hpp"
 #include "runtime/debugger/labels.hpp"
+#include "runtime/debugger/statements.hpp"
 #include "runtime/debugger/terminal/values.hpp"
 #include "runtime/debugger/terminal/verb.hpp"
 
@@ -70,7 +71,7 @@ void list_registers(Terminal& terminal, std::string_view arguments) {
   std::vector<Register> registers;
   if (arguments.empty()) {
     registers = session.registers(terminal.warp(), terminal.lane, terminal.up);
-    std::erase_if(registers, [](const Register& reg) { return reg.written == 0; });
+    std::erase_if(registers, [](const Register& reg) { return !is_worth_listing(reg); });
     if (registers.empty()) return say("No register has a value yet.");
   }
   while (!arguments.empty()) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/debugger/statements.hpp"
 #include "runtime/debugger/terminal/verb.hpp"
 
 namespace warpemu::debugger {
@@ -97,10 +98,14 @@ void step(Terminal& terminal, std::string_view arguments) {
       [&] {
         // What has exited has no next instruction, so a step goes on with whoever runs now.
         if (direction == forwards && has_exited && scope == Scope::warp) return session.go_to(session.now());
-        if (direction == forwards && !over_calls && language == Language::ptx) return session.skip(scope, count);
+        const bool by_statement = !by_instruction && has_compound_statements(session.module());
+        if (direction == forwards && !over_calls && language == Language::ptx && !by_statement) {
+          return session.skip(scope, count);
+        }
+        const auto once = [&] { return over_calls ? session.next(direction) : session.step(direction, scope); };
         return repeat(terminal, count, Reason::arrived, [&] {
           if (language == Language::cuda) return step_line(terminal, direction, over_calls);
-          return over_calls ? session.next(direction) : session.step(direction, scope);
+          return by_statement ? to_statement(session, once) : once();
         });
       },
       language);

@@ -6,8 +6,10 @@
 #include "frontend/frontend.hpp"
 #include "runtime/api/cpp_names.hpp"
 #include "runtime/cli/job/job.hpp"
+#include "runtime/cli/text.hpp"
 #include "runtime/cli/toolchain/compilers.hpp"
 #include "runtime/debugger/labels.hpp"
+#include "runtime/debugger/statements.hpp"
 #include "runtime/debugger/terminal/values.hpp"
 
 namespace warpemu::debugger {
@@ -197,6 +199,11 @@ void Terminal::show_line(const Site& site, Language shown) {
   }
   if (source && shown == Language::cuda) return;
   if (site.instruction == nullptr) return say("at the end of the function");
+  if (starts_statement(site) && !ends_statement(site)) {
+    if (const std::optional<std::string> written = sources.text_at(ptx_place(site))) {
+      return say("{}\t{}", site.instruction->position.line, cli::trim(*written));
+    }
+  }
   // The instruction itself, since a line may hold several, or a part of one.
   say("{}\t{}", site.instruction->position.line,
       frontend::print_instruction(session.module(), *site.function, *site.instruction));

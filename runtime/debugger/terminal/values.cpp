@@ -239,7 +239,7 @@ void show_change(Terminal& terminal, const Breakpoint& watch, const Request& req
 std::string label_wait(const Group& group) {
   switch (group.wait) {
     case Wait::none: return "ready";
-    case Wait::turn: return "waits for the other lanes";
+    case Wait::turn: return "waits while others run";
     case Wait::polling: return "polls";
     case Wait::members: return "waits for its member mask";
     case Wait::barrier: break;

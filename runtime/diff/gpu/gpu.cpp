@@ -28,6 +28,9 @@ constexpr auto optimisation_level = static_cast<cuda::JitOption>(7);
 
 /// The options of the driver's compiler, and what it complains of.
 class Compilation {
+  static constexpr std::size_t log_bytes = 2048;
+  std::array<char, log_bytes + 1> log_{};
+
  public:
   explicit Compilation(bool optimises) : count(optimises ? 2 : 3) {}
   Compilation(const Compilation&) = delete;
@@ -46,10 +49,6 @@ class Compilation {
   std::array<cuda::JitOption, 3> options{cuda::JitOption::error_log, cuda::JitOption::error_log_bytes,
                                          optimisation_level};
   std::array<void*, 3> values{log_.data(), reinterpret_cast<void*>(log_bytes), nullptr};
-
- private:
-  static constexpr std::size_t log_bytes = 2048;
-  std::array<char, log_bytes + 1> log_{};
 };
 
 fs::path find_device_runtime() {

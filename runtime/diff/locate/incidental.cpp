@@ -6,6 +6,7 @@
 
 #include "isa/special.hpp"
 #include "runtime/diff/locate/values.hpp"
+#include "runtime/diff/locate/waits.hpp"
 
 namespace warpemu::diff {
 namespace {
@@ -30,6 +31,18 @@ bool makes_incidental(const Instruction& instruction) {
          (!is_any_of(instruction, {"call"}) && std::ranges::any_of(instruction.operands, names_incidental));
 }
 
+/// What a wait computes, and the ticket from an atomic that it may hold against what it sees.
+void mark_waits(const isa::Function& function, std::vector<bool>& marks) {
+  const std::vector<bool> waits = find_waits(function);
+  std::vector<bool> is_ticket(marks.size());
+  for (std::size_t at = 0; at < waits.size(); ++at) {
+    for (const Value& value : values_of(function.body[at])) {
+      if (value.is_result) is_ticket[value.reg] = is_any_of(function.body[at], {"atom"});
+      if (waits[at] && (value.is_result || is_ticket[value.reg])) marks[value.reg] = true;
+    }
+  }
+}
+
 /// It ignores the order of instructions, and knows memory only by its space and by the width of what is in it.
 class Analysis {
  public:
@@ -44,6 +57,7 @@ class Analysis {
       for (const Value& parameter : values_of({.operands = function.parameters})) {
         marks[parameter.reg] = isa::bits_of(function.registers[parameter.reg].type) == pointer_bits;
       }
+      mark_waits(function, marks);
     }
   }
 

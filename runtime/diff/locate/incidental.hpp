@@ -1,5 +1,5 @@
 // The registers whose values may differ between two machines that both run a kernel rightly: the addresses of
-// variables, handles, clocks, and all that is computed from them.
+// variables, handles, clocks, what a wait sees, and all that is computed from them.
 #pragma once
 
 #include <vector>

@@ -6,29 +6,20 @@
 #include <string_view>
 #include <utility>
 
+#include "runtime/diff/locate/alignment.hpp"
 #include "runtime/diff/locate/incidental.hpp"
 #include "runtime/diff/locate/values.hpp"
+#include "runtime/diff/locate/waits.hpp"
 
 namespace warpemu::diff {
 namespace {
 
 using isa::Instruction;
 
-bool has_same_opcode(const Instruction& one, const Instruction& other) {
-  return one.form == other.form && one.modifiers.words == other.modifiers.words;
-}
-
-std::vector<std::pair<std::uint32_t, std::uint32_t>> pair_instructions(const std::vector<Instruction>& one,
-                                                                       const std::vector<Instruction>& other) {
-  const std::size_t shorter = std::min(one.size(), other.size());
-  std::size_t head = 0;
-  while (head < shorter && (one.size() == other.size() || has_same_opcode(one[head], other[head]))) ++head;
-  std::size_t tail = 0;
-  while (head + tail < shorter && has_same_opcode(one[one.size() - 1 - tail], other[other.size() - 1 - tail])) ++tail;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
-  for (std::size_t i = 0; i < head; ++i) pairs.emplace_back(i, i);
-  for (std::size_t i = tail; i > 0; --i) pairs.emplace_back(one.size() - i, other.size() - i);
-  return pairs;
+std::optional<std::uint32_t> only_kernel(const isa::Module& module) {
+  const auto& functions = module.functions;
+  if (std::ranges::count_if(functions, &isa::Function::is_kernel) != 1) return std::nullopt;
+  return std::ranges::find_if(functions, &isa::Function::is_kernel) - functions.begin();
 }
 
 }  // namespace
@@ -36,6 +27,7 @@ std::vector<std::pair<std::uint32_t, std::uint32_t>> pair_instructions(const std
 Survey::Survey(const isa::Module& module, bool arguments_differ)
     : module_(module), incidental_(find_incidental(module, arguments_differ)) {
   std::ranges::transform(module.functions, std::back_inserter(uses_), find_uses);
+  std::ranges::transform(module.functions, std::back_inserter(waits_), find_waits);
 }
 
 bool Survey::is_comparable(std::uint32_t function, std::uint32_t reg) const {
@@ -47,6 +39,7 @@ std::vector<Probe> Survey::probes_at(std::uint32_t function, std::uint32_t at) c
   const Instruction& instruction = module_.functions[function].body[at];
   // Its results may not be read until a later wait.
   if (is_any_of(instruction, {"wgmma"})) return {};
+  if (waits_[function][at]) return {};
   const isa::Space space = instruction.modifiers.space;
   // A compiler keeps these two spaces in registers where it can.
   const bool stores =
@@ -99,12 +92,16 @@ std::vector<Clue> Survey::clues_at(std::uint32_t function, std::uint32_t at) con
 std::array<std::vector<Probe>, 2> pair_probes(const Survey& one, const Survey& other) {
   std::map<std::string_view, std::uint32_t> others;
   for (std::uint32_t i = 0; const isa::Function& function : other.module().functions) others[function.name] = i++;
+  if (const auto first = only_kernel(one.module()), second = only_kernel(other.module()); first && second) {
+    others[one.module().functions[*first].name] = *second;
+  }
   std::array<std::vector<Probe>, 2> paired;
   for (std::uint32_t i = 0; i < one.module().functions.size(); ++i) {
     const isa::Function& function = one.module().functions[i];
     const auto twin = others.find(function.name);
     if (twin == others.end()) continue;
-    for (const auto& [here, there] : pair_instructions(function.body, other.module().functions[twin->second].body)) {
+    const Variant variant{other.module(), other.module().functions[twin->second]};
+    for (const auto& [here, there] : align({one.module(), function}, variant)) {
       const std::vector<Probe> first = one.probes_at(i, here);
       const std::vector<Probe> second = other.probes_at(twin->second, there);
       if (first.size() != second.size()) continue;

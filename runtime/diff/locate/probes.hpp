@@ -45,11 +45,12 @@ class Survey {
 
   const isa::Module& module_;
   std::vector<Uses> uses_;
+  std::vector<std::vector<bool>> waits_;
   std::vector<std::vector<bool>> incidental_;
 };
 
-/// Probes of the two modules that answer to each other, in order. In a function of one name, the instructions do so one
-/// to one if there are equally many, and else from both ends for as long as their opcodes are the same.
+/// Probes of the two modules that answer to each other, in order. They lie in functions of one name, or in each
+/// module's only kernel.
 [[nodiscard]] std::array<std::vector<Probe>, 2> pair_probes(const Survey& one, const Survey& other);
 
 }  // namespace warpemu::diff

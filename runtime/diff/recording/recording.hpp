@@ -53,6 +53,8 @@ struct Region {
   std::optional<Content> after;
   /// The launch may as well leave other bytes than `after`.
   bool varies = false;
+  /// Only a pointer to the start of the next allocation leads here, so other work may be what changed it.
+  bool bystander = false;
 };
 
 /// The array behind a texture or a surface.

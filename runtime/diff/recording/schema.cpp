@@ -40,9 +40,24 @@ void from_json(const nlohmann::json& node, Region::Kind& kind) {
   kind = static_cast<Region::Kind>(found - kind_names.begin());
 }
 
+void to_json(nlohmann::json& node, const Region& region) {
+  node = {{"kind", region.kind},     {"name", region.name},   {"address", region.address},
+          {"before", region.before}, {"after", region.after}, {"varies", region.varies}};
+  if (region.bystander) node["bystander"] = true;
+}
+
+void from_json(const nlohmann::json& node, Region& region) {
+  node.at("kind").get_to(region.kind);
+  node.at("name").get_to(region.name);
+  node.at("address").get_to(region.address);
+  node.at("before").get_to(region.before);
+  node.at("after").get_to(region.after);
+  node.at("varies").get_to(region.varies);
+  region.bystander = node.value("bystander", false);
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, card, driver, device, fmad)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, name, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, kind, name, address, before, after, varies)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayShape, description, levels, level)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageObject, handle, memory, is_pitched, array, sampling, view)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedLaunch, kernel, reason, units, grid, block, cluster, shared_bytes,

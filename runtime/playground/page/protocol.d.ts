@@ -27,7 +27,8 @@ interface Setup {
 interface State extends Setup {
   cuda: string | null;
   lesson: string;
-  breakpoints: { line: number; condition: string }[];
+  /** `cuda` is a line of the C++, from an edit of that until it is compiled. */
+  breakpoints: { line: number; condition: string; cuda?: number }[];
   watches: { symbol: string; index: number }[];
   scope: string;
   panel: string;
@@ -142,6 +143,8 @@ interface WarpView extends WarpState {
   current: number;
   hasEarlier: boolean;
   hasLater: boolean;
+  /** Whether all lanes have left by the last row. */
+  exits: boolean;
   instruction?: { sources: Register[]; access: Access | null; shuffle: number[] | null; shuffled: Register | null };
   registers?: { shown: Register[]; count: number };
   block?: WarpState[];
@@ -198,6 +201,8 @@ interface View {
   reason: "arrived" | "breakpoint" | "end-of-scope" | "end-of-run" | "interrupted";
   /** Why a breakpoint's condition makes no sense here. */
   complaint: string;
+  /** At a watched element, the line that writes it, or 0 for a copy. */
+  writer: number | null;
   now: number;
   latest: number;
   hasEnded: boolean;

@@ -62,6 +62,11 @@ export class Workbench {
     return this.pending > 0 || this.#timer !== 0 || this.#analyses > 0;
   }
 
+  /** The line of CUDA C++ that one of the PTX comes from, or 0. @param {number | undefined} line */
+  sourceOf(line) {
+    return this.check?.origins?.find((origin) => origin.ptx === line)?.cuda ?? 0;
+  }
+
   get isAtEnd() {
     return this.view !== null && this.view.hasEnded && this.view.now === this.view.latest;
   }
@@ -233,7 +238,7 @@ export class Workbench {
     /** @type {View} */
     const view = await call("move", "run", { ...move, scope, panel, memory, breakpoints, watches });
     if (!isWanted()) return;
-    if (move.how === "stay" && this.view) view.reason = this.view.reason;
+    if (move.how === "stay" && this.view) Object.assign(view, { reason: this.view.reason, writer: this.view.writer });
     Object.assign(this, { view, isFresh: true, problem: "" });
     Object.assign(this.state, { moment: view.now, warp: view.warp?.id ?? null });
     this.#save();

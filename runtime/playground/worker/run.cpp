@@ -86,6 +86,7 @@ Json Run::move(const Fields& request) {
   Json view =
       Json::object({{"reason", reason_names.at(static_cast<std::size_t>(stop.reason))},
                     {"complaint", stop.complaint},
+                    {"writer", describe_writer(stop)},
                     {"now", session_.now()},
                     {"latest", session_.latest()},
                     {"hasEnded", session_.has_ended()},
@@ -97,6 +98,12 @@ Json Run::move(const Fields& request) {
   if (panel == "memory") view.add("memory", describe_memory(session_, request.object("memory")));
   if (panel == "output") view.add("output", session_.output(output_bytes - std::min(output_bytes, most_output_bytes)));
   return view;
+}
+
+Json Run::describe_writer(const Stop& stop) const {
+  if (stop.reason != Stop::Reason::breakpoint) return {};
+  if (!std::holds_alternative<debugger::OnMemory>(session_.breakpoints().at(stop.breakpoint).trigger)) return {};
+  return stop.event ? stop.event->site.instruction->position.line : 0;
 }
 
 Stop Run::go(const Fields& request) {
@@ -117,8 +124,8 @@ Stop Run::go(const Fields& request) {
   }
 
   set_breakpoints(request);
-  if (how == "step") return to_statement([&] { return session_.step(direction, read_scope(request)); });
-  if (how == "next") return to_statement([&] { return session_.next(direction); });
+  if (how == "step") return to_statement(session_, [&] { return session_.step(direction, read_scope(request)); });
+  if (how == "next") return to_statement(session_, [&] { return session_.next(direction); });
   if (how == "finish") return session_.finish(direction, read_scope(request));
   if (how != "resume") cli::refuse("there is no move {}", cli::quote(how));
   // A run that ends leaves the picture on the warp that was being watched.
@@ -129,14 +136,6 @@ Stop Run::go(const Fields& request) {
     session_.set_focus(*watched);
   }
   return stop;
-}
-
-Stop Run::to_statement(const std::function<Stop()>& step) {
-  while (true) {
-    Stop stop = step();
-    const std::optional<debugger::Event> next = session_.event_at(session_.now());
-    if (stop.reason != Stop::Reason::arrived || !next || starts_statement(next->site)) return stop;
-  }
 }
 
 /// Time stands still if the warp is there now, and otherwise goes to its first instruction.
@@ -159,9 +158,14 @@ void Run::set_breakpoints(const Fields& request) {
   while (!session_.breakpoints().empty()) session_.remove_breakpoint(session_.breakpoints().begin()->first);
   for (const Fields& breakpoint : request.list("breakpoints")) {
     const std::string line = std::to_string(breakpoint.count("line"));
+    debugger::AtSites sites;
+    try {
+      sites = {debugger::find_sites(session_.module(), line)};
+    } catch (const InputError&) {
+      continue;  // Past the last instruction, it is never reached.
+    }
     cli::Origin("the breakpoint at line " + line).blame([&] {
-      session_.add_breakpoint(
-          {debugger::AtSites{debugger::find_sites(session_.module(), line)}, breakpoint.text("condition")});
+      session_.add_breakpoint({sites, breakpoint.text("condition")});
     });
   }
   for (const Fields& watch : request.list("watches")) {

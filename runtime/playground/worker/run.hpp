@@ -8,8 +8,8 @@
 
 #include "isa/device.hpp"
 #include "runtime/debugger/session.hpp"
+#include "runtime/debugger/statements.hpp"
 #include "runtime/playground/json.hpp"
-#include "runtime/playground/worker/statements.hpp"
 
 namespace warpemu::playground {
 
@@ -23,14 +23,15 @@ class Run {
 
  private:
   debugger::Stop go(const Fields& request);
-  debugger::Stop to_statement(const std::function<debugger::Stop()>& step);
+  /// At a watchpoint, the line that writes, or 0 for a copy.
+  [[nodiscard]] Json describe_writer(const debugger::Stop& stop) const;
   debugger::Stop visit(const debugger::WarpId& warp);
   void set_breakpoints(const Fields& request);
   void look_ahead();
   const std::vector<debugger::Work>& known_work();
 
   const isa::DeviceProfile& device_;
-  Statements statements_;
+  debugger::Statements statements_;
   debugger::Session session_;
   /// The list can be long, and changes only with the span of moments that the session remembers.
   std::vector<debugger::Work> work_;

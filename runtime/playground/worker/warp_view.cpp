@@ -46,8 +46,8 @@ using Row = std::span<const Event>;
 std::vector<Row> rows_of(std::span<const Event> events) {
   std::vector<Row> rows;
   for (const Event& event : events) {
-    const bool continues = !rows.empty() && !starts_statement(event.site) &&
-                           share_statement(*rows.back().back().site.instruction, *event.site.instruction);
+    const bool continues = !rows.empty() && !debugger::starts_statement(event.site) &&
+                           debugger::share_statement(*rows.back().back().site.instruction, *event.site.instruction);
     if (continues) {
       rows.back() = {rows.back().data(), rows.back().size() + 1};
     } else {
@@ -84,7 +84,7 @@ Json describe_rows(const Scene& scene, const std::vector<Row>& rows, std::size_t
                                  {"text", scene.statements.text_at(first.site)},
                                  {"lanes", first.lanes},
                                  // Lanes whose guard fails jump over the rest of a statement.
-                                 {"passing", ends_statement(last.site) ? last.passing : 0},
+                                 {"passing", debugger::ends_statement(last.site) ? last.passing : 0},
                                  {"live", live[at]},
                                  {"depth", first.depth},
                                  {"child", child != children.end() ? Json(child->second) : Json()}}));
@@ -193,7 +193,7 @@ Json describe_instruction(const Scene& scene, const Event& event) {
   if (instruction.guard && std::ranges::count(sources, instruction.guard->predicate) == 0) {
     sources.push_back(instruction.guard->predicate);
   }
-  std::erase_if(sources, [&](std::uint32_t index) { return registers.at(index).written == 0; });
+  std::erase_if(sources, [&](std::uint32_t index) { return !is_worth_listing(registers.at(index)); });
   const debugger::Details details = session.details(event.moment);
   const bool has_access = details.accesses.size() == 1 && details.accesses.front().lanes != 0 &&
                           details.accesses.front().bytes <= widest_access;
@@ -211,7 +211,7 @@ Json describe_registers(const std::vector<Register>& registers, const std::vecto
   Json shown = Json::array();
   std::size_t count = 0;
   for (const Register& reg : registers) {
-    if (reg.written != 0 && (++count <= most_registers || reg.changed != 0))
+    if (is_worth_listing(reg) && (++count <= most_registers || reg.changed != 0))
       shown.push(describe_register(reg, symbols));
   }
   return Json::object({{"shown", shown}, {"count", count}});
@@ -238,6 +238,9 @@ Json describe_warp(const Scene& scene, std::string_view panel) {
   Json view = describe_state(scene, warp);
   view.add("rows", describe_rows(scene, rows, current, warp.live));
   view.add("current", current);
+  LaneMask staying = warp.live;
+  for (const Event& event : std::span(next, events.end())) staying &= ~leaving(event);
+  view.add("exits", staying == 0);
   view.add("hasEarlier", next - events.begin() == instructions_each_way);
   view.add("hasLater", events.end() - next == instructions_each_way);
   if (panel == "instruction" && row != rows.end()) view.add("instruction", describe_instruction(scene, row->back()));

@@ -6,15 +6,15 @@
 
 #include "isa/device.hpp"
 #include "runtime/debugger/session.hpp"
+#include "runtime/debugger/statements.hpp"
 #include "runtime/playground/json.hpp"
-#include "runtime/playground/worker/statements.hpp"
 
 namespace warpemu::playground {
 
 struct Scene {
   debugger::Session& session;
   const isa::DeviceProfile& device;
-  const Statements& statements;
+  const debugger::Statements& statements;
   const std::vector<debugger::Work>& work;
 };
 

@@ -26,22 +26,22 @@ std::string expansion_of(const std::string& statements) { return body_of(load(pa
 TEST_CASE("a launch becomes the device runtime's calls, with the arguments at the child's offsets") {
   CHECK(expansion_of("@go launch (error), child, {n, 2}, 32, 4, stream, (a, 1.0, h, 3.0);") ==
         R"(@!go bra $launched
-mov.u64 %temporary, child
+mov.u64 %$temporary, child
 st.param.b32 [grid], n
 st.param.b32 [grid+4], 2
 st.param.b32 [grid+8], 1
 st.param.b32 [block], 32
 st.param.b32 [block+4], 1
 st.param.b32 [block+8], 1
-call (%buffer), __cudaCDP2GetParameterBufferV2, (%temporary, grid, block, 4)
-setp.eq.u64 %temporary, %buffer, 0
-@%temporary call (error), __cudaCDP2PeekAtLastError
-@%temporary bra $launched
-st.b64 [%buffer], a
-st.b32 [%buffer+8], 1065353216
-st.b8 [%buffer+12], h
-st.b64 [%buffer+16], 4613937818241073152
-call (error), __cudaCDP2LaunchDeviceV2, (%buffer, stream)
+call (%$buffer), __cudaCDP2GetParameterBufferV2, (%$temporary, grid, block, 4)
+setp.eq.u64 %$temporary, %$buffer, 0
+@%$temporary call (error), __cudaCDP2PeekAtLastError
+@%$temporary bra $launched
+st.b64 [%$buffer], a
+st.b32 [%$buffer+8], 1065353216
+st.b8 [%$buffer+12], h
+st.b64 [%$buffer+16], 4613937818241073152
+call (error), __cudaCDP2LaunchDeviceV2, (%$buffer, stream)
 )");
 }
 
@@ -58,24 +58,24 @@ TEST_CASE("a launch keeps its line, and branches around it find their labels") {
 
 TEST_CASE("variables are copied, in pieces that both sides are aligned for") {
   check_contains(expansion_of("launch child, 1, 1, (out, f, 1, 0.0);"),
-                 "ld.param.b64 %temporary, [out]\nst.b64 [%buffer], %temporary\n");
+                 "ld.param.b64 %$temporary, [out]\nst.b64 [%$buffer], %$temporary\n");
   check_contains(expansion_of("launch by_value, 1, 1, (7, own);"),
-                 "ld.param.b32 %temporary, [own+4]\nst.b32 [%buffer+8], %temporary\n"
-                 "ld.param.b16 %temporary, [own+8]\nst.b16 [%buffer+12], %temporary\ncall");
+                 "ld.param.b32 %$temporary, [own+4]\nst.b32 [%$buffer+8], %$temporary\n"
+                 "ld.param.b16 %$temporary, [own+8]\nst.b16 [%$buffer+12], %$temporary\ncall");
   check_contains(expansion_of("launch by_value, 1, 1, (7, built);"),
-                 "ld.local.b16 %temporary, [built+2]\nst.b16 [%buffer+6], %temporary\n");
+                 "ld.local.b16 %$temporary, [built+2]\nst.b16 [%$buffer+6], %$temporary\n");
 }
 
 TEST_CASE("the special streams have CUDA's handles") {
-  check_contains(expansion_of("launch empty, 1, 1;"), "LaunchDeviceV2, (%buffer, 0)");
-  check_contains(expansion_of("launch.tail empty, 1, 1, 64;"), "LaunchDeviceV2, (%buffer, 3)");
-  check_contains(expansion_of("launch.fire_and_forget empty, 1, 1;"), "LaunchDeviceV2, (%buffer, 4)");
+  check_contains(expansion_of("launch empty, 1, 1;"), "LaunchDeviceV2, (%$buffer, 0)");
+  check_contains(expansion_of("launch.tail empty, 1, 1, 64;"), "LaunchDeviceV2, (%$buffer, 3)");
+  check_contains(expansion_of("launch.fire_and_forget empty, 1, 1;"), "LaunchDeviceV2, (%$buffer, 4)");
 }
 
 TEST_CASE("a module that waits anywhere uses the first generation everywhere") {
   const isa::Module module = load(parent_with("launch empty, 1, 1;") + ".func w(.reg .pred p) { @p launch.wait; }");
   check_contains(body_of(module, "parent"), "cudaLaunchDeviceV2");
-  CHECK(body_of(module, "w") == "@p call (%status), cudaDeviceSynchronize\n");
+  CHECK(body_of(module, "w") == "@p call (%$status), cudaDeviceSynchronize\n");
   CHECK(print_module(module).find("CDP2") == std::string::npos);
   check_refused(parent_with("launch.tail empty, 1, 1; launch.wait;"),
                 "7:1: error: a module that waits for children cannot");

@@ -74,8 +74,8 @@ TEST_CASE("a range of registers costs only what is used") {
 
 TEST_CASE("an operand that hides arithmetic gets instructions of its own") {
   CHECK(body_of(load(".global .u32 g[8];" + kernel(".reg .s32 i; ld.global.u32 i, g[i+1];")), "k") ==
-        "cvt.s64.s32 %temporary, i\nmov.u64 %temporary, g+4\nmad.lo.u64 %temporary, %temporary, 4, %temporary\n"
-        "ld.global.u32 i, [%temporary]\n");
+        "cvt.s64.s32 %$temporary, i\nmov.u64 %$temporary, g+4\nmad.lo.u64 %$temporary, %$temporary, 4, %$temporary\n"
+        "ld.global.u32 i, [%$temporary]\n");
 }
 
 TEST_CASE("initialisers become bytes and relocations") {

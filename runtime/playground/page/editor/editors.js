@@ -3,7 +3,7 @@ import { byId, html } from "../dom.js";
 import { remarkOn, together } from "../views/profile.js";
 import { counted, headline, lanesOf, number, percent, shortNumber } from "../words.js";
 import { attachAssistance } from "./assistance.js";
-import { attachBreakpoints, toggleBreakpoint } from "./breakpoints.js";
+import { attachBreakpoints, attachCudaBreakpoints } from "./breakpoints.js";
 import { Marks } from "./marks.js";
 import { definePtxMode } from "./ptx-mode.js";
 
@@ -112,11 +112,10 @@ function nextLine({ view, isFresh }) {
 /** @param {Workbench} bench @param {CodeMirror.Editor} ptx */
 function attachCuda(bench, ptx) {
   const cuda = makeEditor(bench, "cuda");
-  const [notes, place, sources, twins] = [new Marks(cuda), new Marks(cuda), new Marks(cuda), new Marks(ptx)];
+  const [notes, place, twins] = [new Marks(cuda), new Marks(cuda), new Marks(ptx)];
   const ptxLinesOf = (/** @type {number} */ line) =>
     (bench.check?.origins ?? []).filter((origin) => origin.cuda === line).map((origin) => origin.ptx);
-  const sourceOf = (/** @type {number | undefined} */ line) =>
-    bench.check?.origins?.find((origin) => origin.ptx === line)?.cuda ?? 0;
+  const sourceOf = bench.sourceOf.bind(bench);
 
   bench.on(["opened"], () => {
     byId("cuda").hidden = bench.state.cuda === null;
@@ -141,25 +140,12 @@ function attachCuda(bench, ptx) {
   );
   bench.on(["opened", "edited", "moved"], () => place.redraw(() => place.shade(sourceOf(nextLine(bench)), "is-next")));
   follow(bench, cuda, () => sourceOf(nextLine(bench)));
-  bench.on(["opened", "adjusted", "checked"], () =>
-    sources.redraw(() => {
-      for (const { line } of bench.state.breakpoints) {
-        sources.inGutter(sourceOf(line), "breakpoints", html("span", { class: "breakpoint" }, "●"));
-      }
-    }),
-  );
   cuda.on("cursorActivity", () => {
     const lines = ptxLinesOf(cuda.getCursor().line + 1);
     twins.redraw(() => lines.forEach((line) => twins.shade(line, "is-twin")));
     reveal(ptx, lines.at(0));
   });
-  /** @param {number} index */
-  const toggle = (index) =>
-    ptxLinesOf(index + 1)
-      .slice(0, 1)
-      .forEach((line) => toggleBreakpoint(bench, line));
-  cuda.on("gutterClick", (_, index) => toggle(index));
-  cuda.addKeyMap({ F9: () => toggle(cuda.getCursor().line) });
+  attachCudaBreakpoints(bench, cuda);
 }
 
 /** @param {Workbench} bench */

@@ -38,7 +38,7 @@ export function strip({ lanes, passing, live }) {
 export const nameWait = ({ wait, barrier }) =>
   ({
     none: "next to run",
-    turn: "waiting for their turn",
+    turn: "waiting while others run",
     polling: "polling",
     members: "waiting for other lanes",
     barrier: `waiting at barrier ${barrier}`,

@@ -123,9 +123,9 @@ function attachInput(bench, list) {
 }
 
 /** What stands for the rows that are not there. @param {View} view @param {WarpView} warp */
-function nameEnd({ hasEnded, fault }, { hasLater, rows, live }) {
-  if (hasLater || (!hasEnded && rows.at(-1)?.text !== "ret")) return "⋮";
-  return fault && live !== 0 && rows.at(-1)?.text !== "ret" ? "a fault ends the run here" : "exited";
+function nameEnd({ hasEnded, fault }, { hasLater, exits }) {
+  if (hasLater || (!hasEnded && !exits)) return "⋮";
+  return fault && !exits ? "a fault ends the run here" : "exited";
 }
 
 /** @param {Workbench} bench @param {View} view @param {WarpView} warp @returns {Rows} */

@@ -41,17 +41,25 @@ const icon = (path, isMirrored = false) =>
   svg("svg", { viewBox: "0 0 16 16", class: isMirrored ? "icon mirrored" : "icon" }, svg("path", { d: path }));
 
 /** @param {Workbench} bench @returns {[kind: string, text: string]} */
-function statusOf({ problem, view, isFresh, isAtEnd, state }) {
+function statusOf(bench) {
+  const { problem, view, isFresh, isAtEnd, state } = bench;
   if (problem) return ["error", problem];
   if (!view || !isFresh) return ["", "Loading…"];
   if (view.complaint) return ["error", view.complaint];
   if (view.fault && isAtEnd) return ["error", `Fault: ${headline(view.fault.report)}`];
   if (isAtEnd) return ["", "The run has ended."];
   const line = view.warp?.groups.at(0)?.line;
-  const place = line ? `before line ${line}` : "after this warp has exited";
+  const name = (/** @type {number} */ ptx) => `line ${bench.sourceOf(ptx) || ptx}`;
+  const place = line ? `before ${name(line)}` : "after this warp has exited";
+  if (view.writer !== null) {
+    return ["notice", `At a write to a watched element, by ${view.writer ? name(view.writer) : "a copy"}.`];
+  }
   if (view.reason === "breakpoint") return ["notice", `At a breakpoint, ${place}.`];
   if (view.reason === "interrupted") return ["notice", `Paused ${place}. The run has not ended.`];
-  if (view.reason === "end-of-scope") return ["", `This ${state.scope} has no instruction that way.`];
+  if (view.reason === "end-of-scope") {
+    const where = line ? "is at its start" : "has ended. Choose another, or step everything";
+    return ["", `This ${state.scope} ${where}.`];
+  }
   return ["", view.now === 0 ? "At the start." : `Paused ${place}.`];
 }
 
@@ -107,9 +115,9 @@ function makePlayer(bench, stop) {
   }
   async function play() {
     player.ariaPressed = "true";
-    await bench.move({ how: "step" });
+    await bench.move(bench.isAtEnd ? { how: "go", moment: 0 } : { how: "step" });
     clearTimeout(timer);
-    if (bench.problem || bench.view?.reason !== "arrived") pause();
+    if (bench.problem || bench.isAtEnd || bench.view?.reason !== "arrived") pause();
     if (isPlaying()) timer = window.setTimeout(play, PLAY_MS);
   }
   player.addEventListener("click", () => (isPlaying() ? pause() : play()));

@@ -44,7 +44,12 @@ export function drawBlock(bench, { block = [], id }) {
   }
   const verdict = `${waiting.length} of ${counted(living.length, "warp")} ${waiting.length === 1 ? "waits" : "wait"} at a barrier.`;
   return [
-    html("p", {}, "Where each warp of this block is now. ", html("strong", {}, verdict)),
+    html(
+      "p",
+      {},
+      "Where each warp of this block is now. ",
+      html("strong", {}, living.length > 0 ? verdict : "All have exited."),
+    ),
     html("table", { class: block.length > 12 ? "block is-large" : "block" }, rows),
   ];
 }

@@ -1,13 +1,15 @@
-// Instructions as the user wrote them. One statement may stand for several, as `launch` does, and the page shows one.
+// Instructions as the user wrote them. One statement may stand for several, as `launch` does, and a user sees one.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include "emulator/fault.hpp"
 #include "frontend/source/source.hpp"
+#include "runtime/debugger/session.hpp"
 
-namespace warpemu::playground {
+namespace warpemu::debugger {
 
 class Statements {
  public:
@@ -24,5 +26,14 @@ class Statements {
 /// Whether the site has the first, or the last, of its statement's instructions.
 [[nodiscard]] bool starts_statement(const emulator::Site& site);
 [[nodiscard]] bool ends_statement(const emulator::Site& site);
+[[nodiscard]] bool has_compound_statements(const isa::Module& module);
 
-}  // namespace warpemu::playground
+/// Repeats a step until the instruction that comes next starts a statement.
+[[nodiscard]] Stop to_statement(Session& session, const std::function<Stop()>& step);
+
+/// Whether it has a value, and is not one that the frontend has made for a statement.
+[[nodiscard]] inline bool is_worth_listing(const Register& reg) {
+  return reg.written != 0 && !reg.name.starts_with("%$");
+}
+
+}  // namespace warpemu::debugger

@@ -1,8 +1,10 @@
-#include "runtime/playground/worker/statements.hpp"
+#include "runtime/debugger/statements.hpp"
+
+#include <algorithm>
 
 #include "runtime/cli/text.hpp"
 
-namespace warpemu::playground {
+namespace warpemu::debugger {
 namespace {
 
 constexpr std::size_t longest_statement = 400;
@@ -40,4 +42,18 @@ bool ends_statement(const emulator::Site& site) {
   return site.instruction == &site.function->body.back() || !share_statement(site.instruction[1], *site.instruction);
 }
 
-}  // namespace warpemu::playground
+bool has_compound_statements(const isa::Module& module) {
+  return std::ranges::any_of(module.functions, [](const isa::Function& function) {
+    return std::ranges::adjacent_find(function.body, share_statement) != function.body.end();
+  });
+}
+
+Stop to_statement(Session& session, const std::function<Stop()>& step) {
+  while (true) {
+    Stop stop = step();
+    const std::optional<Event> next = session.event_at(session.now());
+    if (stop.reason != Stop::Reason::arrived || !next || starts_statement(next->site)) return stop;
+  }
+}
+
+}  // namespace warpemu::debugger
