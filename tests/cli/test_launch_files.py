@@ -41,6 +41,11 @@ class LaunchFiles(ProgramTest):
         Path("job/ones.csv").write_text("1,1,1,1")
         Path("job/launch.toml").write_text(text, encoding)
 
+    def test_version_1_still_runs(self) -> None:
+        file = Path(__file__).with_name("launch_files") / "version_1.toml"
+        self.prints(f"run {file} --save-dir .", "y[0:2] = 10.5 14.5")
+        self.assertEqual(Path("copied.csv").read_text().split(), ["18.5", "22.5"])
+
     def test_launches_share_buffers_and_paths_start_at_the_file(self) -> None:
         self.job(TWICE)
         self.prints("run job", "y = -1 0.5 6 8.5")
