@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <ranges>
 #include <vector>
 
 #include <fmt/core.h>
@@ -145,13 +146,13 @@ std::string roofline_of(const Profile& profile) {
   std::string svg = R"(<svg viewBox="0 0 736 376" role="img" aria-label="Roofline">)" + grid_of(x, y) +
                     draw_roofs(roofs, profile.device, x, y);
   // The first kernels come out on top.
-  for (auto point = points.rbegin(); point != points.rend(); ++point) {
+  for (const auto& point : std::views::reverse(points)) {
     svg += fmt::format(
         R"(<a href="#k{0}"><circle class="point{1}" cx="{2:.1f}" cy="{3:.1f}" r="9"><title>{4}: {5:.3g} a byte, {6}op/s at best)"
         R"(</title></circle><text x="{2:.1f}" y="{3:.1f}" dy="4" text-anchor="middle">{0}</text></a>)"
         "\n",
-        point->number, point->is_integer ? " integer" : "", x.at(point->intensity), y.at(point->speed),
-        escaped(short_name(*point->kernel)), point->intensity, with_prefix(point->speed));
+        point.number, point.is_integer ? " integer" : "", x.at(point.intensity), y.at(point.speed),
+        escaped(short_name(*point.kernel)), point.intensity, with_prefix(point.speed));
   }
   return svg +
          "</svg>\n<p class=\"note\">Each kernel lies at the speed that its least time gives, so one below the roof is "
