@@ -4,19 +4,17 @@
 from __future__ import annotations
 
 import argparse
-import multiprocessing
 import os
 import statistics
 import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import workloads
 from backends import Cuda
+from processor_time import in_new_process, least_seconds
 
 FOLDERS = [Path(__file__).resolve().parent / name for name in ("kernels", "varied")]
-ROUNDS, SAMPLES = 3, 3
+ROUNDS = 3
 MAX_RATIO = 3
 
 
@@ -25,21 +23,7 @@ def measure(folder: Path, name: str, options: argparse.Namespace, counts: bool) 
     os.environ.update(WARPEMU_PROFILE=str(int(counts)), WARPEMU_THREADS=str(options.threads))
     os.environ.update(WARPEMU_ENGINE="interpreter")
     workload = workloads.build(folder, name, workloads.read_tables(folder)[name], options.scale)
-    backend = Cuda(workload, options.driver)
-    backend.load()
-    seconds = []
-    for _ in range(SAMPLES):
-        for index, buffer in workload.outputs.items():
-            backend.write(index, buffer.initial)
-        start = time.process_time()
-        backend.launch(workload.launches)
-        seconds.append(time.process_time() - start)
-    return min(seconds)
-
-
-def in_new_process(folder: Path, name: str, options: argparse.Namespace, counts: bool) -> float:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(measure, folder, name, options, counts).result()
+    return least_seconds(Cuda(workload, options.driver), workload)
 
 
 def main() -> int:
@@ -53,7 +37,7 @@ def main() -> int:
     ratios = []
     print(f"{'kernel':12}{'plain ms':>10}{'counted ms':>12}{'ratio':>8}")
     for name in options.only.split(",") if options.only else folders:
-        times = [in_new_process(folders[name], name, options, counts) for counts in (False, True) * ROUNDS]
+        times = [in_new_process(measure, folders[name], name, options, counts) for counts in (False, True) * ROUNDS]
         plain, counted = min(times[0::2]), min(times[1::2])
         ratios.append(counted / plain)
         print(f"{name:12}{1e3 * plain:10.1f}{1e3 * counted:12.1f}{ratios[-1]:7.2f}x", flush=True)

@@ -4,19 +4,16 @@
 from __future__ import annotations
 
 import argparse
-import multiprocessing
 import os
 import statistics
 import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import workloads
 from backends import Cuda
+from processor_time import in_new_process, least_seconds
 
 KERNELS = Path(__file__).resolve().parent / "kernels"
-SAMPLES = 3
 MAX_TIME_RATIO, MAX_MEMORY_RATIO = 15, 8
 # What does not grow with the buffers, such as tables and the shadows of shared memory.
 FIXED_BYTES = 4 << 20
@@ -32,21 +29,9 @@ def measure(name: str, options: argparse.Namespace, checks: str) -> tuple[float,
     workload = workloads.build(KERNELS, name, workloads.read_tables(KERNELS)[name], options.scale)
     before = resident_bytes()
     backend = Cuda(workload, options.driver)
-    backend.load()
-    seconds = []
-    for _ in range(SAMPLES):
-        for index, buffer in workload.outputs.items():
-            backend.write(index, buffer.initial)
-        start = time.process_time()
-        backend.launch(workload.launches)
-        seconds.append(time.process_time() - start)
+    seconds = least_seconds(backend, workload)
     touched = sum(len(arg.initial) for arg in workload.args if isinstance(arg, workloads.Buffer))
-    return min(seconds), resident_bytes() - before, touched
-
-
-def in_new_process(name: str, options: argparse.Namespace, checks: str) -> tuple[float, int, int]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(measure, name, options, checks).result()
+    return seconds, resident_bytes() - before, touched
 
 
 def main() -> int:
@@ -60,8 +45,8 @@ def main() -> int:
     time_ratios, memory_ratios = [], []
     print(f"{'kernel':12}{'plain ms':>10}{'checked ms':>12}{'time':>8}{'buffers MB':>12}{'extra MB':>10}")
     for name in options.only.split(",") if options.only else workloads.read_tables(KERNELS):
-        plain, plain_bytes, touched = in_new_process(name, options, "")
-        checked, checked_bytes, _ = in_new_process(name, options, options.checks)
+        plain, plain_bytes, touched = in_new_process(measure, name, options, "")
+        checked, checked_bytes, _ = in_new_process(measure, name, options, options.checks)
         extra = checked_bytes - plain_bytes
         time_ratios.append(checked / plain)
         memory_ratios.append(max(extra - FIXED_BYTES, 0) / touched)
