@@ -8,7 +8,7 @@ SAMPLES = HERE.parents[1] / "samples"
 
 class Samples(RecordingTest):
     def test_every_launch_replays_exactly(self):
-        self.assertEqual(len(FILES), 29)
+        self.assertEqual(len(FILES), 30)
         for file in FILES:
             recording = Recording(file)
             self.assertEqual(recording.provenance["card"], "NVIDIA H100 80GB HBM3")
@@ -17,7 +17,9 @@ class Samples(RecordingTest):
                     self.replays(f"{len(recording.launches)} agreed", f"{file} --exact --engine {engine}")
 
     def test_every_job_ends_as_recorded(self):
-        for file in FILES:
+        jobs = [file for file in FILES if (SAMPLES / file.stem / "launch.toml").exists()]
+        self.assertEqual(len(jobs), 29)
+        for file in jobs:
             with self.subTest(file.stem):
                 errors = self.warpemu(f"diff {SAMPLES / file.stem} --against {file} --bounds granule").stderr
                 self.assertIn("emulator and recording agree", errors)
