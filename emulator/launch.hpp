@@ -22,6 +22,9 @@ struct Shape {
   bool is_cooperative = false;
 };
 
+/// That of the allocation behind a cooperative grid's barrier.
+inline constexpr const char* grid_barrier_name = "grid barrier";
+
 struct LaunchRequest {
   std::shared_ptr<LoadedModule> module;
   /// The index of a defined entry among the module's functions.

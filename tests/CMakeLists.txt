@@ -35,6 +35,10 @@ if(TARGET warpemu-jit)
   add_dependencies(api_tests warpemu-jit)
 endif()
 
+find_package(TBB REQUIRED)
+warpemu_unit_tests(tbb_host tbb_host warpemu_shared TBB::tbb fmt::fmt)
+set_tests_properties(unit/tbb_host PROPERTIES LABELS unsanitized TIMEOUT 60)
+
 add_subdirectory(conformance/approximations)
 
 warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)

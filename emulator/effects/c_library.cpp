@@ -15,11 +15,13 @@ namespace {
 constexpr std::uint64_t strictest_alignment = 1 << 16;
 
 void print(Caller& caller) {
+  Context& context = caller.call().context();
+  // Each thread may ask for megabytes.
+  context.stop_if_due(caller.lane());
   const std::uint64_t format = caller.next_doubleword();
   const std::uint64_t arguments = caller.next_doubleword();
   std::string text;
   caller.give(static_cast<std::uint32_t>(format_printf(caller, format, arguments, text)));
-  Context& context = caller.call().context();
   context.environment().print(text);
   context.contacts.wrote_outside = true;
 }
@@ -36,24 +38,18 @@ void fail_assertion(Caller& caller) {
              fmt::format("assertion '{}' failed at {}:{}, in {}", condition, file, line, next_text()));
 }
 
-Heap& heap_of(const Caller& caller) {
-  Context& context = caller.call().context();
-  context.contacts.wrote_outside = true;
-  return context.environment().heap();
-}
-
-void allocate(Caller& caller) { caller.give(heap_of(caller).allocate(caller.next_doubleword())); }
+void allocate(Caller& caller) { caller.give(caller.heap().allocate(caller.next_doubleword())); }
 
 void allocate_aligned(Caller& caller) {
   const std::uint64_t bytes = caller.next_doubleword();
   const std::uint64_t alignment = caller.next_doubleword();
   const bool is_possible = std::has_single_bit(alignment) && alignment <= strictest_alignment;
-  caller.give(is_possible ? heap_of(caller).allocate(bytes) : 0);
+  caller.give(is_possible ? caller.heap().allocate(bytes) : 0);
 }
 
 void release(Caller& caller) {
   const std::uint64_t address = caller.next_doubleword();
-  if (address == 0 || heap_of(caller).release(address)) return;
+  if (address == 0 || caller.heap().release(address)) return;
   throw Trap(FaultKind::illegal_address, caller.lane(),
              "free of a pointer that is not the start of a live heap block: it points " +
                  caller.call().context().memory->describe(address, 0));

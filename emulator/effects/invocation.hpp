@@ -103,6 +103,12 @@ class Caller {
     return text;
   }
 
+  /// Other blocks change it, so a thread that tries again and again is not waiting for its own block alone.
+  [[nodiscard]] Heap& heap() const {
+    call_.context().contacts.wrote_outside = true;
+    return call_.context().environment().heap();
+  }
+
  private:
   template <class T>
   [[nodiscard]] std::byte* access(AccessKind kind, std::uint64_t address) const {

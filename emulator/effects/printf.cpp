@@ -1,4 +1,7 @@
 // A GPU leaves the formatting to the host's C library, one conversion at a time, and so does this.
+//
+// It knows fewer conversions than C. On an H200, `%zu`, `%jd`, `%td`, `%Lf`, `%.*f` and `%5%` stay text, and take no
+// argument.
 #include "emulator/effects/printf.hpp"
 
 #include <algorithm>
@@ -63,7 +66,6 @@ class Formatter {
   }
 
   int take_number() {
-    if (!take_any_of("*", 1).empty()) return std::clamp(argument<std::int32_t>(), -widest_field, widest_field);
     int number = 0;
     for (const char digit : take_any_of("0123456789")) number = std::min(number * 10 + (digit - '0'), widest_field);
     return number;
@@ -84,9 +86,10 @@ class Formatter {
     const std::string_view whole = rest_;
     rest_.remove_prefix(1);
     flags_ = take_any_of("#0+- ");
-    width_ = take_number();
+    width_ =
+        take_any_of("*", 1).empty() ? take_number() : std::clamp(argument<std::int32_t>(), -widest_field, widest_field);
     precision_ = take_any_of(".", 1).empty() ? -1 : take_number();
-    const std::string_view size = take_any_of("hlLjzt", 2);
+    const std::string_view size = take_any_of("hl", 2);
     const char type = rest_.empty() ? '\0' : rest_.front();
     rest_.remove_prefix(rest_.empty() ? 0 : 1);
     const auto is_one_of = [&](std::string_view types) { return types.find(type) != std::string_view::npos; };
@@ -105,7 +108,8 @@ class Formatter {
       const std::size_t longest = precision_ < 0 ? std::string::npos : static_cast<std::size_t>(precision_);
       append("", type, (address == 0 ? "(null)" : caller_.load_text(address, longest)).c_str());
     } else {
-      text_ += type == '%' ? "%" : whole.substr(0, whole.size() - rest_.size());
+      const std::string_view taken = whole.substr(0, whole.size() - rest_.size());
+      text_ += taken == "%%" ? "%" : taken;
     }
   }
 

@@ -46,9 +46,7 @@ class Access {
     const std::uint64_t address_bits = op_.sources[0].width == ir::Width::word ? ~std::uint32_t{0} : ~std::uint64_t{0};
     for (std::uint64_t& address : addresses) address = (address + op_.immediate) & address_bits;
 
-    const AccessKind kind = op_.code == Code::load    ? AccessKind::load
-                            : op_.code == Code::store ? AccessKind::store
-                                                      : AccessKind::atomic;
+    const AccessKind kind = kind_of_access(op_);
     const auto bytes = static_cast<unsigned>(count_ * sizeof(T));
     for (const unsigned lane : EachLane(lanes)) {
       const Location location =

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "emulator/wording.hpp"
+
 namespace warpemu::emulator {
 namespace {
 
@@ -38,12 +40,8 @@ class Locator {
 
  private:
   [[noreturn]] void fail(FaultKind kind, const char* adjective, const std::string& where) const {
-    const char* what = request_.kind == AccessKind::load    ? "load"
-                       : request_.kind == AccessKind::store ? "store"
-                                                            : "atomic";
-    throw Trap(
-        kind, request_.lane,
-        fmt::format("{} {} of {} byte{} {}", adjective, what, request_.bytes, request_.bytes == 1 ? "" : "s", where));
+    throw Trap(kind, request_.lane,
+               fmt::format("{} {} {}", adjective, describe_access(request_.kind, request_.bytes), where));
   }
 
   /// A word that starts inside `size` bytes passes where it may be a compiler's way to reach a narrower atomic.

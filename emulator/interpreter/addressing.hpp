@@ -20,6 +20,12 @@ struct Request {
   bool is_ordered = false;
 };
 
+/// For a load, store or atomic.
+[[nodiscard]] inline AccessKind kind_of_access(const ir::Op& op) {
+  if (op.code == ir::Code::load) return AccessKind::load;
+  return op.code == ir::Code::store ? AccessKind::store : AccessKind::atomic;
+}
+
 struct Location {
   std::byte* host;
   /// Where it turned out to be: `global`, `shared`, `local` or `param`.

@@ -159,9 +159,15 @@ class Turn {
     Warp* const culprit = context_.warp;
     for (Warp* warp = block.warps.data(); warp != culprit; ++warp) {
       context_.warp = warp;
-      if (warp->live != 0 && !warp->is_blocked) (void)run_warp(context_, {catching_up_steps});
+      if (warp->live != 0 && !warp->is_blocked) catch_up();
     }
     context_.warp = culprit;
+  }
+
+  void catch_up() {
+    for (std::int64_t left = catching_up_steps; left > 0 && !context_.cause_to_stop(); left -= slice_steps) {
+      if (run_warp(context_, {slice_steps}) != SliceEnd::busy || context_.budget > 0) return;
+    }
   }
 
   void run_at_random(Block& block, Round& round) {
@@ -176,6 +182,8 @@ class Turn {
 
   void run_slice(Warp& warp, const Slice& slice, Round& round) {
     if (warp.live == 0 || warp.is_blocked) return;
+    // A round of a large cluster is hundreds of slices.
+    if (round.steps > turn_steps && context_.cause_to_stop()) return;
     context_.warp = &warp;
     const SliceEnd end = run_warp(context_, slice);
     ++round.slices;

@@ -19,6 +19,10 @@ void Context::note_poll(const Step* step, std::uint64_t sight, bool is_outside, 
   park_at_next_back_edge();
 }
 
+void Context::stop_if_due(unsigned lane) const {
+  if (const std::optional<Trap> cause = cause_to_stop()) throw Trap(cause->kind, lane, cause->message);
+}
+
 void Registers::read(ir::Value value, isa::Row& into) const {
   context_.executable().cpu->read_row(row<std::byte>(value), value.width, into);
 }

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -93,6 +95,9 @@ struct Context {
   std::vector<isa::Row> rows;
   /// Room for the members that pass a guard.
   std::array<Member, most_warps_per_block> guarded{};
+  /// A timeout, an interrupt or another cluster's fault. Asking may read the clock.
+  std::function<std::optional<Trap>()> cause_to_stop;
+  std::uint32_t effects_run = 0;
 
   /// The result lies beyond every step, so that one comparison serves both to stop here and to reconverge.
   const Step* pause(Pause::Reason reason, const Step* step, LaneMask lanes = 0) {
@@ -123,6 +128,8 @@ struct Context {
     signs.repeated = true;
     withheld += std::exchange(budget, 0);
   }
+  /// Throws `cause_to_stop`, if there is one, as the lane's.
+  void stop_if_due(unsigned lane) const;
   /// What a handler that may have released a parked group returns.
   const Step* after(const Step* step) {
     return signs.released && warp->groups.size() > 1 ? pause(Pause::Reason::yield, step + 1) : step + 1;

@@ -13,6 +13,9 @@ namespace {
 using ir::Code;
 using Reason = Pause::Reason;
 
+/// A budget counts an effect as one step, but one that copies or clears memory can take milliseconds.
+constexpr std::uint32_t effects_between_looks = 32;
+
 template <const Step* (*Function)(const Step*, const Member&, Context&)>
 const Step* for_each_member(const Step* step, Members members, Context& context) {
   const Step* next = nullptr;
@@ -71,6 +74,7 @@ const Step* run_effect(const Step* step, const Member& member, Context& context)
   const LaneMask lanes = member.lanes;
   const ir::Op& op = *step->op;
   if (op.has_members && (context.warp->live & ~lanes) != 0) return context.pause(Reason::defer, step, lanes);
+  if (++context.effects_run % effects_between_looks == 0) context.stop_if_due(first_lane(lanes));
   const Registers registers(context, *context.routine, member.frame);
   isa::Row* sources = context.rows.data();
   isa::Row* results = sources + op.sources.size();

@@ -1,11 +1,10 @@
 #include "emulator/interpreter/watching.hpp"
 
+#include "emulator/interpreter/addressing.hpp"
 #include "emulator/interpreter/handlers.hpp"
 
 namespace warpemu::emulator::handlers {
 namespace {
-
-using ir::Code;
 
 Handler watched_by(const Step* step, const Context& context) {
   return context.routine->watched[static_cast<std::size_t>(step - context.routine->steps.data())];
@@ -24,14 +23,6 @@ WarpEvent event_of(const ir::Op& op, const Member& member, Context& context) {
 }
 
 }  // namespace
-
-unsigned bytes_of_access(const ir::Op& op) {
-  if (op.type == isa::Type::b128) return isa::bytes_of(op.type);
-  const std::size_t elements = op.code == Code::load    ? op.results.size()
-                               : op.code == Code::store ? op.sources.size() - 1
-                                                        : op.origin->modifiers.vector;
-  return static_cast<unsigned>(elements) * isa::bytes_of(op.type);
-}
 
 const Step* announce_step(const Step* step, Members members, Context& context) {
   context.observer->on_step(*step, members, context);

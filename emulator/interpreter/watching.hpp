@@ -5,13 +5,6 @@
 
 namespace warpemu::emulator::handlers {
 
-// For a load, store or atomic. The bytes are one lane's.
-[[nodiscard]] inline AccessKind kind_of_access(const ir::Op& op) {
-  if (op.code == ir::Code::load) return AccessKind::load;
-  return op.code == ir::Code::store ? AccessKind::store : AccessKind::atomic;
-}
-[[nodiscard]] unsigned bytes_of_access(const ir::Op& op);
-
 /// A step of its own, before the operation that it announces.
 const Step* announce_step(const Step* step, Members members, Context& context);
 

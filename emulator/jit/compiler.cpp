@@ -121,7 +121,7 @@ std::string compile(const std::string& text) {
 }
 
 void in_background(Urgency urgency, std::function<void()> work) {
-  static auto& threads = *new std::array<HostThread, 2>;
+  static auto& threads = *new std::array<ThreadPool, 2>;
   threads[static_cast<std::size_t>(urgency)].enqueue([urgency, work = std::move(work)] {
     if (urgency == Urgency::idle) setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), lowest_priority);
     work();

@@ -130,11 +130,6 @@ struct Legend {
   bool has_effects = false;
 };
 
-/// Of one lane's load or store.
-[[nodiscard]] inline std::uint32_t bytes_of_access(const ir::Op& op) {
-  return isa::bytes_of(op.type) * static_cast<std::uint32_t>(op.results.size() + op.sources.size() - 1);
-}
-
 [[nodiscard]] inline std::size_t argument_words(const Routine& routine) {
   return routine.enter != nullptr ? routine.enter->results.size() : 0;
 }

@@ -19,8 +19,7 @@ constexpr std::uint64_t working_budgets = 1 << 14;
 
 }  // namespace
 
-Runner::Runner(Context& context, std::function<bool()> must_stop)
-    : context_(context), must_stop_(std::move(must_stop)) {
+Runner::Runner(Context& context) : context_(context) {
   run_step = [](Interface* self, Place place, LaneMask lanes) { return self_of(self).interpret(place, lanes); };
   aim = [](Interface* self, Window* window, std::uint64_t address, std::uint64_t bytes) {
     return self_of(self).aim_window(*window, address, bytes);
@@ -125,7 +124,7 @@ std::byte* Runner::aim_window(Window& window, std::uint64_t address, std::uint64
 }
 
 bool Runner::should_stop() {
-  return must_stop_() || ++budgets_spent_ >= (context_.signs.polled ? polling_budgets : working_budgets);
+  return context_.cause_to_stop() || ++budgets_spent_ >= (context_.signs.polled ? polling_budgets : working_budgets);
 }
 
 }  // namespace warpemu::emulator::jit

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <exception>
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -15,14 +14,13 @@ namespace warpemu::emulator::jit {
 /// One for each worker.
 class Runner : private Interface {
  public:
-  /// `must_stop` is asked now and then, and says that the launch is to end.
-  Runner(Context& context, std::function<bool()> must_stop);
+  explicit Runner(Context& context);
 
   /// Before the blocks of one job, which run in order and all in `cluster`. Their launch has no clusters of several
   /// blocks.
   void begin(const Compiled& compiled, const Launch& launch, Cluster& cluster);
 
-  /// Says whether the block has ended. If not, the cluster is the interpreter's, to go on with unless `must_stop`.
+  /// Says whether the block has ended. If not, the cluster is the interpreter's, to go on with or to stop.
   /// Throws a `Fault`.
   [[nodiscard]] bool run(std::uint64_t index);
 
@@ -34,7 +32,6 @@ class Runner : private Interface {
   bool should_stop();
 
   Context& context_;
-  std::function<bool()> must_stop_;
   const Compiled* compiled_ = nullptr;
   const Launch* launch_ = nullptr;
   Cluster* cluster_ = nullptr;

@@ -109,10 +109,19 @@ BlockId add_latch(std::vector<ir::Block>& blocks, const LoopForest& loops, Block
   const bool closes_the_loop = first == header || (loops.parent[first] == header && loops.back_edges[first].empty());
   if (sources.size() == 1 && closes_the_loop) return no_block;
   const auto latch = static_cast<BlockId>(blocks.size());
-  for (const BlockId source : sources) std::ranges::replace(blocks[source].successors, header, latch);
   const ir::Op jump{.code = ir::Code::jump, .origin = blocks[first].ops.back().origin};
   blocks.push_back({.ops = {jump}, .successors = {header}});
   return latch;
+}
+
+/// `latches` is by header. One pass serves them all, since a table may lead back to any number of headers.
+void lead_back_edges_to_latches(std::vector<ir::Block>& blocks, const DepthFirstSearch& graph,
+                                const std::vector<BlockId>& latches) {
+  for (const BlockId source : graph.preorder) {
+    for (BlockId& target : blocks[source].successors) {
+      if (latches[target] != no_block && graph.descends_from(source, target)) target = latches[target];
+    }
+  }
 }
 
 }  // namespace
@@ -129,14 +138,17 @@ void order_blocks(ir::Function& function, std::optional<std::uint64_t> seed) {
     (loops.parent[block] == no_block ? stack : members[loops.parent[block]]).push_back(block);
   }
   std::vector<BlockId> order;
+  std::vector<BlockId> latches(blocks.size(), no_block);
   while (!stack.empty()) {
     const BlockId block = stack.back();
     stack.pop_back();
     order.push_back(block);
     if (block >= members.size() || loops.back_edges[block].empty()) continue;
-    if (const BlockId latch = add_latch(blocks, loops, block); latch != no_block) stack.push_back(latch);
+    latches[block] = add_latch(blocks, loops, block);
+    if (latches[block] != no_block) stack.push_back(latches[block]);
     stack.insert(stack.end(), members[block].begin(), members[block].end());
   }
+  lead_back_edges_to_latches(blocks, graph, latches);
 
   std::vector<BlockId> new_id(blocks.size());
   for (BlockId position = 0; position < order.size(); ++position) new_id[order[position]] = position;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -148,6 +149,22 @@ struct Op {
   /// Null for what a function does on entry, or by running off its end.
   const isa::Instruction* origin = nullptr;
 };
+
+/// `mnemonic` with the modifiers, as PTX writes them.
+[[nodiscard]] inline std::string opcode_of(std::string_view mnemonic, const isa::Modifiers& modifiers) {
+  std::string opcode(mnemonic);
+  for (const std::string_view word : modifiers.words) opcode.append(".").append(word);
+  return opcode;
+}
+
+/// What one lane's load, store or atomic touches.
+[[nodiscard]] inline unsigned bytes_of_access(const Op& op) {
+  if (op.type == isa::Type::b128) return isa::bytes_of(op.type);
+  const std::size_t elements = op.code == Code::load    ? op.results.size()
+                               : op.code == Code::store ? op.sources.size() - 1
+                                                        : op.origin->modifiers.vector;
+  return static_cast<unsigned>(elements) * isa::bytes_of(op.type);
+}
 
 /// Calls `visit` for every value that `op` reads, its guard included.
 template <class AnOp, class Visitor>

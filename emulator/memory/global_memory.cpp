@@ -10,6 +10,7 @@
 
 #include "emulator/memory/address_map.hpp"
 #include "emulator/observers/observer.hpp"
+#include "emulator/wording.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -20,8 +21,6 @@ constexpr std::uint64_t buffer_gap_bytes = std::uint64_t{4} << 20;
 constexpr std::size_t freed_records_kept = 4096;
 /// Further than this from every allocation, an address is not blamed on any.
 constexpr std::uint64_t farthest_blamed = std::uint64_t{1} << 36;
-
-std::string count_bytes(std::uint64_t count) { return fmt::format("{} byte{}", count, count == 1 ? "" : "s"); }
 
 /// Overruns are far more common than underruns, so a distance before the start weighs more.
 std::uint64_t weighted_distance(std::uint64_t address, std::uint64_t start, std::uint64_t size) {
@@ -78,7 +77,6 @@ const Allocation& GlobalMemory::allocate(std::uint64_t bytes, Allocation::Kind k
 
 const Allocation* GlobalMemory::place(std::uint64_t address, std::uint64_t bytes, Allocation::Kind kind,
                                       std::string name) {
-  constexpr std::uint64_t address_end = root_entries << leaf_shift;
   const std::scoped_lock lock(mutex_);
   if (bytes > capacity_ - bytes_in_use_) throw std::bad_alloc();
   // A GPU packs variables closer than a granule.
@@ -99,7 +97,6 @@ const Allocation* GlobalMemory::place(std::uint64_t address, std::uint64_t bytes
 
 const Allocation* GlobalMemory::register_range(std::byte* host, std::uint64_t bytes, std::string name) {
   const auto address = reinterpret_cast<std::uintptr_t>(host);
-  constexpr std::uint64_t address_end = root_entries << leaf_shift;
   const std::scoped_lock lock(mutex_);
   if (address >= address_end || bytes > address_end - address || overlapping(address, bytes) != nullptr) return nullptr;
   Allocation range{address, bytes, host, bytes, Allocation::Kind::registered, std::move(name), {}, {}, true};
@@ -220,10 +217,10 @@ std::string GlobalMemory::describe(std::uint64_t address, std::uint64_t bytes) c
   std::ranges::for_each(recently_freed_, consider);
 
   if (!nearest) {
-    const char* hint = address < page_bytes                                 ? ": a null pointer?"
-                       : address < window_bytes                             ? ": a shared, local or 32-bit address?"
-                       : address >= device_memory_end && address >> 47 == 0 ? ": a host pointer?"
-                                                                            : "";
+    const char* hint = address < page_bytes                                    ? ": a null pointer?"
+                       : address < window_bytes                                ? ": a shared, local or 32-bit address?"
+                       : address >= device_memory_end && address < address_end ? ": a host pointer?"
+                                                                               : "";
     return fmt::format("at address {:#x}, which is in no allocation{}", address, hint);
   }
   const auto offset = static_cast<std::int64_t>(address - nearest->address);
@@ -231,12 +228,12 @@ std::string GlobalMemory::describe(std::uint64_t address, std::uint64_t bytes) c
 }
 
 std::string describe_offset(std::int64_t offset, std::uint64_t bytes, const std::string& title, std::uint64_t size) {
-  const std::string place = fmt::format("at offset {} of {} ({})", offset, title, count_bytes(size));
+  const std::string place = fmt::format("at offset {} of {} ({})", offset, title, counted(size, "byte"));
   const auto start = static_cast<std::uint64_t>(offset);
-  if (offset < 0) return fmt::format("{}, {} before its start", place, count_bytes(0 - start));
-  if (start >= size) return fmt::format("{}, {} past its end", place, count_bytes(start - size));
+  if (offset < 0) return fmt::format("{}, {} before its start", place, counted(0 - start, "byte"));
+  if (start >= size) return fmt::format("{}, {} past its end", place, counted(start - size, "byte"));
   if (bytes > size - start)
-    return fmt::format("{}, reaching {} past its end", place, count_bytes(start + bytes - size));
+    return fmt::format("{}, reaching {} past its end", place, counted(start + bytes - size, "byte"));
   return place;
 }
 

@@ -121,10 +121,11 @@ class GlobalMemory {
     bool freed;
   };
 
+  static constexpr std::uint64_t address_end = std::uint64_t{1} << 47;
   static constexpr unsigned page_shift = 16;
   static constexpr unsigned leaf_shift = 32;
   static constexpr std::uint64_t leaf_entries = std::uint64_t{1} << (leaf_shift - page_shift);
-  static constexpr std::uint64_t root_entries = std::uint64_t{1} << (47 - leaf_shift);
+  static constexpr std::uint64_t root_entries = address_end >> leaf_shift;
 
   static Record record_of(const Allocation& allocation, bool freed);
   std::uint64_t claim_addresses(std::uint64_t span);

@@ -1,5 +1,6 @@
 #include "emulator/memory/heap.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "emulator/memory/address_map.hpp"
@@ -16,8 +17,10 @@ std::uint64_t footprint(std::uint64_t bytes) {
 }  // namespace
 
 std::uint64_t Heap::allocate(std::uint64_t bytes) {
+  // An H200 gives a block for no bytes too.
+  bytes = std::max<std::uint64_t>(bytes, 1);
   const std::scoped_lock lock(mutex_);
-  if (bytes == 0 || bytes > limits_.heap_bytes || bytes_in_use_ + footprint(bytes) > limits_.heap_bytes) return 0;
+  if (bytes > limits_.heap_bytes || bytes_in_use_ + footprint(bytes) > limits_.heap_bytes) return 0;
   try {
     const std::uint64_t address = memory_.allocate(bytes, Allocation::Kind::heap, {}).address;
     bytes_in_use_ += footprint(bytes);

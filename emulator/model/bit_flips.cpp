@@ -9,6 +9,8 @@
 
 #include "emulator/environment.hpp"
 #include "emulator/interpreter/state.hpp"
+#include "emulator/launch.hpp"
+#include "emulator/wording.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -20,7 +22,7 @@ constexpr std::uint64_t most_strikes_shown = 8;
 bool can_be_struck(const Allocation& allocation) {
   const bool is_users = allocation.kind == Allocation::Kind::buffer || allocation.kind == Allocation::Kind::variable;
   return is_users && allocation.size != 0 && allocation.name != ParameterBuffers::allocation_name &&
-         allocation.name != "grid barrier";
+         allocation.name != grid_barrier_name;
 }
 
 /// Those at its ends may be only partly its own.
@@ -185,8 +187,8 @@ void BitFlips::on_copy(const CopyEvent& copy) {
 std::string BitFlips::summary() const {
   const std::scoped_lock lock(mutex_);
   if (struck_ == 0) return "warpemu: flipped no bits: no launch found any device memory to strike\n";
-  std::string text = fmt::format("warpemu: flipped {} in {} word{}, ", plan_.bits_per_word == 1 ? "a bit" : "two bits",
-                                 struck_, struck_ == 1 ? "" : "s");
+  std::string text = fmt::format("warpemu: flipped {} in {}, ", plan_.bits_per_word == 1 ? "a bit" : "two bits",
+                                 counted(struck_, "word"));
   text += plan_.has_ecc ? fmt::format("with ECC: {} corrected, {} uncorrectable, {} overwritten or not read\n",
                                       corrected_, uncorrectable_, struck_ - corrected_ - uncorrectable_)
                         : "without ECC\n";

@@ -4,18 +4,15 @@
 #include <vector>
 
 #include "emulator/footprint.hpp"
-#include "emulator/interpreter/executable.hpp"
+#include "emulator/interpreter/state.hpp"
+#include "emulator/memory/address_map.hpp"
 #include "isa/hardware.hpp"
 
 namespace warpemu::emulator {
 namespace {
 
-constexpr std::uint32_t all_barriers = 16;
-
-std::uint64_t round_up(std::uint64_t value, std::uint64_t granule) { return (value + granule - 1) / granule * granule; }
-
 std::uint32_t warps_of(const BlockNeeds& needs) {
-  return static_cast<std::uint32_t>(round_up(std::max(needs.threads, 1U), warp_size) / warp_size);
+  return static_cast<std::uint32_t>(align_up(std::max(needs.threads, 1U), warp_size) / warp_size);
 }
 
 Resource divide(std::string_view name, std::uint64_t available, std::uint64_t taken, bool is_allowed = true) {
@@ -27,7 +24,7 @@ Resource divide(std::string_view name, std::uint64_t available, std::uint64_t ta
 /// What a partition has left over, too little for another warp, is lost.
 Resource share_registers(const BlockNeeds& needs, const isa::DeviceProfile& device) {
   const isa::Hardware::Granules& granules = device.hardware->granules;
-  const std::uint64_t of_warp = round_up(std::uint64_t{needs.registers} * warp_size, granules.registers_per_warp);
+  const std::uint64_t of_warp = align_up(std::uint64_t{needs.registers} * warp_size, granules.registers_per_warp);
   Resource resource{"registers", device.registers_per_multiprocessor, of_warp * warps_of(needs)};
   if (of_warp == 0) return resource;
   const std::uint64_t warps =
@@ -41,7 +38,7 @@ Resource share_registers(const BlockNeeds& needs, const isa::DeviceProfile& devi
 Resource share_shared_memory(const BlockNeeds& needs, const isa::DeviceProfile& device) {
   const isa::Hardware::Granules& granules = device.hardware->granules;
   const std::uint64_t taken =
-      round_up(needs.shared_bytes + device.reserved_shared_bytes_per_block, granules.shared_bytes);
+      align_up(needs.shared_bytes + device.reserved_shared_bytes_per_block, granules.shared_bytes);
   std::uint64_t available = device.shared_bytes_per_multiprocessor;
   if (needs.carve_out_percent) {
     const std::uint64_t wanted = std::max(available * *needs.carve_out_percent / 100, taken);
@@ -82,7 +79,7 @@ std::uint32_t barriers_of(const ir::Program& program) {
         if (op.code != ir::Code::barrier) continue;
         const ir::Value number = op.sources.front();
         const auto literal = number.is_invariant ? program.invariants[number.index].literal : std::nullopt;
-        if (!literal || *literal >= all_barriers) return all_barriers;
+        if (!literal || *literal >= barriers_per_block) return barriers_per_block;
         barriers = std::max(barriers, static_cast<std::uint32_t>(*literal) + 1);
       }
     }

@@ -104,7 +104,7 @@ class Scheduler::Core {
   /// Under a seed: the host has been silent for so long that it may be waiting for a kernel without saying so.
   bool runs_unasked_ = false;
   Arena arena_;
-  HostThread host_thread_;
+  ThreadPool host_thread_;
 };
 
 }  // namespace warpemu::emulator

@@ -30,7 +30,8 @@ StreamId Scheduler::new_stream() { return ++core_->streams_made; }
 
 Ticket Scheduler::submit(StreamId stream, Work work, std::span<const Ticket> after, Ticket* milestone) {
   auto task = std::make_shared<Task>();
-  task->stream = stream != no_stream ? stream : new_stream();
+  task->is_streamless = stream == no_stream;
+  task->stream = task->is_streamless ? new_stream() : stream;
   task->item = make_item(std::move(work), stream, nullptr, *this);
   Core::Lock lock = core_->lock();
   core_->graph.add(task, after);

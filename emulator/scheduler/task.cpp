@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "emulator/footprint.hpp"
 #include "emulator/memory/address_map.hpp"
 
 namespace warpemu::emulator {
@@ -25,10 +26,9 @@ LaunchFacts facts_of(const Shape& shape, const Executable& executable, unsigned 
       facts.clusters[axis] = facts.grid[axis] / facts.cluster[axis];
     }
   }
-  const ir::SharedLayout& shared = executable.program.shared;
   facts.dynamic_shared_bytes = static_cast<std::uint32_t>(shape.dynamic_shared_bytes);
   facts.total_shared_bytes = static_cast<std::uint32_t>(
-      align_up(shared.dynamic_begin - shared.static_begin + facts.dynamic_shared_bytes, shared_granule_bytes));
+      align_up(block_shared_bytes(executable, shape.dynamic_shared_bytes), shared_granule_bytes));
   facts.windows = {window_base(Window::shared, depth), window_base(Window::local, depth),
                    window_base(Window::param, depth)};
   return facts;
@@ -62,7 +62,7 @@ Grid::Grid(LaunchRequest request, const Grid* parent, Scheduler& owner) : schedu
   if (!request.shape.is_cooperative) return;
   capacity = clusters;
   const Allocation& allocation =
-      environment.memory().allocate(workspace_bytes, Allocation::Kind::buffer, "grid barrier");
+      environment.memory().allocate(workspace_bytes, Allocation::Kind::buffer, grid_barrier_name);
   std::memcpy(allocation.host, &workspace_bytes, sizeof workspace_bytes);
   workspace = allocation.address;
   launch.facts.environment = {0, static_cast<std::uint32_t>(workspace >> 32), static_cast<std::uint32_t>(workspace)};

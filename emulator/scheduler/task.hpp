@@ -123,6 +123,10 @@ struct Task {
   std::vector<Ticket> other_dependents;
   /// Keeps it alive from its start to its end.
   Ticket self;
+  /// The host has named no stream for it, so only its ticket can make other work follow it.
+  bool is_streamless = false;
+  /// Such a task has a successor, whose ticket is kept for an observer in place of its own.
+  bool is_superseded = false;
   bool holds_grid_slot = false;
   bool is_awaited = false;
   bool is_done = false;

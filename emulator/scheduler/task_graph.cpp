@@ -39,6 +39,10 @@ void TaskGraph::name(Item& item) {
 
 void TaskGraph::follow(const Ticket& task, const Ticket& predecessor) {
   if (predecessor == nullptr) return;
+  if (order_observer_ != nullptr && predecessor->is_streamless) {
+    predecessor->is_superseded = true;
+    kept_tickets_.erase(predecessor->stream);
+  }
   if (!predecessor->is_done) {
     ++task->blockers;
     (predecessor->first_dependent ? predecessor->other_dependents.emplace_back() : predecessor->first_dependent) = task;
@@ -166,7 +170,7 @@ void TaskGraph::leave_stream(const Ticket& task) {
     if (stream->second != task) return;
     nested_streams_.erase(stream);
   }
-  if (order_observer_ == nullptr) return;
+  if (order_observer_ == nullptr || task->is_superseded) return;
   kept_beside(*task)[task->stream] = task;
   if (task->parent != nullptr) task->parent->kept_streams.push_back(task->stream);
 }

@@ -13,20 +13,29 @@
 #include <oneapi/tbb/task_arena.h>
 #include <sched.h>
 
+#include "emulator/scheduler/loaded_objects.hpp"
+
 namespace warpemu::emulator {
 namespace {
 
-constinit std::atomic<unsigned> own_threads = 0;
+constinit std::atomic<unsigned> pool_threads = 0;
+/// Those that have had a task from here.
+constinit std::atomic<unsigned> tbb_threads = 0;
+constinit thread_local bool is_at_work = false;
 
-struct Membership {
-  bool is_counted = false;
+/// Counts a thread for as long as it lives.
+class Tally {
+ public:
+  explicit Tally(std::atomic<unsigned>& threads) : threads_(threads) { ++threads_; }
+  Tally(const Tally&) = delete;
+  Tally& operator=(const Tally&) = delete;
+  ~Tally() { --threads_; }
 
-  ~Membership() { own_threads -= is_counted ? 1 : 0; }
+ private:
+  std::atomic<unsigned>& threads_;
 };
 
-thread_local Membership membership;
-
-void count_this_thread() { own_threads += std::exchange(membership.is_counted, true) ? 0 : 1; }
+void count_tbb_thread() { thread_local const Tally tally(tbb_threads); }
 
 /// The thread sanitizer cannot see that TBB starts a task after it was queued, but it sees a mutex.
 void show_order_to_sanitizer() {
@@ -57,10 +66,11 @@ unsigned available_cores() {
   return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
-bool is_own_thread() { return membership.is_counted; }
+bool is_own_thread() { return is_at_work; }
 
 unsigned foreign_threads() {
-  const unsigned own = own_threads;
+  // A thread of TBB may be running one of the program's tasks by now.
+  const unsigned own = pool_threads + (others_use_tbb() ? 0U : tbb_threads.load());
   std::ifstream status("/proc/self/status");
   unsigned all = 0;
   for (std::string word; status >> word;) {
@@ -85,16 +95,24 @@ struct Arena::State {
   unsigned roll_calls_left = 5;
 };
 
-Arena::Arena(unsigned threads) : threads_(threads) {}
+Arena::Arena(unsigned threads) : threads_(threads), stand_in_(threads) {}
 Arena::~Arena() { workers_of_all_arenas -= state_ ? threads_ : 0; }
 
 void Arena::enqueue(void (*function)(void*), void* argument) {
+  if (others_use_tbb()) {
+    return stand_in_.enqueue([=] {
+      std::fesetenv(FE_DFL_ENV);
+      function(argument);
+    });
+  }
   if (!state_) state_ = std::make_unique<State>(threads_);
   show_order_to_sanitizer();
   state_->arena.enqueue([=] {
     show_order_to_sanitizer();
-    count_this_thread();
+    count_tbb_thread();
+    is_at_work = true;
     function(argument);
+    is_at_work = false;
   });
 }
 
@@ -103,7 +121,7 @@ void Arena::call_roll() {
   // One serves all arenas.
   static constinit std::atomic<Clock::time_point> earliest_next{};
   const Clock::time_point now = Clock::now();
-  if (!state_ || state_->roll_calls_left == 0 || now < earliest_next.load()) return;
+  if (!state_ || state_->roll_calls_left == 0 || now < earliest_next.load() || others_use_tbb()) return;
   earliest_next = now + std::chrono::seconds(1);
   --state_->roll_calls_left;
   // Threads that TBB started for other arenas must answer too.
@@ -111,34 +129,38 @@ void Arena::call_roll() {
   tbb::task_arena everybody(std::max(workers, 1), 0, tbb::task_arena::priority::low);
   for (int i = 0; i < workers; ++i) {
     everybody.enqueue([] {
-      count_this_thread();
+      count_tbb_thread();
       // Each stays for a while, so that no thread answers twice.
       std::this_thread::sleep_for(std::chrono::milliseconds(200));
     });
   }
 }
 
-HostThread::~HostThread() {
+ThreadPool::~ThreadPool() {
   {
     const std::scoped_lock lock(mutex_);
     is_closing_ = true;
   }
-  has_news_.notify_one();
-  if (thread_.joinable()) thread_.join();
+  has_news_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
 }
 
-void HostThread::enqueue(std::function<void()> function) {
+void ThreadPool::enqueue(std::function<void()> function) {
   const std::scoped_lock lock(mutex_);
   functions_.push_back(std::move(function));
-  if (!thread_.joinable()) thread_ = std::thread(&HostThread::serve, this);
+  if (functions_.size() > idle_threads_ && threads_.size() < most_threads_)
+    threads_.emplace_back(&ThreadPool::serve, this);
   has_news_.notify_one();
 }
 
-void HostThread::serve() {
-  count_this_thread();
+void ThreadPool::serve() {
+  const Tally tally(pool_threads);
+  is_at_work = true;
   for (;;) {
     std::unique_lock lock(mutex_);
+    ++idle_threads_;
     has_news_.wait(lock, [&] { return is_closing_ || !functions_.empty(); });
+    --idle_threads_;
     if (functions_.empty()) return;
     const std::function<void()> function = std::move(functions_.front());
     functions_.pop_front();

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 namespace warpemu::emulator {
 
@@ -16,10 +17,34 @@ namespace warpemu::emulator {
 /// How many threads of the process are not warpemu's. Errs towards more.
 [[nodiscard]] unsigned foreign_threads();
 
-/// Whether the calling thread is a worker or runs host functions.
+/// Whether the calling thread is at work for a scheduler.
 [[nodiscard]] bool is_own_thread();
 
+/// Runs functions that may block, in order and on up to so many threads.
+class ThreadPool {
+ public:
+  explicit ThreadPool(unsigned most_threads = 1) : most_threads_(most_threads) {}
+  /// Runs what is left first.
+  ~ThreadPool();
+
+  void enqueue(std::function<void()> function);
+
+ private:
+  void serve();
+
+  unsigned most_threads_;
+  std::mutex mutex_;
+  std::condition_variable has_news_;
+  std::deque<std::function<void()>> functions_;
+  std::size_t idle_threads_ = 0;
+  bool is_closing_ = false;
+  std::vector<std::thread> threads_;
+};
+
 /// A private TBB arena. Not thread-safe.
+///
+/// All of a process's arenas draw on the same threads, under one limit. A program that uses TBB itself may lower that,
+/// or have every thread wait for a kernel, and then none would run one. In such a program a `ThreadPool` stands in.
 class Arena {
  public:
   explicit Arena(unsigned threads);
@@ -34,24 +59,7 @@ class Arena {
   struct State;
   unsigned threads_;
   std::unique_ptr<State> state_;
-};
-
-/// Runs functions that may block, one after another.
-class HostThread {
- public:
-  /// Runs what is left first.
-  ~HostThread();
-
-  void enqueue(std::function<void()> function);
-
- private:
-  void serve();
-
-  std::mutex mutex_;
-  std::condition_variable has_news_;
-  std::deque<std::function<void()>> functions_;
-  bool is_closing_ = false;
-  std::thread thread_;
+  ThreadPool stand_in_;
 };
 
 }  // namespace warpemu::emulator

@@ -25,12 +25,8 @@ bool waits_for_outside(const Contacts& contacts) {
 }  // namespace
 
 Worker::Worker(Environment& environment, const Signals& signals, std::mt19937_64* random)
-    : environment_(environment),
-      signals_(signals),
-      random_(random),
-      reader_(environment.memory()),
-      runner_(context_,
-              [this] { return signals_.is_stopping || signals_.is_interrupted || is_overdue(*compiled_grid_); }) {
+    : environment_(environment), signals_(signals), random_(random), reader_(environment.memory()), runner_(context_) {
+  context_.cause_to_stop = [this] { return cause_to_stop(*context_.launch->grid); };
   context_.memory = &environment.memory();
   context_.observer = environment.warp_observer();
 }
@@ -76,7 +72,7 @@ void Worker::run_new_clusters(Job& job) {
     job.resident = spare_ ? std::move(spare_) : std::make_unique<Resident>();
     job.resident->vigil = {};
     bool checks_time = job.finished == 0;
-    if (compiled == nullptr || (checks_time && (signals_.is_interrupted || is_overdue(*job.grid)))) {
+    if (compiled == nullptr || (checks_time && cause_to_stop(*job.grid))) {
       start_cluster(job.resident->cluster, job.grid->launch, job.range.first++);
     } else if (run_compiled(job, *compiled)) {
       if (signals_.is_stopping) return;
@@ -107,7 +103,6 @@ const jit::Compiled* Worker::find_compiled(const Grid& grid) const {
 }
 
 bool Worker::run_compiled(Job& job, const jit::Compiled& compiled) {
-  compiled_grid_ = job.grid;
   runner_.begin(compiled, job.grid->launch, job.resident->cluster);
   for (; job.range.size() != 0 && !signals_.is_stopping.load(std::memory_order_relaxed); ++job.finished) {
     if (!runner_.run(job.range.first++)) return true;
@@ -126,12 +121,20 @@ void Worker::note_interpreted(const Job& job, std::uint64_t steps) const {
   grid.variants->note_work(grid.launch.facts.block, steps, clusters_ahead * steps_per_cluster);
 }
 
-bool Worker::is_overdue(const Grid& grid) { return grid.deadline && Clock::now() > *grid.deadline; }
+std::optional<Trap> Worker::cause_to_stop(const Grid& grid) const {
+  // Only the first fault is reported, so after one the words do not matter.
+  if (signals_.is_interrupted || signals_.is_stopping) return Trap(FaultKind::interrupted, 0, "interrupted");
+  if (!grid.deadline || Clock::now() <= *grid.deadline) return std::nullopt;
+  return Trap(FaultKind::timeout, 0,
+              fmt::format("timeout: the launch has run for more than {} s", environment_.settings().timeout));
+}
 
 bool Worker::run_turns(Job& job, Resident& resident, bool checks_time) {
   Vigil& vigil = resident.vigil;
   for (job.turns = 1;; ++job.turns) {
-    if (checks_time || job.turns > 1) check_time(job, resident.cluster);
+    if (const std::optional<Trap> cause = checks_time || job.turns > 1 ? cause_to_stop(*job.grid) : std::nullopt) {
+      throw fault_in(resident.cluster, cause->kind, cause->message);
+    }
     const TurnEnd end =
         run_turn(resident.cluster, context_, {vigil.idle_rounds(), vigil.is_suspicious() ? nullptr : random_});
     if (end == TurnEnd::finished) return true;
@@ -151,14 +154,6 @@ bool Worker::run_turns(Job& job, Resident& resident, bool checks_time) {
       return false;
     }
     reader_.renew();
-  }
-}
-
-void Worker::check_time(const Job& job, const Cluster& cluster) const {
-  if (signals_.is_interrupted) throw fault_in(cluster, FaultKind::interrupted, "interrupted");
-  if (is_overdue(*job.grid)) {
-    throw fault_in(cluster, FaultKind::timeout,
-                   fmt::format("timeout: the launch has run for more than {} s", environment_.settings().timeout));
   }
 }
 

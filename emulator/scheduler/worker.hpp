@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <random>
 
 #include "emulator/jit/runner.hpp"
@@ -34,10 +35,9 @@ class Worker {
   /// Runs the job's new clusters until one is left to the interpreter, and says whether one is.
   bool run_compiled(Job& job, const jit::Compiled& compiled);
   void note_interpreted(const Job& job, std::uint64_t steps) const;
-  [[nodiscard]] static bool is_overdue(const Grid& grid);
+  [[nodiscard]] std::optional<Trap> cause_to_stop(const Grid& grid) const;
   /// Says whether the cluster has finished.
   bool run_turns(Job& job, Resident& resident, bool checks_time);
-  void check_time(const Job& job, const Cluster& cluster) const;
 
   Environment& environment_;
   const Signals& signals_;
@@ -45,7 +45,6 @@ class Worker {
   GlobalMemory::Reader reader_;
   Context context_;
   jit::Runner runner_;
-  const Grid* compiled_grid_ = nullptr;
   /// The memory of a finished cluster, for the next one.
   std::unique_ptr<Resident> spare_;
 };

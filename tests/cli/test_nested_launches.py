@@ -66,7 +66,8 @@ class Common(RuntimeTest):
         self.gives("own_errors", [20, *errors * 20], "--args out --block 40")
 
     def test_misuse_is_an_error_code(self) -> None:
-        self.gives("misuse", [INVALID_VALUE] * 6 + [INVALID_RESOURCE_HANDLE])
+        # An H200 makes a stream with the default flags, which the documentation forbids.
+        self.gives("misuse", [0] + [INVALID_VALUE] * 5 + [INVALID_RESOURCE_HANDLE])
 
     def test_queries(self) -> None:
         # An H100 has 132 multiprocessors, each for 2048 threads and 228 KiB, of which a block takes 1 KiB more.

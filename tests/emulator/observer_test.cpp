@@ -67,5 +67,43 @@ TEST_CASE("an observer sees every instruction a warp at a time, and each store b
   CHECK(tally.barriers == std::vector<std::pair<unsigned, std::uint32_t>>(2, {3, 0b11}));
 }
 
+TEST_CASE("of a chain of tasks in no stream, only the last is kept for an observer of order") {
+  struct OrderWatcher : Observer {
+    [[nodiscard]] bool watches_order() const override { return true; }
+  } watcher;
+  Machine machine({}, &watcher);
+  Scheduler& scheduler = machine.scheduler();
+  Ticket last;
+  for (int i = 0; i < 100; ++i) {
+    // A marker is done at once, and a transfer as a rule after its successor has been queued.
+    last = scheduler.submit(no_stream, i % 2 == 0 ? Work{Marker{}} : Work{Transfer{"nothing", [] {}}}, {&last, 1});
+  }
+  scheduler.wait(last);
+  CHECK(scheduler.last_in_all_streams().empty());
+}
+
+TEST_CASE("a large callee does not leave its memory at every level of a recursion") {
+  struct Scales : Observer {
+    [[nodiscard]] bool watches_instructions() const override { return false; }
+    void on_exit(const WarpEvent& where) override {
+      for (const Frame& frame : where.warp.frames) bytes += frame.registers.size();
+    }
+    std::size_t bytes = 0;
+  } scales;
+  // `large` has 200 words alive at once, which for a warp are 25 KB.
+  const std::string ptx = ".global .u32 g; .func large() { .reg .b32 v<200>;" +
+                          test::repeated(200, "ld.global.u32 v{0}, [g];") +
+                          test::repeated(200, "st.global.u32 [g], v{0};") +
+                          "} .func down(.reg .b32 d) { .reg .pred p; setp.eq.u32 p, d, 0; @p ret; sub.u32 d, d, 1; "
+                          "call large; call down, (d); call large; }"
+                          ".entry k() { call down, (2000); }";
+  Machine machine({}, &scales);
+  const auto module =
+      machine.load(std::make_shared<isa::Module>(*frontend::load_module(ptx, "k", isa::default_device()).module));
+  machine.scheduler().wait(machine.scheduler().submit(no_stream, LaunchRequest{module, 2}));
+  CHECK(scales.bytes > 0);
+  CHECK(scales.bytes < 4 << 20);
+}
+
 }  // namespace
 }  // namespace warpemu::emulator

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <warpemu/warpemu.hpp>
 
 namespace warpemu::test {
@@ -22,6 +23,13 @@ inline std::string entry(std::string_view name, std::string_view body) {
          ".reg .b64 %rd<8>, %out, %mine; ld.param.u64 %out, [out]; ld.param.u32 %n, [n]; mov.u32 %t, %tid.x; "
          "mov.u32 %b, %ctaid.x; mov.u32 %i, %ntid.x; mad.lo.u32 %i, %b, %i, %t; mad.wide.u32 %mine, %i, 4, %out; " +
          std::string(body) + "\n}\n";
+}
+
+/// In the pattern, `{0}` counts up and `{1}` is one more.
+inline std::string repeated(unsigned count, std::string_view pattern) {
+  std::string text;
+  for (unsigned i = 0; i < count; ++i) text += fmt::format(fmt::runtime(pattern), i, i + 1) + '\n';
+  return text;
 }
 
 /// The ways of scheduling under which every correct kernel must give the same results.

@@ -12,6 +12,10 @@ namespace {
 /// Wide enough for a 64-bit number times another, plus a third.
 using Wide = __uint128_t;
 
+// The values of `cudaMemcpyKind` that a kernel may give.
+constexpr std::uint32_t device_to_device = 3;
+constexpr std::uint32_t direction_by_address = 4;
+
 /// Layers of rows of bytes.
 struct Rows {
   std::uint64_t address;
@@ -36,7 +40,7 @@ struct PitchedPointer {
   std::uint64_t height;
 };
 
-/// The start of CUDA's `cudaMemcpy3DParms`.
+/// CUDA's `cudaMemcpy3DParms`.
 struct BoxCopy {
   struct Side {
     /// A kernel cannot copy CUDA arrays.
@@ -48,6 +52,7 @@ struct BoxCopy {
   Side from;
   Side to;
   Box size;
+  std::uint32_t direction;
 };
 
 /// It saturates, so that what lies too far is in no allocation.
@@ -63,7 +68,8 @@ std::byte* host_address(const GlobalMemory& memory, const Rows& rows, const Box&
   return memory.host_address(rows.address, offset_of(rows, {size.x, size.y - 1, size.z - 1}));
 }
 
-bool is_writable(const GlobalMemory& memory, const Rows& rows, const Box& size) {
+/// A GPU's copy refuses constant memory even as its source.
+bool can_transfer(const GlobalMemory& memory, const Rows& rows, const Box& size) {
   const Allocation* owner = memory.find_owner(rows.address);
   return owner != nullptr && owner->is_writable() && host_address(memory, rows, size) != nullptr;
 }
@@ -82,10 +88,14 @@ void for_each_row(const Box& size, const Visit& visit) {
   }
 }
 
-Status copy(const Caller& caller, const Rows& to, const Rows& from, const Box& size, std::uint64_t stream) {
+/// The errors are an H200's.
+Status copy(const Caller& caller, const Rows& to, const Rows& from, const Box& size, std::uint32_t direction,
+            std::uint64_t stream) {
   const GlobalMemory& memory = *context_of(caller).memory;
   if (size.is_empty()) return Status::success;
-  if (!is_writable(memory, to, size) || host_address(memory, from, size) == nullptr) return Status::invalid_value;
+  if (direction != device_to_device && direction != direction_by_address) return Status::invalid_memcpy_direction;
+  if (size.x > std::min(to.pitch, from.pitch)) return Status::invalid_pitch_value;
+  if (!can_transfer(memory, to, size) || !can_transfer(memory, from, size)) return Status::invalid_value;
   const auto run = [&environment = context_of(caller).environment(), &memory, to, from, size] {
     std::byte* target = require(memory, to, size);
     const std::byte* source = require(memory, from, size);
@@ -100,7 +110,7 @@ Status copy(const Caller& caller, const Rows& to, const Rows& from, const Box& s
 Status fill(const Caller& caller, const Rows& to, std::uint32_t value, const Box& size, std::uint64_t stream) {
   const GlobalMemory& memory = *context_of(caller).memory;
   if (size.is_empty()) return Status::success;
-  if (!is_writable(memory, to, size)) return Status::invalid_value;
+  if (!can_transfer(memory, to, size)) return Status::invalid_value;
   const auto run = [&environment = context_of(caller).environment(), &memory, to, value, size] {
     std::byte* target = require(memory, to, size);
     for_each_row(size, [&](const Box& row) {
@@ -111,24 +121,20 @@ Status fill(const Caller& caller, const Rows& to, std::uint32_t value, const Box
   return enqueue(caller, stream, Transfer{"fill", run});
 }
 
-/// A copy's direction comes before its stream, and says nothing here.
-std::uint64_t stream_after_direction(Caller& caller) {
-  caller.next_word();
-  return caller.next_doubleword();
-}
-
 Status copy_row(Caller& caller) {
   const std::uint64_t to = caller.next_doubleword();
   const std::uint64_t from = caller.next_doubleword();
   const std::uint64_t bytes = caller.next_doubleword();
-  return copy(caller, {to, bytes}, {from, bytes}, {bytes, 1}, stream_after_direction(caller));
+  const std::uint32_t direction = caller.next_word();
+  return copy(caller, {to, bytes}, {from, bytes}, {bytes, 1}, direction, caller.next_doubleword());
 }
 
 Status copy_rows(Caller& caller) {
   const Rows to{caller.next_doubleword(), caller.next_doubleword()};
   const Rows from{caller.next_doubleword(), caller.next_doubleword()};
   const Box area{caller.next_doubleword(), caller.next_doubleword()};
-  return copy(caller, to, from, area, stream_after_direction(caller));
+  const std::uint32_t direction = caller.next_word();
+  return copy(caller, to, from, area, direction, caller.next_doubleword());
 }
 
 Status copy_box(Caller& caller) {
@@ -141,7 +147,7 @@ Status copy_box(Caller& caller) {
     rows.address = offset_of(rows, side.position, rows.address);
     return rows;
   };
-  return copy(caller, rows_of(box.to), rows_of(box.from), box.size, caller.next_doubleword());
+  return copy(caller, rows_of(box.to), rows_of(box.from), box.size, box.direction, caller.next_doubleword());
 }
 
 Status fill_row(Caller& caller) {
@@ -166,25 +172,19 @@ Status fill_box(Caller& caller) {
   return fill(caller, {to.address, to.pitch, to.height}, value, size, caller.next_doubleword());
 }
 
-/// Other blocks change it, so a thread that tries again and again is not waiting for its own block alone.
-Heap& heap_of(const Caller& caller) {
-  Context& context = context_of(caller);
-  context.contacts.wrote_outside = true;
-  return context.environment().heap();
-}
-
 Status allocate(Caller& caller) {
   const std::uint64_t out = caller.next_doubleword();
   const std::uint64_t bytes = caller.next_doubleword();
-  if (out == 0) return Status::invalid_value;
-  const std::uint64_t address = heap_of(caller).allocate(bytes);
+  if (out == 0 || bytes == 0) return Status::invalid_value;
+  const std::uint64_t address = caller.heap().allocate(bytes);
+  if (address == 0) return Status::memory_allocation;
   caller.store(out, address);
-  return address != 0 || bytes == 0 ? Status::success : Status::memory_allocation;
+  return Status::success;
 }
 
 Status release(Caller& caller) {
   const std::uint64_t address = caller.next_doubleword();
-  return address == 0 || heap_of(caller).release(address) ? Status::success : Status::invalid_value;
+  return address == 0 || caller.heap().release(address) ? Status::success : Status::invalid_value;
 }
 
 constexpr auto calls = std::to_array<SystemCall>({

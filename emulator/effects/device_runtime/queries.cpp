@@ -82,6 +82,8 @@ Status get_device_attribute(Caller& caller) {
 Status get_limit(Caller& caller) {
   const std::uint64_t out = caller.next_doubleword();
   const std::uint32_t asked = caller.next_word();
+  if (asked == static_cast<std::uint32_t>(Limit::sync_depth) && generation_of(caller) == Generation::second)
+    return Status::unsupported_limit;
   const Limits& limits = environment_of(caller).settings().limits;
   const std::array<std::pair<Limit, std::uint64_t>, 4> values{{{Limit::stack_bytes, max_stack_bytes},
                                                                {Limit::heap_bytes, limits.heap_bytes},

@@ -16,6 +16,7 @@ constexpr std::uint64_t first_made_handle = 0x100;
 
 constexpr std::uint32_t non_blocking_flag = 1;
 constexpr std::uint32_t disable_timing_flag = 2;
+constexpr std::uint32_t interprocess_flag = 4;
 
 std::optional<StreamId> find_stream(const Caller& caller, std::uint64_t handle) {
   if (handle <= last_default_handle) return Scheduler::implicit_stream;
@@ -31,9 +32,10 @@ std::optional<StreamId> find_stream(const Caller& caller, std::uint64_t handle) 
 
 bool takes_events(std::uint64_t stream) { return stream != tail_launch_handle && stream != fire_and_forget_handle; }
 
+/// The manual asks for the non-blocking flag, but an H200 does without it too.
 Status create_stream(Caller& caller) {
   const std::uint64_t out = caller.next_doubleword();
-  if (out == 0 || caller.next_word() != non_blocking_flag) return Status::invalid_value;
+  if (out == 0 || caller.next_word() > non_blocking_flag) return Status::invalid_value;
   Grid& grid = grid_of(caller);
   const StreamId stream = grid.scheduler.new_stream();
   caller.store(out, stream + first_made_handle);
@@ -51,7 +53,8 @@ Status destroy_stream(Caller& caller) {
 
 Status create_event(Caller& caller) {
   const std::uint64_t out = caller.next_doubleword();
-  if (out == 0 || (caller.next_word() & disable_timing_flag) == 0) return Status::invalid_value;
+  const std::uint32_t flags = caller.next_word() & (disable_timing_flag | interprocess_flag);
+  if (out == 0 || flags != disable_timing_flag) return Status::invalid_value;
   Grid& grid = grid_of(caller);
   const std::uint64_t event = grid.scheduler.new_stream() + first_made_handle;
   caller.store(out, event);

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "emulator/fault.hpp"
+#include "emulator/wording.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -24,10 +25,6 @@ std::int64_t read_count(std::uint64_t bits, unsigned shift, std::uint64_t mask) 
 
 std::uint64_t place_count(std::int64_t count, unsigned shift, std::uint64_t mask) {
   return (static_cast<std::uint64_t>(-count) & mask) << shift;
-}
-
-std::string counted(std::int64_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 /// An H100 reports too many arrivals as it does a trap.

@@ -17,6 +17,10 @@ constexpr std::uint32_t deepest_call = max_stack_bytes / 16;
 /// Registers are not on the stack here, so endless recursion needs a limit of its own.
 constexpr std::size_t most_call_bytes = std::size_t{256} << 20;
 
+/// A vacant frame keeps its memory for the next call, unless that would add up over the levels of a recursion.
+constexpr std::uint32_t shallow_frames = 64;
+constexpr std::size_t small_frame_bytes = 4096;
+
 std::size_t host_bytes(const Routine& routine) { return sizeof(Frame) + routine.layout.bytes; }
 
 LaneMask lanes_with_same(const Registers& registers, ir::Value value, LaneMask lanes) {
@@ -54,6 +58,7 @@ void leave_frame(Context& context, std::uint32_t index, LaneMask lanes) {
   if (frame.lanes != 0) return;
   context.cluster->call_bytes -= host_bytes(*frame.routine);
   context.warp->vacant_frames.push_back(index);
+  if (index >= shallow_frames && frame.registers.size() > small_frame_bytes) frame.registers = {};
 }
 
 }  // namespace

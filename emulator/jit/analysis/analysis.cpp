@@ -20,6 +20,10 @@ constexpr std::size_t operations_per_scattered_access = 8;
 /// A fact may need a round over the function for each register that it passes through. After looking at this many
 /// operations, the analysis assumes the worst of all registers.
 constexpr std::size_t most_visits = 1 << 19;
+/// Thousands of nested loops take as many rounds, each over as many sets. This is in words of sets, and an operation on
+/// one counts for some more.
+constexpr std::size_t most_effort = 1 << 28;
+constexpr std::size_t effort_per_set = 16;
 
 bool is_float_arithmetic(const ir::Op& op) {
   return isa::is_float(op.type) && op.code >= Code::add && op.code <= Code::rcp;
@@ -123,6 +127,11 @@ bool Analysis::must_blend(const ir::Op& op, ir::Value result, std::uint32_t bloc
   return blocks_[block].spared[result.index] || (op.guard && shape_of(op.guard->predicate).is_varying());
 }
 
+void Analysis::spend(std::size_t set_operations) const {
+  effort_ += set_operations * (effort_per_set + std::max(shapes_.size(), blocks_.size()) / Set::bits_per_block);
+  if (effort_ > most_effort) throw TooTangled();
+}
+
 void Analysis::step_back(const ir::Op& op, Set& live) const {
   for (const ir::Value result : op.results) {
     if (!op.guard || function_.registers[result.index].is_temporary) live.reset(result.index);
@@ -147,6 +156,7 @@ void Analysis::find_liveness() {
   for (bool changed = true; std::exchange(changed, false);) {
     for (std::size_t index = blocks_.size(); index-- > 0;) {
       const ir::Block& block = function_.blocks[index];
+      spend(block.successors.size() + block.ops.size());
       for (const std::uint32_t successor : block.successors) blocks_[index].live_out |= blocks_[successor].live_in;
       Set live = blocks_[index].live_out;
       for (const ir::Op& op : std::views::reverse(block.ops)) {
@@ -211,6 +221,7 @@ void Analysis::settle() {
 
 bool Analysis::spread_shapes(std::uint32_t index) {
   BlockPlan& plan = blocks_[index];
+  spend(plan.waiting.count());
   for_each_in(plan.waiting, [&](std::uint32_t other) { plan.spared |= blocks_[other].live_in; });
   bool changed = false;
   for (const ir::Op& op : function_.blocks[index].ops) {
@@ -250,6 +261,8 @@ bool Analysis::spread_flow(std::uint32_t index) {
 /// Control goes to the lowest of the blocks that may have lanes, and the others wait.
 bool Analysis::arrive(const Set& candidates, bool lacks_lanes) {
   if (candidates.none()) return false;
+  constexpr std::size_t copies_and_comparisons = 8;
+  spend(copies_and_comparisons);
   const std::size_t lowest = candidates.find_first();
   BlockPlan& next = blocks_[lowest];
   bool changed = update(next.is_reached, true);
@@ -274,6 +287,7 @@ bool Analysis::choose_lane_loops() {
 
 /// Lanes with different trip counts that chase their own addresses make poor vectors.
 bool Analysis::suits_lane_loop(std::uint32_t first, std::uint32_t last) const {
+  spend(blocks_.size() / effort_per_set);
   std::size_t operations = 0;
   std::size_t scattered = 0;
   bool leaves_unevenly = false;

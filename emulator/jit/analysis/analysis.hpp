@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <map>
 #include <optional>
 #include <vector>
@@ -67,6 +68,9 @@ struct BlockPlan {
 
 class Analysis {
  public:
+  struct TooTangled : std::exception {};
+
+  /// Throws `TooTangled` for control flow that would take it more than a fraction of a second.
   Analysis(const Subject& subject, const ir::Function& function);
 
   [[nodiscard]] const BlockPlan& block(std::uint32_t index) const { return blocks_[index]; }
@@ -89,6 +93,8 @@ class Analysis {
   [[nodiscard]] std::vector<Set> live_sets(std::uint32_t block) const;
 
  private:
+  /// Accounts for so many operations on sets.
+  void spend(std::size_t set_operations) const;
   void step_back(const ir::Op& op, Set& live) const;
   void find_liveness();
   void find_visible_nans();
@@ -106,6 +112,7 @@ class Analysis {
   Set shows_nan_bits_;
   Set settles_when_read_;
   Set crosses_barrier_;
+  mutable std::size_t effort_ = 0;
 };
 
 }  // namespace warpemu::emulator::jit

@@ -24,6 +24,7 @@ struct Assembly {
   std::set<std::string> declarations;
   /// In the order in which they were first needed.
   std::vector<std::uint32_t> routines;
+  std::set<std::uint32_t> left_out;
   std::size_t operations = 0;
 };
 

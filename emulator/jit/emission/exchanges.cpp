@@ -2,6 +2,7 @@
 #include <cstddef>
 
 #include "emulator/jit/emission/emitter.hpp"
+#include "emulator/lowering/shuffles.hpp"
 #include "isa/lane/warp.hpp"
 
 namespace warpemu::emulator::jit {
@@ -11,15 +12,6 @@ using ir::Code;
 using isa::lane::Shuffle;
 
 constexpr std::uint64_t whole_warp_bounds = warp_size - 1;
-
-isa::lane::ShuffleSource shuffle_source(Shuffle mode, std::uint32_t lane, std::uint32_t b, std::uint32_t c) {
-  switch (mode) {
-    case Shuffle::up: return isa::lane::shuffle_source<Shuffle::up>(lane, b, c);
-    case Shuffle::down: return isa::lane::shuffle_source<Shuffle::down>(lane, b, c);
-    case Shuffle::bfly: return isa::lane::shuffle_source<Shuffle::bfly>(lane, b, c);
-    default: return isa::lane::shuffle_source<Shuffle::idx>(lane, b, c);
-  }
-}
 
 }  // namespace
 
@@ -55,7 +47,7 @@ void Emitter::emit_fixed_shuffle(const ir::Op& op, std::uint32_t distance, std::
   std::vector<std::uint64_t> lanes;
   LaneMask in_range = 0;
   for (unsigned lane = 0; lane < warp_size; ++lane) {
-    const isa::lane::ShuffleSource source = shuffle_source(static_cast<Shuffle>(op.immediate), lane, distance, bounds);
+    const isa::lane::ShuffleSource source = shuffle_source(op, lane, distance, bounds);
     lanes.push_back(source.lane);
     in_range |= source.in_range ? lane_bit(lane) : 0;
   }

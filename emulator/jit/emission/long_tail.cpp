@@ -170,8 +170,7 @@ constexpr auto recipes = std::to_array<Recipe>({
 });
 
 const Recipe* recipe_for(const ir::Op& op) {
-  std::string opcode(op.origin->form->mnemonic);
-  for (const std::string_view word : op.origin->modifiers.words) opcode.append(".").append(word);
+  const std::string opcode = ir::opcode_of(op.origin->form->mnemonic, op.origin->modifiers);
   const auto found = std::ranges::find(recipes, opcode, &Recipe::opcode);
   return found != recipes.end() ? &*found : nullptr;
 }

@@ -55,7 +55,6 @@ class Writer {
   /// It adds the intrinsics that it uses to `declarations`.
   explicit Writer(std::set<std::string>& declarations) : declarations_(declarations) {}
 
-  [[nodiscard]] std::size_t size() const { return body_.size(); }
   /// `head` is all of the definition up to its brace.
   [[nodiscard]] std::string finish(std::string_view head) const;
 

@@ -20,8 +20,7 @@ using Factors = std::array<Value, 2>;
 
 /// What an `fma` with the modifiers of `sum` computes.
 isa::Computation fma_like(const isa::Instruction& sum) {
-  std::string opcode = "fma.rn";
-  for (const std::string_view word : sum.modifiers.words) opcode.append(".").append(word);
+  const std::string opcode = ir::opcode_of("fma.rn", sum.modifiers);
   const isa::Match& match = isa::matches_of(opcode).front();
   const isa::Form& form = *match.pattern->form;
   return form.select({.form = &form, .modifiers = match.modifiers});

@@ -103,7 +103,7 @@ std::optional<Term> Planner::term_in(ir::Value value) const {
 }
 
 /// The compiler makes branches of these, and nothing fuses across a branch.
-bool Planner::ends_stretch(const ir::Op& op) const {
+bool Planner::hides_branch(const ir::Op& op) const {
   if (op.origin == nullptr) return false;
   const std::string_view mnemonic = op.origin->form->mnemonic;
   if (mnemonic == "call") return true;
@@ -117,7 +117,7 @@ bool Planner::ends_stretch(const ir::Op& op) const {
 /// Returns the term that the operation's result holds, if any.
 std::optional<Term> Planner::visit(std::uint32_t at) {
   const ir::Op& op = ops_[at];
-  if (ends_stretch(op)) ++stretch_;
+  if (hides_branch(op)) ++branches_before_;
   // Some lanes keep what they had.
   for (const ir::Value& result : op.results) {
     if (op.guard) need(result);
@@ -136,7 +136,7 @@ std::optional<Term> Planner::visit(std::uint32_t at) {
   for (const ir::Value& source : op.sources) need(source);
   const auto is_constant = [&](ir::Value source) { return constants_[source].has_value(); };
   if (relay || !is_product(op) || std::ranges::all_of(op.sources, is_constant)) return std::nullopt;
-  plan_.products.push_back({.at = at, .stretch = stretch_});
+  plan_.products.push_back({.at = at, .branches_before = branches_before_});
   return Term{static_cast<std::uint32_t>(plan_.products.size() - 1)};
 }
 
@@ -150,7 +150,7 @@ void Planner::visit_sum(std::uint32_t at) {
     const ir::Op& source = ops_[product.at];
     const isa::Modifiers& made = source.origin->modifiers;
     const bool fits = made.type() == op.origin->modifiers.type() && made.ftz == op.origin->modifiers.ftz;
-    product.is_needed |= !fits || has_one_twice || product.stretch != stretch_;
+    product.is_needed |= !fits || has_one_twice || product.branches_before != branches_before_;
     ++product.sums;
     for (std::size_t i = 0; i < source.sources.size(); ++i) {
       const ir::Value factor = source.sources[i];

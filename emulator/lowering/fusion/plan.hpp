@@ -15,8 +15,8 @@ namespace warpemu::emulator::fusion {
 struct Product {
   /// Its place among the block's operations.
   std::uint32_t at = 0;
-  /// The stretch of the block that it is in: see `ends_stretch`.
-  std::uint32_t stretch = 0;
+  /// How many hidden branches come before it in the block: see `hides_branch`.
+  std::uint32_t branches_before = 0;
   std::uint32_t sums = 0;
   /// Something needs its rounded value.
   bool is_needed = false;
@@ -65,7 +65,7 @@ class Planner {
 
   [[nodiscard]] std::vector<bool> find_dead_ops(std::span<const std::uint32_t> live_out);
   [[nodiscard]] std::optional<Term> term_in(ir::Value value) const;
-  [[nodiscard]] bool ends_stretch(const ir::Op& op) const;
+  [[nodiscard]] bool hides_branch(const ir::Op& op) const;
   [[nodiscard]] std::optional<Term> visit(std::uint32_t at);
   void visit_sum(std::uint32_t at);
   void need(ir::Value value);
@@ -74,7 +74,7 @@ class Planner {
   const Constants& constants_;
   std::vector<RegisterState> registers_;
   std::span<const ir::Op> ops_;
-  std::uint32_t stretch_ = 0;
+  std::uint32_t branches_before_ = 0;
   Plan plan_;
 };
 

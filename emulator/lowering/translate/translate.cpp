@@ -80,8 +80,7 @@ void emit_with_all_operands(Builder& builder, const Instruction& instruction, ir
 }
 
 [[noreturn]] void refuse(const Instruction& instruction) {
-  std::string opcode(instruction.form->mnemonic);
-  for (const std::string_view word : instruction.modifiers.words) opcode += fmt::format(".{}", word);
+  const std::string opcode = ir::opcode_of(instruction.form->mnemonic, instruction.modifiers);
   throw Refusal(fmt::format("warpemu does not support '{}'", opcode));
 }
 

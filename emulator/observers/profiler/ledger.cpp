@@ -4,7 +4,7 @@
 #include <span>
 #include <tuple>
 
-#include "emulator/interpreter/watching.hpp"
+#include "emulator/interpreter/addressing.hpp"
 #include "emulator/lowering/stretches.hpp"
 #include "isa/hardware.hpp"
 
@@ -65,8 +65,8 @@ void add_to_plan(InstructionPlan& plan, const ir::Op& op, const FrameLayout& lay
   if (!ir::is_access(op.code) && op.code != Code::effect) return;
   plan.access = access_of(op);
   plan.load_route = load_route_of(op, device.hardware->caches);
-  plan.terms = {cpu, handlers::kind_of_access(op), sharing_of(op, device),
-                op.code != Code::effect ? handlers::bytes_of_access(op) : 0, device.hardware->caches.bank_bytes};
+  plan.terms = {cpu, kind_of_access(op), sharing_of(op, device), op.code != Code::effect ? ir::bytes_of_access(op) : 0,
+                device.hardware->caches.bank_bytes};
 }
 
 /// A stretch goes on to the next mark, or to code that nothing leads to, which has lost its own.

@@ -10,17 +10,18 @@
 namespace warpemu::emulator {
 namespace {
 
-bool have_same_lines(const Evidence& a, const Evidence& b) {
-  if (a.module != b.module || a.stack.empty() || b.stack.empty()) return false;
-  const auto same = [](const SourcePlace& x, const SourcePlace& y) { return x.line == y.line && x.file == y.file; };
-  const std::vector<SourcePlace> places = source_places(*a.module, a.stack.front());
-  return !places.empty() && std::ranges::equal(places, source_places(*b.module, b.stack.front()), same);
-}
-
-/// Unrolling makes several instructions of what the user wrote once.
-bool are_twins(const Finding& a, const Finding& b) {
-  return a.kind == b.kind && a.variable == b.variable && !a.evidence.empty() &&
-         std::ranges::equal(a.evidence, b.evidence, have_same_lines);
+/// Unrolling makes several instructions of what the user wrote once, and their findings have this text in common.
+/// Empty unless all the evidence has source lines.
+std::string source_key_of(const Finding& finding) {
+  std::string key;
+  for (const Evidence& evidence : finding.evidence) {
+    if (evidence.stack.empty()) return {};
+    const std::vector<SourcePlace> places = source_places(*evidence.module, evidence.stack.front());
+    if (places.empty()) return {};
+    key += fmt::format("\n{}", static_cast<const void*>(evidence.module.get()));
+    for (const SourcePlace& place : places) key += fmt::format(" {}:{}", place.file, place.line);
+  }
+  return key.empty() ? key : fmt::format("{} {}{}", finding.kind->name, finding.variable, key);
 }
 
 }  // namespace
@@ -35,11 +36,6 @@ Evidence evidence_of(const WarpEvent& where, unsigned lane, std::string what) {
                     thread_of(where.launch, where.block, where.warp.index, lane), calls_of(where.warp, lane)};
   evidence.stack.insert(evidence.stack.begin(), where.site);
   return evidence;
-}
-
-std::string describe_access(AccessKind kind, std::uint64_t bytes) {
-  const char* what = kind == AccessKind::load ? "load" : kind == AccessKind::store ? "store" : "atomic";
-  return fmt::format("{} of {} byte{}", what, bytes, bytes == 1 ? "" : "s");
 }
 
 std::string plain_variable_name(const std::string& name) {
@@ -58,9 +54,10 @@ bool Findings::count_again(const FindingKind& kind, Key key, std::uint64_t times
 void Findings::add(const FindingKind& kind, Key key, Finding finding, std::uint64_t times) {
   const std::scoped_lock lock(mutex_);
   finding.kind = &kind;
-  const auto twin =
-      std::ranges::find_if(entries_, [&](const Entry& entry) { return are_twins(entry.finding, finding); });
-  const auto found = indices_.try_emplace({&kind, key.site, key.other_site}, twin - entries_.begin()).first;
+  const auto [found, is_new] = indices_.try_emplace({&kind, key.site, key.other_site}, entries_.size());
+  if (std::string source_key = source_key_of(finding); is_new && !source_key.empty()) {
+    found->second = indices_by_source_.try_emplace(std::move(source_key), entries_.size()).first->second;
+  }
   if (found->second < entries_.size()) {
     entries_[found->second].finding.count += times;
     return;

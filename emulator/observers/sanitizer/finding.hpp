@@ -56,8 +56,6 @@ struct Finding {
 [[nodiscard]] ThreadId thread_of(const Launch& launch, const Block& block, unsigned warp, unsigned lane);
 /// For what one of the lanes is doing now.
 [[nodiscard]] Evidence evidence_of(const WarpEvent& where, unsigned lane, std::string what);
-/// `store of 4 bytes`
-[[nodiscard]] std::string describe_access(AccessKind kind, std::uint64_t bytes);
 /// `tile` for the `_ZZ7reversePiE4tile` that a compiler makes of a variable in a function.
 [[nodiscard]] std::string plain_variable_name(const std::string& name);
 
@@ -97,6 +95,7 @@ class Findings {
   mutable std::mutex mutex_;
   std::vector<Entry> entries_;
   std::map<std::tuple<const FindingKind*, const void*, const void*>, std::size_t> indices_;
+  std::map<std::string, std::size_t> indices_by_source_;
 };
 
 }  // namespace warpemu::emulator

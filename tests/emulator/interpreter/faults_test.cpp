@@ -124,5 +124,38 @@ TEST_CASE("what is unsupported fails the kernel that needs it, and no other") {
   CHECK(rig.run({}) == Words{1});
 }
 
+TEST_CASE("an interrupt does not wait for the end of a turn of costly steps") {
+  // The first print interrupts.
+  const std::string declarations =
+      ".extern .func vprintf(.param .b64 f, .param .b64 a); .global .b8 format[] = {46, 0};";
+  const std::string print = "mov.u64 %rd0, format; call vprintf, (%rd0, %rd0);";
+  const std::string count = "add.u32 %r0, %r0, 1; st.global.u32 [%out], %r0;";
+  const std::string clear = "stacksave.u64 %rd1; alloca.u64 %rd2, 400000; stackrestore.u64 %rd1;";
+  for (const Engine engine : {Engine::interpreter, Engine::jit}) {
+    for (const std::string& costly : {print, clear}) {
+      Rig rig(declarations + entry("k", print + "LOOP:" + costly + count + "bra LOOP;"), 1, {.engine = engine});
+      rig.device.redirect_output([&](std::string_view /*text*/) { rig.device.interrupt(); });
+      rig.launch({});
+      CHECK(rig.fault().fault().kind == Kind::interrupted);
+      CHECK(rig.out.read<std::uint32_t>()[0] < 32);
+    }
+  }
+}
+
+TEST_CASE("an interrupt cuts short the wait for earlier warps that might fault too") {
+  const std::string ptx =
+      ".extern .func vprintf(.param .b64 f, .param .b64 a); .global .b8 format[] = {46, 0};" +
+      entry(
+          "k",
+          "setp.eq.u32 %p0, %t, 32; @%p0 trap; mov.u64 %rd0, format; LOOP: add.u32 %r0, %r0, 1; st.global.u32 [%out], "
+          "%r0; "
+          "setp.eq.u32 %p1, %r0, 100000; setp.eq.and.u32 %p1, %t, 0, %p1; @%p1 call vprintf, (%rd0, %rd0); bra LOOP;");
+  Rig rig(ptx, 1, {.engine = Engine::interpreter});
+  rig.device.redirect_output([&](std::string_view /*text*/) { rig.device.interrupt(); });
+  rig.launch({{1}, {33}});
+  CHECK(rig.fault().fault().kind == Kind::trap);
+  CHECK(rig.out.read<std::uint32_t>()[0] < 120'000);
+}
+
 }  // namespace
 }  // namespace warpemu::test

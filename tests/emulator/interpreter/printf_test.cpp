@@ -1,4 +1,4 @@
-// A kernel's printf, against the C standard.
+// A kernel's printf, against the C standard and an H200.
 #include <fmt/core.h>
 
 #include "tests/emulator/support.hpp"
@@ -36,9 +36,7 @@ TEST_CASE("printf takes its arguments at their natural alignment") {
               "st.u32 [%rd1], -5; st.u64 [%rd1 + 8], 0x100000000; st.u32 [%rd1 + 16], 65; st.f64 [%rd1 + 24], 2.5;") ==
       "-5 4294967296 A| 2.50");
   CHECK(printed("%-6s|%.2s|%s", "st.u64 [%rd1], %rd2; st.u64 [%rd1 + 8], %rd2;") == "text  |te|(null)");
-  CHECK(
-      printed("%*.*x %#o %hhd", "st.v2.u32 [%rd1], {6, 4}; st.v2.u32 [%rd1 + 8], {255, 8}; st.u32 [%rd1 + 16], 383;") ==
-      "  00ff 010 127");
+  CHECK(printed("%*.4x %#o %hd", "st.v2.u32 [%rd1], {6, 255}; st.v2.u32 [%rd1 + 8], {8, 65663};") == "  00ff 010 127");
 }
 
 TEST_CASE("a printf that asks for too much text is a fault") {
@@ -48,6 +46,10 @@ TEST_CASE("a printf that asks for too much text is a fault") {
 }
 
 TEST_CASE("what is no conversion stays text") { CHECK(printed("100%% %n %y %", "") == "100% %n %y %"); }
+
+TEST_CASE("conversions that only C knows stay text, as on an H200") {
+  CHECK(printed("%zu %jd %td %Lf %.*f %5%|%d", "st.u32 [%rd1], 7;") == "%zu %jd %td %Lf %.*f %5%|7");
+}
 
 }  // namespace
 }  // namespace warpemu::test

@@ -1,5 +1,4 @@
 // Kernels at the JIT's limits, past which the interpreter has to take over.
-#include <fmt/core.h>
 
 #include "emulator/jit/emission/emit.hpp"
 #include "runtime/api/state.hpp"
@@ -9,13 +8,6 @@ namespace warpemu::test {
 namespace {
 
 constexpr std::uint32_t threads = 64;
-
-/// In the pattern, `{0}` counts up and `{1}` is one more.
-std::string repeated(unsigned count, std::string_view pattern) {
-  std::string text;
-  for (unsigned i = 0; i < count; ++i) text += fmt::format(fmt::runtime(pattern), i, i + 1) + '\n';
-  return text;
-}
 
 std::string kernel_of(const std::string& body) {
   return entry("k", ".reg .b32 %v<4000>;" + body + "st.global.u32 [%mine], %r0;");
@@ -81,6 +73,18 @@ TEST_CASE("the analysis gives up on a value that takes thousands of trips to pas
   check_engines_agree("LOOP:" + repeated(1200, "add.u32 %v{0}, %v{1}, 1;") +
                       "mul.lo.u32 %v1200, %t, %t; add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 1300; @%p0 bra LOOP;"
                       "mov.u32 %r0, %v0;");
+}
+
+TEST_CASE("what would take the analysis far longer than its steps suggest is left to the interpreter") {
+  const std::string empty_blocks = "l: .branchtargets " + repeated(20'000, "L{0},") + "L20000; brx.idx %t, l;" +
+                                   repeated(20'000, "L{0}: bra L{1};") + "L20000:";
+  const std::string ladder_of_loops =
+      "setp.eq.u32 %p0, %t, 99; L0:" + repeated(3000, "L{1}: st.global.u32 [%mine], %v{0}; @%p0 bra L{0};");
+  const std::string dead_registers = ".reg .b32 %dead<50000>;" + repeated(50'000, "add.u32 %dead{0}, %t, 1;") +
+                                     repeated(12'000, "add.u32 %r0, %r0, %t;");
+  CHECK(text_bytes(empty_blocks) == 0);
+  CHECK(text_bytes(ladder_of_loops) == 0);
+  CHECK(text_bytes(dead_registers) == 0);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "emulator/interpreter/addressing.hpp"
 #include "emulator/observers/sanitizer/address_span.hpp"
 #include "emulator/observers/sanitizer/frames.hpp"
+#include "emulator/wording.hpp"
 
 namespace warpemu::emulator {
 namespace {

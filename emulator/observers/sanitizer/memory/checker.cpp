@@ -11,6 +11,7 @@
 #include "emulator/observers/sanitizer/address_span.hpp"
 #include "emulator/observers/sanitizer/memory/bounds.hpp"
 #include "emulator/observers/sanitizer/memory/lifetimes.hpp"
+#include "emulator/wording.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -104,8 +105,8 @@ class MemoryChecker : public Checker {
     if (has_faulted_) return;
     for (const Lifetimes::Leak& lost : lifetimes_.leaks()) {
       const auto describe = [&] {
-        return Finding{.message = fmt::format("{} byte{} in {} allocation{} never freed", lost.bytes,
-                                              lost.bytes == 1 ? "" : "s", lost.count, lost.count == 1 ? "" : "s"),
+        return Finding{.message = fmt::format("{} in {} never freed", counted(lost.bytes, "byte"),
+                                              counted(lost.count, "allocation")),
                        .evidence = {lost.allocated->evidence("allocated")}};
       };
       findings().report(leak, {lost.allocated}, describe, lost.count);

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "emulator/wording.hpp"
+
 namespace warpemu::emulator::races {
 namespace {
 
@@ -56,8 +58,7 @@ Findings::Key key_of(const Registry& registry, const Race& race) {
 }
 
 std::string describe(const Traits& traits, const Activity& activity, bool names_stream) {
-  const char* verb = traits.kind == AccessKind::load ? "load" : traits.kind == AccessKind::store ? "store" : "atomic";
-  std::string text = fmt::format("{}{}", traits.ordering.is_volatile ? "volatile " : "", verb);
+  std::string text = fmt::format("{}{}", traits.ordering.is_volatile ? "volatile " : "", name_of(traits.kind));
   if (activity.kernel == nullptr) text += fmt::format(" by a transfer ({})", activity.name);
   return names_stream ? fmt::format("{} in {}", text, label_stream(activity.stream)) : text;
 }

@@ -33,8 +33,7 @@ Shadow shared_shadow(const WarpEvent& where, std::uint64_t window, std::uint64_t
 
 Shadow global_shadow(const GlobalMemory& memory, std::uint64_t address, const Clocks& clocks) {
   const Allocation* allocation = memory.find(address);
-  if (allocation != nullptr && allocation->kind == Allocation::Kind::registered)
-    allocation = memory.find_owner(address);
+  if (allocation != nullptr && allocation->shares_pages) allocation = memory.find_owner(address);
   auto* notes = allocation != nullptr ? allocation->notes.find<AllocationNotes>(NotePage::races) : nullptr;
   if (notes == nullptr) return {};
   const std::uint64_t lead = allocation->address % word_bytes;

@@ -13,6 +13,7 @@
 #include "emulator/interpreter/handlers.hpp"
 #include "emulator/observers/sanitizer/frames.hpp"
 #include "emulator/observers/sanitizer/sync/paths.hpp"
+#include "emulator/wording.hpp"
 
 namespace warpemu::emulator {
 namespace {

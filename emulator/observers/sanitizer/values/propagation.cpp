@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "emulator/lowering/shuffles.hpp"
 #include "isa/form.hpp"
-#include "isa/lane/warp.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -150,16 +150,9 @@ LaneMask lanes_with_taint(const ir::Op& op, const Activation& registers) {
 }
 
 unsigned source_lane(const ExchangeParty& party, unsigned lane) {
-  using enum isa::lane::Shuffle;
-  using isa::lane::shuffle_source;
   const auto b = static_cast<std::uint32_t>(party.registers.value(party.op->sources[1], lane));
   const auto c = static_cast<std::uint32_t>(party.registers.value(party.op->sources[2], lane));
-  switch (static_cast<isa::lane::Shuffle>(party.op->immediate)) {
-    case up: return shuffle_source<up>(lane, b, c).lane;
-    case down: return shuffle_source<down>(lane, b, c).lane;
-    case bfly: return shuffle_source<bfly>(lane, b, c).lane;
-    default: return shuffle_source<idx>(lane, b, c).lane;
-  }
+  return shuffle_source(*party.op, lane, b, c).lane;
 }
 
 LaneMask members_of(const ExchangeParty& party, unsigned lane) {
