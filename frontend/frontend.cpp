@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
+#include "frontend/limits.hpp"
 #include "frontend/resolution/device_runtime.hpp"
 #include "frontend/resolution/resolver.hpp"
 #include "frontend/source/foreign.hpp"
@@ -14,6 +17,10 @@
 namespace warpemu::frontend {
 
 LoadResult load_module(std::string_view bytes, std::string name, const isa::DeviceProfile& device) {
+  if (bytes.size() > limits::text_bytes) {
+    std::string message = fmt::format("the PTX is larger than the limit of {} GiB", limits::text_bytes / limits::gib);
+    return {.diagnostics = {{.file = std::move(name), .position = {1, 1}, .message = std::move(message)}}};
+  }
   const Source source(std::move(name), bytes);
   if (auto error = recognise_foreign_file(bytes, source)) return {.diagnostics = {std::move(*error)}};
 

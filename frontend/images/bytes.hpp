@@ -6,12 +6,22 @@
 #include <string>
 #include <string_view>
 
+#include <fmt/core.h>
+
 #include "frontend/images/image_error.hpp"
+#include "frontend/limits.hpp"
 
 namespace warpemu::frontend {
 
 [[noreturn]] inline void refuse_damaged(const std::string& reason) {
   throw ImageError(ImageError::Kind::damaged, "the device code is damaged: " + reason);
+}
+
+/// `excess` leads up to the limit: "the ELF file claims".
+inline void check_limit(std::uint64_t bytes, std::uint64_t limit, std::string_view excess) {
+  if (bytes <= limit) return;
+  throw ImageError(ImageError::Kind::damaged,
+                   fmt::format("{} more than the limit of {} GiB", excess, limit / limits::gib));
 }
 
 /// `what` names the part, should it not lie within `bytes`.

@@ -9,7 +9,6 @@
 namespace warpemu::frontend {
 namespace {
 
-constexpr std::uint64_t largest_file = std::uint64_t{1} << 32;
 /// Bounds the search for a name's end, which a file could otherwise make as long as itself for every section.
 constexpr std::size_t longest_name = 4096;
 
@@ -21,7 +20,10 @@ void check(const Elf64_Ehdr& header) {
 }
 
 std::uint64_t end_of(std::uint64_t offset, std::uint64_t count, std::uint64_t size = 1) {
-  if (offset > largest_file || count > largest_file) refuse_damaged("the ELF file claims to be over 4 GiB");
+  // The first two keep the third from wrapping.
+  for (const std::uint64_t part : {offset, count, offset + count * size}) {
+    check_limit(part, limits::container_bytes, "the ELF file claims");
+  }
   return offset + count * size;
 }
 

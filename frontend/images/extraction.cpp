@@ -32,16 +32,21 @@ std::string_view target_of(std::string_view ptx) {
   return start == std::string_view::npos ? "" : ptx.substr(start, ptx.find_first_of("/\r\n", start + 1) - start);
 }
 
-/// A cubin compiled with line information carries its PTX, with a NUL after each line. A linked one has a text a unit.
-std::vector<std::string> ptx_in_cubin(const ElfFile& cubin) {
-  std::vector<std::string> texts;
-  for (const ElfFile::Section& section : cubin.sections()) {
-    if (!section.name.starts_with(".nv_debug_ptx_txt") || section.bytes.empty()) continue;
-    std::string& text = texts.emplace_back(section.bytes);
-    std::ranges::replace(text, '\0', '\n');
-    if (contains(target_of(text), "debug")) text += empty_debug_sections;
+/// A cubin compiled with line information carries its PTX. A linked one has a section for each unit.
+std::vector<std::string_view> ptx_sections_of(const ElfFile& cubin) {
+  std::vector<std::string_view> sections;
+  for (const auto& [name, bytes] : cubin.sections()) {
+    if (name.starts_with(".nv_debug_ptx_txt") && !bytes.empty()) sections.push_back(bytes);
   }
-  return texts;
+  return sections;
+}
+
+/// The section has a NUL after each line.
+std::string text_of_section(std::string_view section) {
+  std::string text(section);
+  std::ranges::replace(text, '\0', '\n');
+  if (contains(target_of(text), "debug")) text += empty_debug_sections;
+  return text;
 }
 
 /// `nvcc -fmad=false` tells the assembler through the fat binary's header. A debug target says the same in the text.
@@ -106,6 +111,17 @@ class Extractor {
   [[nodiscard]] std::vector<PtxUnit> take_units() { return std::move(units_); }
 
  private:
+  /// Call this before taking the memory. Entries may be bombs, and sections may overlap.
+  void count_unpacked(std::uint64_t bytes) {
+    unpacked_bytes_ += std::min(bytes, limits::unpacked_bytes + 1);
+    check_limit(unpacked_bytes_, limits::unpacked_bytes, "the device code unpacks to");
+  }
+
+  std::string unpack(const FatEntry& entry) {
+    count_unpacked(entry.unpacked_size);
+    return entry.unpack();
+  }
+
   void add_archive(std::string_view members) {
     while (!members.empty()) {
       const auto header = record_in<ar_hdr>(members, 0, "the archive");
@@ -130,9 +146,10 @@ class Extractor {
   }
 
   bool add_cubin(const ElfFile& cubin, const FatEntry& origin) {
-    std::vector<std::string> texts = ptx_in_cubin(cubin);
-    for (std::string& text : texts) add_text(std::move(text), origin);
-    return !texts.empty();
+    const std::vector<std::string_view> sections = ptx_sections_of(cubin);
+    for (const std::string_view section : sections) count_unpacked(section.size());
+    for (const std::string_view section : sections) add_text(text_of_section(section), origin);
+    return !sections.empty();
   }
 
   void add_fat_binary(std::string_view bytes) {
@@ -140,15 +157,15 @@ class Extractor {
     if (entries.empty()) return;
     const auto is_best = [&](const FatEntry& entry) { return entry.kind == Kind::ptx && entry.suits(device_); };
     if (const auto best = std::ranges::find_if(entries, is_best); best != entries.end()) {
-      std::string text = best->unpack();
+      std::string text = unpack(*best);
       text.resize(before_nul(text).size());
       return add_text(std::move(text), *best);
     }
     // The device runtime has PTX only for the newest GPU. Asking for it first saves unpacking its many cubins.
     const auto newest = std::ranges::find(entries, Kind::ptx, &FatEntry::kind);
-    if (newest != entries.end() && is_device_runtime(newest->unpack())) return add_own_runtime();
+    if (newest != entries.end() && is_device_runtime(unpack(*newest))) return add_own_runtime();
     for (const FatEntry& entry : entries) {
-      if (entry.kind == Kind::cubin && entry.suits(device_) && add_cubin(ElfFile(entry.unpack()), entry)) return;
+      if (entry.kind == Kind::cubin && entry.suits(device_) && add_cubin(ElfFile(unpack(entry)), entry)) return;
     }
     refuse_fat_binary(entries, device_);
   }
@@ -158,8 +175,7 @@ class Extractor {
   void add_text(std::string text, const FatEntry& origin = {}) {
     if (is_device_runtime(text)) return add_own_runtime();
     apply_assembler_options(origin.assembler_options, text);
-    const std::string_view source = origin.source_name.substr(origin.source_name.rfind('/') + 1);
-    std::string name = source.empty() ? std::string(name_) : fmt::format("{}.ptx", source);
+    std::string name = origin.source_name.empty() ? std::string(name_) : fmt::format("{}.ptx", origin.source_name);
     if (const unsigned uses = ++uses_[name]; uses > 1) name += fmt::format("#{}", uses);
     units_.push_back({std::move(name), std::move(text)});
   }
@@ -168,6 +184,7 @@ class Extractor {
   std::string_view name_;
   std::vector<PtxUnit> units_;
   std::map<std::string, unsigned> uses_;
+  std::uint64_t unpacked_bytes_ = 0;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "frontend/images/fat_binary.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <functional>
 #include <utility>
 
@@ -47,19 +48,19 @@ constexpr std::uint64_t zstd_flag = 0x8000;
 constexpr std::uint64_t architecture_specific_flag = 0x100000;
 constexpr std::uint64_t family_specific_flag = 0x200000;
 
-constexpr std::uint64_t largest_fat_binary = std::uint64_t{1} << 32;
-constexpr std::uint64_t largest_payload = std::uint64_t{1} << 30;
-
 std::string_view text_in(std::string_view header, Extent extent) {
   return extent.size == 0 ? "" : before_nul(slice(header, extent.offset, extent.size, "an entry's header"));
 }
 
+/// Every function of the unit will hold a copy, so it is cut to what a file system allows.
+std::string_view file_name_in(std::string_view path) { return path.substr(path.rfind('/') + 1, NAME_MAX); }
+
 FatEntry describe(const EntryHeader& header, std::string_view header_bytes, std::string_view payload) {
   FatEntry entry{.kind = header.kind,
                  .architecture = header.architecture,
-                 .source_name = text_in(header_bytes, header.source_name),
+                 .source_name = file_name_in(text_in(header_bytes, header.source_name)),
                  .payload = payload,
-                 .unpacked_size = header.unpacked_size};
+                 .unpacked_size = payload.size()};
   if ((header.flags & architecture_specific_flag) != 0) entry.variant = 'a';
   if ((header.flags & family_specific_flag) != 0) entry.variant = 'f';
   if (header.kind == FatEntry::Kind::ptx && header.options_extent_offset != 0) {
@@ -69,6 +70,7 @@ FatEntry describe(const EntryHeader& header, std::string_view header_bytes, std:
   if ((header.flags & (lz4_flag | zstd_flag)) != 0) {
     entry.compression = (header.flags & zstd_flag) != 0 ? FatEntry::Compression::zstd : FatEntry::Compression::lz4;
     entry.payload = slice(payload, 0, header.compressed_size, "a compressed entry");
+    entry.unpacked_size = header.unpacked_size;
   }
   return entry;
 }
@@ -76,7 +78,8 @@ FatEntry describe(const EntryHeader& header, std::string_view header_bytes, std:
 /// Both functions check the size that the header claims before they allocate it.
 std::string unpack_zstd(std::string_view frame, std::size_t size) {
   const auto declared = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (declared == size || declared == ZSTD_CONTENTSIZE_UNKNOWN) {
+  constexpr std::size_t best_ratio = 32768;  // Four bytes can stand for a block of 128 KiB.
+  if (size / best_ratio <= frame.size() && (declared == size || declared == ZSTD_CONTENTSIZE_UNKNOWN)) {
     std::string bytes(size, '\0');
     if (ZSTD_decompress(bytes.data(), size, frame.data(), frame.size()) == size) return bytes;
   }
@@ -85,7 +88,7 @@ std::string unpack_zstd(std::string_view frame, std::size_t size) {
 
 std::string unpack_lz4(std::string_view block, std::size_t size) {
   constexpr std::size_t best_ratio = 255;
-  if (size / best_ratio <= block.size()) {
+  if (size / best_ratio <= block.size() && std::max(size, block.size()) <= LZ4_MAX_INPUT_SIZE) {
     std::string bytes(size, '\0');
     const int wanted = static_cast<int>(size);
     if (LZ4_decompress_safe(block.data(), bytes.data(), static_cast<int>(block.size()), wanted) == wanted) return bytes;
@@ -103,14 +106,13 @@ bool FatEntry::suits(const isa::DeviceProfile& device) const {
 
 std::string FatEntry::unpack() const {
   if (compression == Compression::none) return std::string(payload);
-  if (std::max(payload.size(), unpacked_size) > largest_payload) refuse_damaged("an entry claims to be over 1 GiB");
   return compression == Compression::zstd ? unpack_zstd(payload, unpacked_size) : unpack_lz4(payload, unpacked_size);
 }
 
 std::size_t fat_binary_size_at(const char* address) {
   const auto header = record_at<Header>(address);
   if (header.size < sizeof header) refuse_damaged("the fat binary's header is misshapen");
-  if (header.entries_size > largest_fat_binary) refuse_damaged("the fat binary claims to be over 4 GiB");
+  check_limit(header.entries_size, limits::container_bytes, "the fat binary claims");
   return header.size + header.entries_size;
 }
 

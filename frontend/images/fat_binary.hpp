@@ -20,8 +20,8 @@ struct FatEntry {
 
   Kind kind = Kind::ptx;
   unsigned architecture = 0;
-  char variant = 0;  ///< The `a` of `sm_90a`, the `f` of `sm_100f`, or zero.
-  std::string_view source_name;
+  char variant = 0;              ///< The `a` of `sm_90a`, the `f` of `sm_100f`, or zero.
+  std::string_view source_name;  ///< Without its folder.
   std::string_view assembler_options;
   Compression compression = Compression::none;
   std::string_view payload;
@@ -29,6 +29,7 @@ struct FatEntry {
 
   /// Whether PTX for its target can be compiled for `device`.
   [[nodiscard]] bool suits(const isa::DeviceProfile& device) const;
+  /// Takes `unpacked_size` bytes of memory, which the caller must bound.
   [[nodiscard]] std::string unpack() const;
 };
 

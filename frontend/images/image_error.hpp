@@ -10,6 +10,7 @@ namespace warpemu::frontend {
 /// Its message also says what to do about it, in lines that start with `note: `.
 class ImageError : public std::runtime_error {
  public:
+  /// An image past one of the limits counts as damaged.
   enum class Kind : std::uint8_t { damaged, no_ptx, wrong_architecture };
 
   ImageError(Kind cause, const std::string& message) : std::runtime_error(message), kind(cause) {}

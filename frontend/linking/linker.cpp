@@ -14,7 +14,7 @@
 
 #include "frontend/frontend.hpp"
 #include "frontend/linking/symbols.hpp"
-#include "frontend/resolution/limits.hpp"
+#include "frontend/resolution/memory_sizes.hpp"
 
 namespace warpemu::frontend {
 namespace {

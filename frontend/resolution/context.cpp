@@ -10,6 +10,11 @@
 
 namespace warpemu::frontend {
 
+void Allowance::spend(std::uint64_t amount, Text where) {
+  if (amount > left_) refuse(where, fmt::format("a module may have at most {} {}", limit_, what_));
+  left_ -= amount;
+}
+
 void ModuleContext::require(Text where, Text feature, Since since) {
   const isa::Header& header = module.header;
   if (header.version < since.version) {

@@ -16,8 +16,8 @@ isa::Instruction& Emitter::add(isa::Instruction instruction) {
 isa::Instruction& Emitter::add(const std::string& opcode, std::vector<isa::Operand> operands, Text on_behalf_of) {
   std::vector<Text> texts(operands.size(), on_behalf_of);
   std::vector<Complaint> complaints;
-  auto instruction = check_instruction({opcode, std::move(operands), std::move(texts)}, context_.module,
-                                       context_.function(), complaints);
+  auto instruction =
+      check_instruction({opcode, std::move(operands), std::move(texts)}, context_.surroundings(), complaints);
   if (!instruction)
     refuse(on_behalf_of, fmt::format("cannot compute '{}': {}", on_behalf_of, complaints.back().message));
   return add(std::move(*instruction));

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "frontend/resolution/limits.hpp"
+#include "frontend/resolution/memory_sizes.hpp"
 #include "frontend/resolution/signature.hpp"
 #include "frontend/resolution/variables.hpp"
 
@@ -120,6 +120,7 @@ void Functions::check_redeclaration(const Symbol& earlier, const syntax::Functio
 
 void Functions::open_body(std::uint32_t index, const syntax::Function& function) {
   context_.function_index = index;
+  context_.end_of_parameters = static_cast<std::uint32_t>(context_.module.variables.size());
   context_.scopes.open();
   name_parameters(context_, context_.function().results, function.results);
   name_parameters(context_, context_.function().parameters, function.parameters);

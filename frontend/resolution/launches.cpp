@@ -18,7 +18,7 @@
 
 #include <fmt/core.h>
 
-#include "frontend/resolution/limits.hpp"
+#include "frontend/resolution/memory_sizes.hpp"
 #include "frontend/validation/launches.hpp"
 
 namespace warpemu::frontend {
@@ -135,6 +135,7 @@ class Expansion {
   void copy(const Operand& source, const isa::Variable& parameter, const Operand& buffer, std::uint64_t offset) {
     const isa::Variable& variable = context_.module.variables[source.index];
     std::uint64_t piece = std::min({variable.alignment, parameter.alignment, std::uint32_t{8}});
+    context_.launch_pieces.spend((parameter.size + piece - 1) / piece, emitter_.opcode());
     for (std::uint64_t done = 0; done < parameter.size; done += piece) {
       while (done + piece > parameter.size) piece /= 2;
       const Operand value = compute(fmt::format("ld.{}.b{}", isa::name_of(variable.space), 8 * piece),

@@ -2,7 +2,7 @@
 #include "frontend/resolution/operands.hpp"
 
 #include <algorithm>
-#include <array>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -79,8 +79,9 @@ class InstructionResolver {
       instruction.operands.push_back(resolve_outermost(operand));
       instruction.operand_texts.push_back(operand.text);
     }
+    if (mnemonic_ == "call") pay_for_targets(instruction.operands);
     std::vector<Complaint> complaints;
-    auto checked = check_instruction(std::move(instruction), context_.module, context_.function(), complaints);
+    auto checked = check_instruction(std::move(instruction), context_.surroundings(), complaints);
     for (const Complaint& complaint : complaints) context_.reporter.add(complaint);
     if (!checked) return;
     checked->guard = guard;
@@ -119,6 +120,14 @@ class InstructionResolver {
       refuse(written.text, "the first operand cannot have an offset", "an address is written in brackets: [a+4]");
     }
     return operand;
+  }
+
+  void pay_for_targets(std::span<const Operand> operands) {
+    if (operands.empty() || operands.back().kind != Kind::targets) return;
+    std::uint64_t checks = 1;
+    for (const Operand& operand : operands) checks += operand.elements.size();
+    const isa::TargetList& list = context_.function().target_lists[operands.back().index];
+    context_.call_checks.spend(checks * list.targets.size(), written_.operands.back().text);
   }
 
   Operand targets_in(const isa::Variable& table, Text where) {
@@ -217,6 +226,13 @@ class InstructionResolver {
     return address;
   }
 
+  /// Remembers its answers, since neither an opcode's length nor the number of operands is bounded yet.
+  bool names_space(isa::Space space) {
+    const auto [known, is_new] = named_spaces_.try_emplace(space);
+    if (is_new) known->second = written_.opcode.find(fmt::format(".{}", isa::name_of(space))) != Text::npos;
+    return known->second;
+  }
+
   /// `a[3]`, `a[i]` or `a[i + 3]`.
   Operand resolve_element(const syntax::Operand& written) {
     Operand array = look_up(written.name);
@@ -237,7 +253,7 @@ class InstructionResolver {
     const Operand wide_position =
         emitter_.compute(fmt::format("cvt.s64.s{}", isa::bits_of(position.type)), Type::u64, {position}, index.text);
     const Text space_name = isa::name_of(space);
-    const bool is_generic = mnemonic_ != "mov" && written_.opcode.find(fmt::format(".{}", space_name)) == Text::npos;
+    const bool is_generic = mnemonic_ != "mov" && !names_space(space);
     const Operand start = emitter_.compute(is_generic ? fmt::format("cvta.{}.u64", space_name) : "mov.u64", Type::u64,
                                            {array}, written.text);
     Operand element =
@@ -252,6 +268,7 @@ class InstructionResolver {
   const syntax::Instruction& written_;
   Text mnemonic_;
   Emitter emitter_;
+  std::map<isa::Space, bool> named_spaces_;
 };
 
 }  // namespace

@@ -7,7 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "frontend/resolution/limits.hpp"
+#include "frontend/limits.hpp"
+#include "frontend/resolution/memory_sizes.hpp"
 #include "frontend/resolution/operands.hpp"
 #include "frontend/resolution/signature.hpp"
 #include "frontend/resolution/variables.hpp"
@@ -18,17 +19,18 @@ namespace {
 
 using Kind = isa::Operand::Kind;
 
-/// Of a range such as `L<100>` in `.branchtargets`.
-constexpr std::uint64_t max_label_range = 65536;
-
-void add_branch_targets(Labels& labels, const syntax::Declarator& target, isa::TargetList& list) {
+void add_branch_targets(ModuleContext& context, Labels& labels, const syntax::Declarator& target,
+                        isa::TargetList& list) {
   if (!target.count) {
     list.targets.push_back(labels.refer(std::string(target.name), target.name));
     return;
   }
-  if (target.count->value == 0 || target.count->value > max_label_range) {
-    refuse(target.count->text, fmt::format("a range holds 1 to {} labels", max_label_range));
+  if (target.count->value == 0) refuse(target.count->text, "a range holds at least one label");
+  if (target.name.size() > limits::range_name_bytes) {
+    refuse(target.name,
+           fmt::format("the name of a range of labels has at most {} characters", limits::range_name_bytes));
   }
+  context.range_labels.spend(target.count->value, target.count->text);
   for (std::uint64_t i = 0; i < target.count->value; ++i) {
     list.targets.push_back(labels.refer(fmt::format("{}{}", target.name, i), target.name));
   }
@@ -129,8 +131,8 @@ void Resolver::handle(const syntax::Label& label) {
 
 void Resolver::handle(const syntax::BlockStart& /*start*/) {
   expect_place(Place::body, "a block");
-  if (context_.scopes.depth() > Scopes::max_depth) {
-    refuse(statement_, fmt::format("blocks are nested more than {} levels deep", Scopes::max_depth));
+  if (context_.scopes.depth() > limits::block_depth) {
+    refuse(statement_, fmt::format("blocks are nested more than {} levels deep", limits::block_depth));
   }
   context_.scopes.open();
   open_braces_.push_back(statement_);
@@ -180,7 +182,7 @@ void Resolver::handle(const syntax::TargetList& list) {
   isa::TargetList resolved{std::string(list.name)};
   for (const syntax::Declarator& target : list.targets) {
     if (!target.dimensions.empty() || target.initializer) refuse(target.name, "a target is a plain name");
-    list.kind == ".branchtargets" ? add_branch_targets(labels_, target, resolved)
+    list.kind == ".branchtargets" ? add_branch_targets(context_, labels_, target, resolved)
                                   : add_call_target(context_, target, resolved);
   }
   std::vector<isa::TargetList>& lists = context_.function().target_lists;

@@ -49,9 +49,6 @@ void add_parameters(isa::Module& module, std::uint32_t owner, const isa::Prototy
 /// The open scopes, from the module's to the innermost block's. Declaring a name twice in one scope is refused.
 class Scopes {
  public:
-  /// A look-up may visit every scope, so this bounds its cost.
-  static constexpr std::size_t max_depth = 1000;
-
   Scopes(isa::Module& module, const Source& source) : module_(module), source_(source), scopes_(1) {}
 
   void open() { scopes_.emplace_back(); }

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/limits.hpp"
 #include "frontend/resolution/initializer.hpp"
 
 namespace warpemu::frontend {
@@ -18,8 +19,6 @@ using isa::Linkage;
 using isa::Space;
 using isa::Type;
 
-/// Keeps sums of sizes and offsets from wrapping.
-constexpr std::uint64_t max_variable_bytes = std::uint64_t{1} << 48;
 constexpr unsigned max_vector_bits = 128;
 
 // clang-format off
@@ -93,7 +92,7 @@ void read_shape(const syntax::Declarator& declarator, isa::Variable& variable) {
 
   // From the innermost, so that the rows of `x[][n]` are bounded too.
   for (const std::uint64_t length : std::views::reverse(variable.dimensions)) {
-    if (length > max_variable_bytes / variable.size) {
+    if (length > limits::variable_bytes / variable.size) {
       refuse(declarator.name, fmt::format("'{}' is larger than the address space of 2^48 bytes", variable.name));
     }
     variable.size *= length;
@@ -177,7 +176,9 @@ void declare_variable(ModuleContext& context, const syntax::Declaration& declara
   const bool is_parameter = is_old_kernel_parameter(context, variable);
   const Symbol symbol = add_to_module(context.module, std::move(variable), declarator.name);
   context.scopes.declare(symbol);
-  if (is_parameter) context.function().parameters.push_back({.kind = symbol.kind, .index = symbol.index});
+  if (!is_parameter) return;
+  context.function().parameters.push_back({.kind = symbol.kind, .index = symbol.index});
+  context.end_of_parameters = symbol.index + 1;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <boost/spirit/home/x3/auxiliary.hpp>
@@ -14,6 +14,7 @@
 #include <boost/spirit/home/x3/string.hpp>
 #include <fmt/core.h>
 
+#include "frontend/limits.hpp"
 #include "frontend/source/reporter.hpp"
 #include "frontend/syntax/grammar.hpp"
 #include "frontend/syntax/tokens.hpp"
@@ -63,8 +64,8 @@ struct Nested : x3::unary_parser<Subject, Nested<Subject>> {
 
   bool parse(const char*& first, const char* last, const auto& context, auto& rule_context, auto& attribute) const {
     std::size_t& depth = x3::get<Depth>(context);
-    if (++depth > max_expression_depth) {
-      refuse(Text(first, first), fmt::format("nested more than {} levels deep", max_expression_depth));
+    if (++depth > limits::expression_depth) {
+      refuse(Text(first, first), fmt::format("nested more than {} levels deep", limits::expression_depth));
     }
     const bool matched = this->subject.parse(first, last, context, rule_context, attribute);
     --depth;

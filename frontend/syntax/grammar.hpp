@@ -1,7 +1,6 @@
 // Parses one statement.
 #pragma once
 
-#include <cstddef>
 #include <exception>
 #include <string>
 #include <string_view>
@@ -10,9 +9,6 @@
 #include "frontend/syntax/tree.hpp"
 
 namespace warpemu::frontend::syntax {
-
-/// Of parentheses, conditionals and an initialiser's braces. The grammar recurses on those.
-inline constexpr std::size_t max_expression_depth = 64;
 
 struct Mismatch : std::exception {
   Mismatch(const char* position, std::string expectation) : where(position), expected(std::move(expectation)) {}

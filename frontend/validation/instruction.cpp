@@ -81,8 +81,8 @@ std::optional<Mismatch> check_form(isa::Instruction& instruction, const Context&
 
 }  // namespace
 
-std::optional<isa::Instruction> check_instruction(WrittenInstruction written, const isa::Module& module,
-                                                  const isa::Function& function, std::vector<Complaint>& complaints) {
+std::optional<isa::Instruction> check_instruction(WrittenInstruction written, const Surroundings& surroundings,
+                                                  std::vector<Complaint>& complaints) {
   const std::span<const isa::Match> matches = isa::matches_of(written.opcode);
   std::optional<Mismatch> furthest;
   for (const isa::Match& match : matches) {
@@ -94,7 +94,7 @@ std::optional<isa::Instruction> check_instruction(WrittenInstruction written, co
     }
     const std::size_t earlier = complaints.size();
     auto mismatch = check_form(
-        instruction, {module, function, match, written.opcode, written.operand_texts, complaints, written.is_guarded});
+        instruction, {surroundings, match, written.opcode, written.operand_texts, complaints, written.is_guarded});
     if (!mismatch) return instruction;
     complaints.resize(earlier);  // Drops the warnings of a form that was not taken.
     if (!furthest || mismatch->progress > furthest->progress) furthest = std::move(mismatch);

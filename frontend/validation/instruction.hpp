@@ -1,6 +1,7 @@
 // Checks one instruction against the instruction table.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,13 +32,20 @@ struct Complaint {
   bool is_warning = false;
 };
 
+/// Where an instruction stands.
+struct Surroundings {
+  /// The header, and everything declared so far.
+  const isa::Module& module;
+  /// Its declarations are complete up to the instruction, as are the target lists and prototypes that it names.
+  const isa::Function& function;
+  /// Of the `.param` variables in scope, those with a lower index are the function's own results and parameters.
+  std::uint32_t end_of_parameters;
+};
+
 /// Finds the instruction's form, checks its operands and gives it the shape that `isa::Instruction` describes. The
 /// caller fills in the guard and positions. Returns nothing when it adds an error to `complaints`.
-///
-/// `module` holds the header and everything declared so far. `function`'s declarations are complete up to this
-/// instruction, as are the target lists and prototypes that the instruction names.
-[[nodiscard]] std::optional<isa::Instruction> check_instruction(WrittenInstruction written, const isa::Module& module,
-                                                                const isa::Function& function,
+[[nodiscard]] std::optional<isa::Instruction> check_instruction(WrittenInstruction written,
+                                                                const Surroundings& surroundings,
                                                                 std::vector<Complaint>& complaints);
 
 }  // namespace warpemu::frontend

@@ -70,11 +70,6 @@ bool is_reachable(Space variable, Space access) {
   return variable == access || (variable == Space::shared && access == Space::shared_cluster);
 }
 
-bool is_among(std::span<const Operand> parameters, std::uint32_t variable) {
-  return std::ranges::any_of(parameters,
-                             [&](const Operand& p) { return p.kind == Kind::variable && p.index == variable; });
-}
-
 /// One operand as it was written between commas, with whatever is inside it.
 class OperandCheck {
  public:
@@ -130,11 +125,8 @@ class OperandCheck {
   }
 
   [[nodiscard]] Verdict check_targets(const Operand& operand) const {
-    const auto is_label = [](const Operand& target) { return target.kind == Kind::label; };
-    if (operand.kind == Kind::targets &&
-        std::ranges::all_of(context_.function.target_lists[operand.index].targets, is_label)) {
-      return {};
-    }
+    const std::vector<isa::TargetList>& lists = context_.function.target_lists;
+    if (operand.kind == Kind::targets && lists[operand.index].targets.front().kind == Kind::label) return {};
     return needs("the name of a '.branchtargets' list");
   }
 
@@ -291,10 +283,13 @@ class OperandCheck {
 
   [[nodiscard]] Verdict check_parameter_access(std::uint32_t index) const {
     const std::string name = quoted(context_.module.variables[index].name);
-    if (mnemonic() == "st" && is_among(context_.function.parameters, index)) {
+    // A result in the .param space is the only one.
+    const std::vector<Operand>& results = context_.function.results;
+    const bool is_result = !results.empty() && results[0].kind == Kind::variable && results[0].index == index;
+    if (mnemonic() == "st" && !is_result && !is_for_calls(index, context_)) {
       return complain(fmt::format("the parameter {} is read-only", name));
     }
-    if (mnemonic() == "ld" && is_among(context_.function.results, index)) {
+    if (mnemonic() == "ld" && is_result) {
       return complain(fmt::format("the result {} can only be written", name));
     }
     if (context_.is_guarded && is_for_calls(index, context_)) {
@@ -325,8 +320,7 @@ bool looks_right(const Operand& operand, const OperandRule& rule) {
 }  // namespace
 
 bool is_for_calls(std::uint32_t variable, const Context& context) {
-  return context.module.variables[variable].space == Space::param && !is_among(context.function.parameters, variable) &&
-         !is_among(context.function.results, variable);
+  return context.module.variables[variable].space == Space::param && variable >= context.end_of_parameters;
 }
 
 std::optional<Mismatch> check_operands(std::vector<Operand>& operands, const Context& context) {

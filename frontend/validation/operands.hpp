@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,9 +13,7 @@
 namespace warpemu::frontend {
 
 /// An instruction and its surroundings.
-struct Context {
-  const isa::Module& module;
-  const isa::Function& function;
+struct Context : Surroundings {
   const isa::Match& match;
   std::string_view opcode;
   std::span<const std::string_view> operand_texts;

@@ -1,6 +1,7 @@
 #include "frontend/images/image.hpp"
 
 #include <array>
+#include <cstddef>
 #include <random>
 
 #include "frontend/images/device_runtime.hpp"
@@ -154,6 +155,43 @@ TEST_CASE("an image without usable PTX says how to get some") {
 
   CHECK(error_of(machine_code).kind == ImageError::Kind::no_ptx);
   CHECK(says(error_of(machine_code), "-lineinfo"));
+}
+
+TEST_CASE("what an image claims is checked before any memory is taken") {
+  constexpr std::size_t unpacked_size_at = 16 + 56;
+  const std::string too_much = "the device code unpacks to more than the limit of 1 GiB";
+  for (const std::uint64_t flags : {lz4, zstd}) {
+    const std::string small = forge_fat_binary({{.payload = "ptx", .flags = flags}});
+    std::string large = small;
+    put<std::uint64_t>(large, unpacked_size_at, 1 << 30);
+    CHECK(says(error_of(large), "does not decompress"));
+    CHECK(says(error_of(forge_elf(EM_X86_64, {{".nv_fatbin", small + large}})), too_much));
+    put<std::uint64_t>(large, unpacked_size_at, ~std::uint64_t{0});
+    CHECK(says(error_of(forge_elf(EM_X86_64, {{".nv_fatbin", small + large}})), too_much));
+  }
+
+  // Every section is the whole file.
+  const std::size_t count = 5000;
+  std::string cubin = forge_elf(EM_CUDA, {count, {".nv_debug_ptx_txt", "x"}});
+  for (std::size_t i = 1; i <= count; ++i) {
+    const std::size_t header = sizeof(Elf64_Ehdr) + i * sizeof(Elf64_Shdr);
+    put<std::uint64_t>(cubin, header + offsetof(Elf64_Shdr, sh_offset), 0);
+    put<std::uint64_t>(cubin, header + offsetof(Elf64_Shdr, sh_size), cubin.size());
+  }
+  CHECK(says(error_of(cubin), too_much));
+
+  put<std::uint64_t>(cubin, offsetof(Elf64_Ehdr, e_shoff), std::uint64_t{5} << 30);
+  CHECK_THROWS_WITH((void)Image::view(cubin.data()), "the ELF file claims more than the limit of 4 GiB");
+  std::string fat = forge_fat_binary({});
+  put<std::uint64_t>(fat, 8, std::uint64_t{5} << 30);
+  CHECK_THROWS_WITH((void)Image::view(fat.data()), "the fat binary claims more than the limit of 4 GiB");
+}
+
+TEST_CASE("text that compresses as well as any can is still read") {
+  const std::string text(8 << 20, '0');
+  for (const std::uint64_t flags : {lz4, zstd}) {
+    CHECK((texts_of(Image::of(forge_fat_binary({{.payload = text, .flags = flags}}))) == Texts{text}));
+  }
 }
 
 TEST_CASE("an image that is cut short is refused, and a damaged one never crashes") {

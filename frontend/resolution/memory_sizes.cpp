@@ -1,8 +1,9 @@
 // Adds up the memory that a module and each of its kernels declare.
-#include "frontend/resolution/limits.hpp"
+#include "frontend/resolution/memory_sizes.hpp"
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <set>
 #include <span>
@@ -21,6 +22,15 @@ constexpr std::uint64_t classic_parameter_bytes = 4352;
 constexpr std::uint64_t max_constant_bytes = std::uint64_t{64} << 10;
 constexpr std::uint64_t portable_shared_bytes = std::uint64_t{48} << 10;
 
+/// Following every kernel's calls can take the square of a module's size. The kernels that this many steps do not
+/// reach are left to the check at their launch.
+constexpr std::uint64_t max_call_graph_steps = std::uint64_t{1} << 22;
+
+/// Stays far above every limit instead of wrapping.
+std::uint64_t end_after(std::uint64_t offset, const isa::Variable& variable) {
+  return std::min(start_after(offset, variable) + variable.size, std::uint64_t{1} << 62);
+}
+
 struct Layout {
   std::uint64_t size = 0;
   std::optional<std::uint32_t> first_past_limit;
@@ -29,7 +39,7 @@ struct Layout {
 Layout lay_out(const isa::Module& module, const Indexes& variables, std::uint64_t limit) {
   Layout layout;
   for (const std::uint32_t index : variables) {
-    layout.size = start_after(layout.size, module.variables[index]) + module.variables[index].size;
+    layout.size = end_after(layout.size, module.variables[index]);
     if (layout.size > limit && !layout.first_past_limit) layout.first_past_limit = index;
   }
   return layout;
@@ -74,12 +84,13 @@ std::vector<Uses> find_uses(const isa::Module& module, const Indexes& shared) {
   return uses;
 }
 
-Indexes reachable_variables(const std::vector<Uses>& uses, std::uint32_t kernel) {
+Indexes reachable_variables(const std::vector<Uses>& uses, std::uint32_t kernel, std::uint64_t& steps) {
   Indexes variables;
   Indexes seen = {kernel};
   for (std::vector<std::uint32_t> pending = {kernel}; !pending.empty();) {
     const Uses& next = uses[pending.back()];
     pending.pop_back();
+    steps += next.variables.size() + next.functions.size();
     variables.insert(next.variables.begin(), next.variables.end());
     std::ranges::copy_if(next.functions, std::back_inserter(pending), [&](auto f) { return seen.insert(f).second; });
   }
@@ -93,9 +104,10 @@ std::vector<Excess> find_shared_excesses(const isa::Module& module, const isa::D
 
   std::vector<Excess> excesses;
   const std::vector<Uses> uses = find_uses(module, shared);
-  for (std::uint32_t i = 0; i < uses.size() && excesses.size() < Reporter::limit; ++i) {
+  std::uint64_t steps = 0;
+  for (std::uint32_t i = 0; i < uses.size() && excesses.size() < Reporter::limit && steps < max_call_graph_steps; ++i) {
     if (!module.functions[i].is_kernel) continue;
-    const Layout layout = lay_out(module, reachable_variables(uses, i), limit);
+    const Layout layout = lay_out(module, reachable_variables(uses, i, steps), limit);
     if (!layout.first_past_limit) continue;
     excesses.push_back({*layout.first_past_limit,
                         fmt::format("'{}' uses {} bytes of static shared memory; the limit is {}",
@@ -109,7 +121,7 @@ std::vector<Excess> find_shared_excesses(const isa::Module& module, const isa::D
 
 void check_parameter_size(ModuleContext& context, const isa::Prototype& kernel, Text name) {
   std::uint64_t size = 0;
-  for (const isa::Variable& parameter : kernel.parameters) size = start_after(size, parameter) + parameter.size;
+  for (const isa::Variable& parameter : kernel.parameters) size = end_after(size, parameter);
   if (size > context.device.max_parameter_bytes) {
     context.reporter.error(
         name,
