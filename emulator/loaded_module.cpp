@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "emulator/float_mode.hpp"
 #include "emulator/jit/variants.hpp"
 
 namespace warpemu::emulator {
@@ -32,6 +33,7 @@ LoadedModule::Kernel& LoadedModule::lowered(std::uint32_t kernel) {
   if (Kernel* known = kernels_[kernel]) return *known;
   const std::scoped_lock lock(mutex_);
   if (kernels_[kernel] == nullptr) {
+    const DefaultFloatMode mode;
     owned_.push_back(std::make_unique<Kernel>(*this, kernel));
     kernels_[kernel] = owned_.back().get();
   }

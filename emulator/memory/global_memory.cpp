@@ -18,6 +18,8 @@ namespace {
 constexpr std::uint64_t granule_bytes = 256;
 constexpr std::uint64_t page_bytes = std::uint64_t{1} << 16;
 constexpr std::uint64_t buffer_gap_bytes = std::uint64_t{4} << 20;
+/// Memory that is shared with the host takes none of the device's. This only bounds the table of its pages.
+constexpr std::uint64_t most_shared_bytes = std::uint64_t{1} << 40;
 constexpr std::size_t freed_records_kept = 4096;
 /// Further than this from every allocation, an address is not blamed on any.
 constexpr std::uint64_t farthest_blamed = std::uint64_t{1} << 36;
@@ -57,7 +59,8 @@ GlobalMemory::GlobalMemory(std::uint64_t capacity, bool granule_bounds, Observer
 
 const Allocation& GlobalMemory::allocate(std::uint64_t bytes, Allocation::Kind kind, std::string name) {
   const std::scoped_lock lock(mutex_);
-  if (bytes > capacity_ - bytes_in_use_) throw std::bad_alloc();
+  const bool is_host = kind == Allocation::Kind::host;
+  if (bytes > (is_host ? most_shared_bytes : capacity_ - bytes_in_use_)) throw std::bad_alloc();
   auto allocation = std::make_unique<Allocation>();
   allocation->size = bytes;
   allocation->reach = granule_bounds_ ? align_up(bytes, granule_bytes) : bytes;
@@ -65,13 +68,11 @@ const Allocation& GlobalMemory::allocate(std::uint64_t bytes, Allocation::Kind k
   allocation->name = std::move(name);
   // The padding is what a sub-word atomic, widened to its word, may touch.
   const std::uint64_t padded = align_up(allocation->reach, sizeof(std::uint32_t));
-  const bool is_host = kind == Allocation::Kind::host;
   allocation->backing = is_host ? Backing(align_up(padded + 1, page_bytes), page_bytes) : Backing(padded);
   allocation->host = allocation->backing.data();
   const std::uint64_t gap = kind == Allocation::Kind::heap ? page_bytes : buffer_gap_bytes;
   allocation->address = is_host ? reinterpret_cast<std::uintptr_t>(allocation->host)
                                 : claim_addresses(align_up(2 * bytes, page_bytes) + gap);
-  bytes_in_use_ += bytes;
   return insert(std::move(allocation));
 }
 
@@ -90,7 +91,6 @@ const Allocation* GlobalMemory::place(std::uint64_t address, std::uint64_t bytes
   const std::uint64_t lead = address % granule_bytes;
   Backing backing(align_up(lead + reach, sizeof(std::uint32_t)));
   std::byte* const host = backing.data() + lead;
-  bytes_in_use_ += bytes;
   return &insert(std::make_unique<Allocation>(
       Allocation{address, reach, host, bytes, kind, std::move(name), std::move(backing), {}, true}));
 }
@@ -105,8 +105,33 @@ const Allocation* GlobalMemory::register_range(std::byte* host, std::uint64_t by
 
 const Allocation& GlobalMemory::insert(std::unique_ptr<Allocation> allocation) {
   const Allocation& added = *allocation;
-  if (added.kind >= Allocation::Kind::host) is_shared_with_host_ = true;
+  // The leaves come first, since the host may refuse them. Addresses move on, so an empty leaf is used again: a reader
+  // that still looks into it finds an allocation whose bounds are wrong.
+  const std::uint64_t first = added.address >> leaf_shift;
+  const std::uint64_t last = (added.address + std::max<std::uint64_t>(added.reach, 1) - 1) >> leaf_shift;
+  for (std::uint64_t index = first; index <= last; ++index) {
+    if (leaves_.contains(index)) continue;
+    const auto spare = std::ranges::find_if(leaves_, [&](const auto& entry) {
+      return entry.second.pages_in_use == 0 && (entry.first < first || entry.first > last);
+    });
+    if (spare == leaves_.end()) {
+      leaves_.emplace(index, Leaf{Backing(leaf_entries * sizeof(Page))});
+    } else {
+      std::atomic_ref(root_[spare->first]).store(nullptr, std::memory_order_release);
+      auto leaf = leaves_.extract(spare);
+      leaf.key() = index;
+      leaves_.insert(std::move(leaf));
+    }
+    std::atomic_ref(root_[index])
+        .store(reinterpret_cast<Page*>(leaves_[index].pages.data()), std::memory_order_release);
+  }
+
   live_.emplace(added.address, std::move(allocation));
+  if (added.kind >= Allocation::Kind::host) {
+    is_shared_with_host_ = true;
+  } else {
+    bytes_in_use_ += added.size;
+  }
   if (observer_ != nullptr) observer_->on_allocate(added);
   set_pages(added, &added);
   return added;
@@ -119,7 +144,7 @@ bool GlobalMemory::release(std::uint64_t address) {
   const Allocation& allocation = *entry.mapped();
   if (observer_ != nullptr) observer_->on_release(allocation);
   set_pages(allocation, nullptr);
-  if (allocation.kind != Allocation::Kind::registered) bytes_in_use_ -= allocation.size;
+  if (allocation.kind < Allocation::Kind::host) bytes_in_use_ -= allocation.size;
   if (recently_freed_.size() == freed_records_kept) recently_freed_.pop_front();
   recently_freed_.push_back(record_of(allocation, true));
   released_.push_back(std::move(entry.mapped()));
@@ -174,10 +199,6 @@ void GlobalMemory::set_pages(const Allocation& allocation, Page owner) {
   for (std::uint64_t page = allocation.address / page_bytes * page_bytes; page < end; page += page_bytes) {
     const std::uint64_t leaf_index = page >> leaf_shift;
     Leaf& leaf = leaves_[leaf_index];
-    if (leaf.pages.data() == nullptr) {
-      leaf.pages = Backing(leaf_entries * sizeof(Page));
-      std::atomic_ref(root_[leaf_index]).store(reinterpret_cast<Page*>(leaf.pages.data()), std::memory_order_release);
-    }
     const bool may_have_neighbour = owner == nullptr && allocation.shares_pages;
     std::atomic_ref(root_[leaf_index][(page >> page_shift) % leaf_entries])
         .store(may_have_neighbour ? overlapping(page, page_bytes) : owner, std::memory_order_release);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cfenv>
 #include <chrono>
 #include <fstream>
 #include <limits>
@@ -13,6 +12,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <sched.h>
 
+#include "emulator/float_mode.hpp"
 #include "emulator/scheduler/loaded_objects.hpp"
 
 namespace warpemu::emulator {
@@ -83,11 +83,8 @@ struct Arena::State {
   explicit State(unsigned threads) : arena(static_cast<int>(threads), 0) {
     allow_workers(workers_of_all_arenas += threads);
     // An arena gives its tasks the floating-point mode in which it was made.
-    std::fenv_t programs;
-    std::fegetenv(&programs);
-    std::fesetenv(FE_DFL_ENV);
+    const DefaultFloatMode mode;
     arena.initialize();
-    std::fesetenv(&programs);
   }
 
   tbb::task_arena arena;

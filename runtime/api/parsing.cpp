@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "emulator/float_mode.hpp"
 #include "frontend/frontend.hpp"
 #include "runtime/api/messages.hpp"
 
@@ -9,6 +10,7 @@ namespace warpemu::internal {
 
 ParsedPtx parse_ptx(const std::vector<PtxText>& texts, const isa::DeviceProfile& device) {
   if (texts.empty()) refuse("there is no PTX to load");
+  const emulator::DefaultFloatMode mode;
   std::string messages;
   std::vector<isa::Module> units;
   const auto take = [&](frontend::LoadResult result) {

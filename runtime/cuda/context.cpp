@@ -22,8 +22,9 @@ thread_local StackEntry stack_top;
 
 }  // namespace
 
-void BusyStreams::forget_if_idle(StreamId stream) {
-  if (last_in(stream) == nullptr) streams_.erase(stream);
+void BusyStreams::add(StreamId stream) {
+  constexpr std::size_t least_swept = 64;
+  if (streams_.insert(stream).second && streams_.size() > sweep_at_) sweep_at_ = 2 * tickets().size() + least_swept;
 }
 
 void BusyStreams::clear() {

@@ -13,6 +13,7 @@
 
 namespace warpemu::cuda {
 
+struct ImageObject;
 struct Stream;
 
 inline constexpr int least_priority = 0;
@@ -21,14 +22,15 @@ inline constexpr int greatest_priority = -5;
 /// The streams that may have unfinished work.
 class BusyStreams {
  public:
-  void add(StreamId stream) { streams_.insert(stream); }
-  void forget_if_idle(StreamId stream);
+  void add(StreamId stream);
   void clear();
   /// All their work is done when these are.
   [[nodiscard]] std::vector<Ticket> tickets();
 
  private:
   std::unordered_set<StreamId> streams_;
+  /// At this size the idle ones are forgotten, since a program may make streams for ever and never wait for all.
+  std::size_t sweep_at_ = 0;
 };
 
 /// What a context forgets when it is destroyed.
@@ -43,6 +45,8 @@ struct ContextState {
 
   Stream* legacy_stream = nullptr;
   std::unordered_map<std::uint64_t, Stream*> thread_streams;
+  /// Texture and surface objects, by the number that kernels know them by.
+  std::unordered_map<std::uint64_t, std::shared_ptr<ImageObject>> images;
   BusyStreams busy;
   /// The blocking streams that the legacy stream's next work must wait for.
   BusyStreams ahead_of_legacy;

@@ -10,7 +10,9 @@
 #include <string_view>
 
 #include <pthread.h>
+#include <unistd.h>
 
+#include "emulator/float_mode.hpp"
 #include "runtime/api/core.hpp"
 #include "runtime/api/report.hpp"
 #include "runtime/api/sanitizer/sanitizer.hpp"
@@ -25,6 +27,8 @@ using namespace std::chrono_literals;
 constinit std::mutex the_lock;
 constinit std::atomic<Driver*> the_driver = nullptr;
 constinit std::atomic<bool> is_forked = false;
+/// The process is ending, and its work has been stopped.
+constinit std::atomic<bool> has_ended = false;
 thread_local bool holds_lock = false;
 
 /// As in CUDA, the list ends at the first entry that names no device.
@@ -58,6 +62,7 @@ std::vector<int> visible_slots(int count) {
   std::ignore = guarded([&] {
     emulator::Scheduler& scheduler = driver().machine().scheduler();
     if (!scheduler.wait_for_all_streams(grace)) {
+      has_ended = true;
       scheduler.interrupt();
       scheduler.wait_for_all_streams(grace);
     }
@@ -78,6 +83,7 @@ void Driver::initialize() {
   if (the_driver != nullptr) return;
   const std::scoped_lock lock(the_lock);
   if (the_driver != nullptr) return;
+  const emulator::DefaultFloatMode mode;
   the_driver = new Driver();
   pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
   for (int ordinal = 0; Device & device : driver().devices) {
@@ -120,6 +126,8 @@ Unlocked::Unlocked() {
 }
 
 Unlocked::~Unlocked() {
+  // What this thread waited for was stopped, not done. Were it told so, it would race to end the process as a failure.
+  while (has_ended) pause();
   the_lock.lock();
   holds_lock = true;
 }
@@ -127,6 +135,8 @@ Unlocked::~Unlocked() {
 Status run_locked(void (*run)(const void* body), const void* body) noexcept {
   if (the_driver == nullptr || is_forked) return Status::not_initialized;
   if (holds_lock) return guarded([&] { run(body); });
+  if (has_ended) return Status::deinitialized;
+  const emulator::DefaultFloatMode mode;
   const std::scoped_lock lock(the_lock);
   holds_lock = true;
   const Status status = guarded([&] {

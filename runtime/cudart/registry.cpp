@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <pthread.h>
+
 #include "runtime/cuda/api/modules.hpp"
 #include "runtime/cudart/exports.hpp"
 
@@ -61,7 +63,12 @@ struct Registry {
 
 /// Never destroyed: programs unregister, and call CUDA, while they exit.
 Registry& registry() {
-  static auto* const instance = new Registry;
+  static auto* const instance = [] {
+    // A forked child unregisters too, so it must not inherit the lock from a thread that stays behind.
+    const auto unlock = [] { registry().mutex.unlock(); };
+    pthread_atfork([] { registry().mutex.lock(); }, unlock, unlock);
+    return new Registry;
+  }();
   return *instance;
 }
 

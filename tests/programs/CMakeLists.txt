@@ -19,6 +19,9 @@ warpemu_test_with(toolchain/machine-model nvcc ${unittest} test_machine_model)
 warpemu_test_with(toolchain/cmake "nvcc;make" ${unittest} test_builds.CMake)
 warpemu_test_with(toolchain/cuda-12 "${nvcc12};clang++-19" ${unittest} test_builds.Cuda12)
 warpemu_test_with(toolchain/mpi "nvcc;mpirun;mpicxx" ${unittest} test_builds.Mpi)
+warpemu_test_with(hard-use/repetition nvcc ${unittest} test_hard_use.Repetition)
+warpemu_test_with(hard-use/exhaustion nvcc ${unittest} test_hard_use.Exhaustion)
+warpemu_test_with(hard-use/guest nvcc ${unittest} test_hard_use.Guest)
 
 # Whole programs against their expected output.
 set(programs ${PROJECT_SOURCE_DIR}/tests/conformance/programs)

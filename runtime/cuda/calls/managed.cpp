@@ -3,7 +3,6 @@
 #include <iterator>
 #include <ranges>
 
-#include "runtime/cuda/guest/immortal.hpp"
 #include "runtime/cuda/memory/pools.hpp"
 #include "runtime/cuda/memory/regions.hpp"
 #include "runtime/cuda/streams/stream.hpp"
@@ -12,13 +11,7 @@ namespace warpemu::cuda {
 namespace {
 
 constexpr std::size_t page_bytes = 4096;
-constexpr int host = -1;
 constexpr int no_device = -2;
-
-/// Hints by the offset from which they hold.
-using HintMap = std::map<std::size_t, Hints>;
-
-struct VariableHints : std::map<DeviceAddress, HintMap> {};
 
 Region managed_region(DeviceAddress address, std::size_t bytes) {
   std::optional<Region> region = describe(address);
@@ -33,7 +26,7 @@ auto hints_for(DeviceAddress address, std::size_t bytes) {
   require(bytes != 0);
   const DeviceAddress start = managed_region(address, bytes).address;
   Region* const own = region_at(start);
-  HintMap& hints = own != nullptr ? own->hints : immortal<VariableHints>()[start];
+  HintMap& hints = own != nullptr ? own->hints : variable_hints()[start];
   hints.try_emplace(0);
   const auto cut_at = [&](std::size_t offset) {
     return hints.try_emplace(offset, std::prev(hints.upper_bound(offset))->second).first;
@@ -58,7 +51,7 @@ Hints common_hints(DeviceAddress address, std::size_t bytes) {
 }
 
 Location location_of(int device) {
-  return device == host ? Location{Location::Type::host, 0} : Location{Location::Type::device, device};
+  return device == host_id ? Location{Location::Type::host, 0} : Location{Location::Type::device, device};
 }
 
 Location checked(Location location) {

@@ -1,49 +1,33 @@
-// A reference is a variable that holds the handle of an object. Each change makes a new object, and stores its handle.
+// The calls that bind texture and surface references. Each change makes a new object, and stores its handle.
 #include "runtime/cuda/api/references.hpp"
 
 #include <algorithm>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 
 #include "isa/module.hpp"
 #include "runtime/cuda/api/copies.hpp"
 #include "runtime/cuda/code/modules.hpp"
+#include "runtime/cuda/code/reference.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/cuda/guest/immortal.hpp"
 #include "runtime/cuda/memory/arrays.hpp"
 #include "runtime/cuda/table.hpp"
 
 namespace warpemu::cuda {
 namespace {
 
-struct Binding {
-  std::optional<Resource> resource;
-  TextureDescription description{};
-  /// For linear memory.
-  ArrayFormat format = ArrayFormat::f32;
-  unsigned channels = 1;
-};
-
-struct Reference {
-  ReferenceHandle handle{};
-  DeviceAddress variable = 0;
-  bool is_surface = false;
-  Binding binding;
-  ImageHandle object = 0;
-};
-
 Status find_reference(ReferenceHandle* reference, ModuleHandle module, const char* name, isa::Type type) noexcept {
-  return with_context([&](Context& context) {
-    const auto& found = get<Module>(module);
+  return with_context([&](Context&) {
+    auto& found = get<Module>(module);
     DeviceAddress variable = 0;
     found.find_variable(name, &variable, nullptr);
-    require(found.code->module->variables[found.code->variable_named(name)].type == type, Status::not_found);
-    ReferenceHandle& known = immortal<std::unordered_map<DeviceAddress, ReferenceHandle>>()[variable];
-    if (find<Reference>(known) == nullptr) {
-      known = publish(Reference{.variable = variable, .is_surface = type == isa::Type::surfref}, context.handle).handle;
+    const std::uint32_t index = found.code->variable_named(name);
+    require(found.code->module->variables[index].type == type, Status::not_found);
+    if (!found.references.contains(index)) {
+      const Reference fresh{.variable = variable, .is_surface = type == isa::Type::surfref};
+      found.references.emplace(index, &publish(fresh, found.context->handle));
     }
-    at(reference) = known;
+    at(reference) = found.references[index]->handle;
   });
 }
 
@@ -73,7 +57,8 @@ Status change(ReferenceHandle handle, const Change& apply) noexcept {
     apply(binding);
     const ImageHandle object = make_object(binding, reference->is_surface);
     reference->binding = binding;
-    check((reference->is_surface ? cuSurfObjectDestroy : cuTexObjectDestroy)(std::exchange(reference->object, object)));
+    check(reference->destroy_object());
+    reference->object = object;
     check(cuMemcpyHtoD_v2(reference->variable, &object, sizeof object));
   });
 }

@@ -37,11 +37,8 @@ Status cuStreamCreate(StreamHandle* stream, unsigned flags) noexcept {
 Status cuStreamDestroy_v2(StreamHandle stream) noexcept {
   return with_driver([&] {
     auto& found = get<Stream>(stream);
-    Context& context = *found.context;
-    if (found.capture && found.capture->streams.front().get() == &found) found.capture->abandon();
-    context.busy.forget_if_idle(found.id);
-    context.ahead_of_legacy.forget_if_idle(found.id);
-    revoke(found);
+    const Context& context = *found.context;
+    destroy(found);
     context.require_usable();
   });
 }

@@ -1,67 +1,60 @@
 // The calls that make texture and surface objects.
+#include <algorithm>
 #include <optional>
-#include <unordered_map>
 
 #include "emulator/machine.hpp"
 #include "emulator/memory/texture_object.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/cuda/guest/immortal.hpp"
 #include "runtime/cuda/memory/arrays.hpp"
 #include "runtime/cuda/table.hpp"
 
 namespace warpemu::cuda {
-namespace {
 
-using isa::texture::Image;
+/// An entry of the machine's table, and what the program made it from. Any thread may drop it.
+struct ImageObject {
+  ImageObject(const emulator::TextureObject& object, const Resource& source)
+      : handle(driver().machine().environment().textures().create(object)), resource(source) {}
 
-/// An entry of the machine's table. Any thread may drop it.
-struct Registration {
-  explicit Registration(const emulator::TextureObject& object)
-      : image(driver().machine().environment().textures().create(object)) {}
-  Registration(const Registration&) = delete;
-  Registration& operator=(const Registration&) = delete;
-  ~Registration() { driver().machine().environment().textures().destroy(image); }
+  ImageObject(const ImageObject&) = delete;
+  ImageObject& operator=(const ImageObject&) = delete;
 
-  ImageHandle image;
-};
+  ~ImageObject() { driver().machine().environment().textures().destroy(handle); }
 
-/// What a program made an object from.
-struct Record {
-  enum class Handle : std::uintptr_t {};
-
-  Handle handle{};
-  std::shared_ptr<const Registration> registration;
-  Resource resource{};
+  ImageHandle handle;
+  Resource resource;
   /// None for a surface.
   std::optional<TextureDescription> description;
   std::optional<ResourceView> view;
 };
 
-auto& records() { return immortal<std::unordered_map<ImageHandle, Record::Handle>>(); }
+namespace {
 
-ImageHandle create(const emulator::TextureObject& object, Record record, const Context& context) {
-  record.registration = std::make_shared<Registration>(object);
-  const ImageHandle image = record.registration->image;
-  records()[image] = publish(std::move(record), context.handle).handle;
-  return image;
+using isa::texture::Image;
+
+ImageObject& create(const emulator::TextureObject& object, const Resource& resource, Context& context) {
+  const auto created = std::make_shared<ImageObject>(object, resource);
+  return *(context.images[created->handle] = created);
 }
 
-Record& record_of(ImageHandle image, bool is_texture) {
-  const auto found = records().find(image);
-  require(found != records().end());
-  auto& record = get<Record>(found->second, Status::invalid_value);
-  require(record.description.has_value() == is_texture);
-  return record;
+Context& owner_of(ImageHandle image) {
+  const auto owner =
+      std::ranges::find_if(driver().contexts, [&](const Context* context) { return context->images.contains(image); });
+  require(owner != driver().contexts.end());
+  return **owner;
+}
+
+const ImageObject& object_of(ImageHandle image, bool is_texture) {
+  const ImageObject& object = *owner_of(image).images[image];
+  require(object.description.has_value() == is_texture);
+  return object;
 }
 
 /// Programs destroy an object right after the launch that uses it.
 Status destroy(ImageHandle image, bool is_texture) noexcept {
-  return with_context([&](Context& context) {
+  return with_context([&](Context&) {
     if (image == 0) return;
-    Record& record = record_of(image, is_texture);
-    context.keep_for_work(std::move(record.registration));
-    revoke(record);
-    records().erase(image);
+    Context& owner = owner_of(object_of(image, is_texture).handle);
+    owner.keep_for_work(std::move(owner.images.extract(image).mapped()));
   });
 }
 
@@ -87,27 +80,27 @@ Status cuTexObjectCreate(ImageHandle* texture, const Resource* resource, const T
     require(!sampler.is_seamless || is_cube(storage.image.geometry));
     require(view == nullptr || resource->type <= ResourceType::mipmap);
     const Image image = view != nullptr ? seen_through(view->extent, storage) : storage.image;
-    const Record record{.resource = *resource,
-                        .description = *description,
-                        .view = view != nullptr ? std::optional(*view) : std::nullopt};
-    *texture = create({{image, sampler}, storage.address}, record, context);
+    ImageObject& created = create({{image, sampler}, storage.address}, *resource, context);
+    created.description = *description;
+    if (view != nullptr) created.view = *view;
+    *texture = created.handle;
   });
 }
 
 Status cuTexObjectDestroy(ImageHandle texture) noexcept { return destroy(texture, true); }
 
 Status cuTexObjectGetResourceDesc(Resource* resource, ImageHandle texture) noexcept {
-  return with_context([&](Context&) { at(resource) = record_of(texture, true).resource; });
+  return with_context([&](Context&) { at(resource) = object_of(texture, true).resource; });
 }
 
 Status cuTexObjectGetTextureDesc(TextureDescription* description, ImageHandle texture) noexcept {
   return with_context(
-      [&](Context&) { at(description) = record_of(texture, true).description.value_or(TextureDescription{}); });
+      [&](Context&) { at(description) = object_of(texture, true).description.value_or(TextureDescription{}); });
 }
 
 Status cuTexObjectGetResourceViewDesc(ResourceView* view, ImageHandle texture) noexcept {
   return with_context([&](Context&) {
-    const std::optional<ResourceView>& given = record_of(texture, true).view;
+    const std::optional<ResourceView>& given = object_of(texture, true).view;
     at(view) = at(given ? &*given : nullptr);
   });
 }
@@ -116,14 +109,14 @@ Status cuSurfObjectCreate(ImageHandle* surface, const Resource* resource) noexce
   return with_context([&](Context& context) {
     require(surface != nullptr && at(resource).type == ResourceType::array);
     const Storage storage = storage_of(*resource);
-    *surface = create({{storage.image, {}}, storage.address, true}, {.resource = *resource}, context);
+    *surface = create({{storage.image, {}}, storage.address, true}, *resource, context).handle;
   });
 }
 
 Status cuSurfObjectDestroy(ImageHandle surface) noexcept { return destroy(surface, false); }
 
 Status cuSurfObjectGetResourceDesc(Resource* resource, ImageHandle surface) noexcept {
-  return with_context([&](Context&) { at(resource) = record_of(surface, false).resource; });
+  return with_context([&](Context&) { at(resource) = object_of(surface, false).resource; });
 }
 
 Status cuDeviceGetTexture1DLinearMaxWidth(std::size_t* texels, ArrayFormat format, unsigned channels,

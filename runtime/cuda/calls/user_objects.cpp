@@ -35,7 +35,6 @@ void release(UserObject& object, unsigned count) {
   require(count <= object.references);
   object.references -= count;
   if (object.references == 0) object.held = nullptr;
-  if (object.object.expired()) revoke(object);
 }
 
 }  // namespace
@@ -46,8 +45,15 @@ Status cuUserObjectCreate(UserObjectHandle* object, void* data, HostCallback des
   return with_driver([&] {
     require(object != nullptr && destroy != nullptr && references != 0 && references <= INT_MAX &&
             flags == destructor_is_not_awaited);
-    const UserReference held(data, [destroy](void* dying) { immortal<Undertaker>().enqueue([=] { destroy(dying); }); });
-    *object = publish(UserObject{.references = references, .held = held, .object = held}).handle;
+    UserObject& created = publish(UserObject{.references = references});
+    created.held = UserReference(data, [destroy, handle = created.handle](void* dying) {
+      immortal<Undertaker>().enqueue([=] {
+        with_driver([&] { revoke(get<UserObject>(handle)); });
+        destroy(dying);
+      });
+    });
+    created.object = created.held;
+    *object = created.handle;
   });
 }
 

@@ -1,11 +1,14 @@
 #include "runtime/cuda/code/modules.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "emulator/machine.hpp"
+#include "runtime/cuda/code/reference.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/guest/host_access.hpp"
+#include "runtime/cuda/memory/regions.hpp"
 #include "runtime/cuda/table.hpp"
 
 namespace warpemu::cuda {
@@ -56,8 +59,13 @@ Module& Library::module_in(Context& context) {
 }
 
 Module& load_module(std::shared_ptr<const Code> code, Context& context, Library* library) {
-  auto loaded = std::make_shared<emulator::LoadedModule>(code->module, driver().machine().environment(),
-                                                         library != nullptr ? library->first_load.get() : nullptr);
+  const emulator::LoadedModule* const sibling = library != nullptr ? library->first_load.get() : nullptr;
+  auto loaded = std::make_shared<emulator::LoadedModule>(code->module, driver().machine().environment(), sibling);
+  for (const auto& [name, index] : code->variables) {
+    // The host's addresses come round again, so an earlier variable may have left hints at this one's.
+    if (sibling == nullptr && code->is_managed(index) && loaded->image().holds(index))
+      variable_hints().erase(loaded->image().generic_address(index));
+  }
   return publish(Module{.context = &context, .library = library, .code = std::move(code), .loaded = std::move(loaded)},
                  context.handle);
 }
@@ -66,6 +74,10 @@ void unload(Module& module) {
   // Launches keep their module, but copies of its variables do not.
   module.context->keep_for_work(std::move(module.loaded));
   for (const auto& [index, function] : module.functions) revoke(*function);
+  for (const auto& [index, reference] : module.references) {
+    std::ignore = reference->destroy_object();
+    revoke(*reference);
+  }
   revoke(module);
 }
 

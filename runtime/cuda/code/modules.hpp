@@ -21,6 +21,7 @@ class LoadedModule;
 namespace warpemu::cuda {
 
 struct Module;
+struct Reference;
 struct Library;
 
 /// The attributes that a program has set.
@@ -54,6 +55,8 @@ struct Module {
   std::shared_ptr<const Code> code;
   std::shared_ptr<emulator::LoadedModule> loaded;
   std::unordered_map<std::uint32_t, Function*> functions;
+  /// The texture and surface references that the program has asked for, by their variables.
+  std::unordered_map<std::uint32_t, Reference*> references;
 };
 
 struct Kernel {

@@ -7,10 +7,14 @@
 #include <vector>
 
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "emulator/fault.hpp"
 #include "emulator/memory/address_map.hpp"
 #include "emulator/memory/global_memory.hpp"
+#include "emulator/scheduler/threads.hpp"
 #include "runtime/api/messages.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/guest/host_access.hpp"
@@ -26,6 +30,7 @@ using emulator::Allocation;
 struct Regions {
   std::map<DeviceAddress, std::shared_ptr<Region>> admitted;
   std::unordered_map<int, std::size_t> bytes_in_use;
+  std::map<DeviceAddress, HintMap> variable_hints;
   std::uint64_t made = 0;
   /// Streams and kernels release memory without the driver's lock.
   emulator::GlobalMemory::Reader reader{driver().memory()};
@@ -43,9 +48,33 @@ struct Reading {
 
 bool is_shared(const Allocation& allocation) { return allocation.kind >= Allocation::Kind::host; }
 
-/// The memory behind a mapping is counted when it is made.
+/// The memory behind a mapping is counted when it is made, and registered memory is the program's own.
 std::size_t charge_for(const Region& region) {
-  return region.is_on_device && region.kind != Region::Kind::mapped ? region.bytes : 0;
+  return region.kind == Region::Kind::mapped || region.kind == Region::Kind::registered ? 0 : region.bytes;
+}
+
+int account_of(const Region& region) { return region.is_on_device ? region.device : host_id; }
+
+/// The host commits memory only when it is touched, and so never says that it has given too much.
+std::size_t host_capacity() {
+  static const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return physical + driver().profile().memory_bytes * driver().devices.size();
+}
+
+bool is_limited(int resource) {
+  rlimit limit{};
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+/// A program that has taken all that `ulimit` allows could not even give it back: that may start threads.
+void require_headroom(std::size_t bytes) {
+  constexpr std::size_t stack_bytes = std::size_t{8} << 20;
+  constexpr std::size_t heap_bytes = std::size_t{128} << 20;
+  if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA)) return;
+  bytes += heap_bytes + stack_bytes * emulator::available_cores();
+  void* const trial = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (trial == MAP_FAILED) throw std::bad_alloc();
+  munmap(trial, bytes);
 }
 
 /// Mappings that touch make one range, and lie at their host addresses. The caller must be a reader of the memory.
@@ -72,19 +101,21 @@ DeviceAddress allocate(const Region& region, const std::string& name) {
             Status::host_memory_already_registered);
     return region.address;
   }
-  if (region.is_on_device) {
-    require_room(region.device, region.bytes);
-    explain_host_accesses();
-  }
+  require_room(account_of(region), region.bytes);
+  if (region.is_on_device) explain_host_accesses();
   const Allocation::Kind kind = region.is_on_device ? Allocation::Kind::buffer : Allocation::Kind::host;
-  try {
+  const auto take = [&] {
+    require_headroom(region.bytes);
     return memory.allocate(region.bytes, kind, name).address;
+  };
+  try {
+    return take();
   } catch (const std::bad_alloc&) {
     if (region.kind != Region::Kind::pooled) throw;
   }
   // What has been freed in streams is still there until they get that far.
   wait_for_all();
-  return memory.allocate(region.bytes, kind, name).address;
+  return take();
 }
 
 }  // namespace
@@ -100,14 +131,14 @@ std::shared_ptr<Region> back(Region region, std::string_view call) {
 
 Region& admit(std::shared_ptr<Region> region) {
   show_to_tools(*region);
-  bytes_in_use(region->device) += charge_for(*region);
+  bytes_in_use(account_of(*region)) += charge_for(*region);
   if (region->pool) region->pool->take(region->bytes);
   const DeviceAddress address = region->address;
   return *regions().admitted.emplace(address, std::move(region)).first->second;
 }
 
 std::shared_ptr<Region> withdraw(const Region& region) {
-  bytes_in_use(region.device) -= charge_for(region);
+  bytes_in_use(account_of(region)) -= charge_for(region);
   if (region.pool) region.pool->give_back(region.bytes);
   return std::move(regions().admitted.extract(region.address).mapped());
 }
@@ -141,10 +172,12 @@ std::optional<Region> describe(DeviceAddress address) {
                 .context = context};
 }
 
+std::map<DeviceAddress, HintMap>& variable_hints() { return regions().variable_hints; }
+
 std::size_t& bytes_in_use(int device) { return regions().bytes_in_use[device]; }
 
 void require_room(int device, std::size_t bytes) {
-  const std::size_t capacity = driver().profile().memory_bytes;
+  const std::size_t capacity = device == host_id ? host_capacity() : driver().profile().memory_bytes;
   require(bytes <= capacity - std::min(capacity, bytes_in_use(device)), Status::out_of_memory);
 }
 
@@ -171,7 +204,7 @@ std::byte* host_address(DeviceAddress address, std::size_t bytes, Residence resi
 
 int device_at(Location location) {
   require(location.type >= Location::Type::device && location.type <= Location::Type::current_host_numa);
-  if (location.type != Location::Type::device) return -1;
+  if (location.type != Location::Type::device) return host_id;
   std::ignore = driver().device(location.id);
   return location.id;
 }

@@ -18,14 +18,20 @@ namespace warpemu::cuda {
 
 struct Pool;
 
+/// In place of a device's number.
+inline constexpr int host_id = -1;
+
 /// What a program has said about some managed memory. It changes no result.
 struct Hints {
   bool is_read_mostly = false;
   Location preferred{};
   Location last_prefetch{};
-  /// Devices, and -1 for the host.
+  /// Devices, and `host_id`.
   std::set<int> accessed_by;
 };
+
+/// By the offset from which they hold.
+using HintMap = std::map<std::size_t, Hints>;
 
 struct Region {
   enum class Kind : std::uint8_t { device, managed, pinned, registered, pooled, graph, mapped };
@@ -42,8 +48,7 @@ struct Region {
   std::uint64_t id = 0;
   bool has_synchronous_copies = false;
   std::shared_ptr<Pool> pool;
-  /// By the offset from which they hold.
-  std::map<std::size_t, Hints> hints;
+  HintMap hints;
 };
 
 /// Gives memory to a region that is otherwise filled in. The memory is released with the last pointer to the region,
@@ -60,6 +65,10 @@ void release_regions_of(ContextHandle context);
 /// The same, but also for variables and other memory that has no region of its own.
 [[nodiscard]] std::optional<Region> describe(DeviceAddress address);
 
+/// Those of managed variables, which have no regions, by their addresses.
+[[nodiscard]] std::map<DeviceAddress, HintMap>& variable_hints();
+
+// In these two, `host_id` is the account of pinned and managed memory.
 [[nodiscard]] std::size_t& bytes_in_use(int device);
 void require_room(int device, std::size_t bytes);
 
@@ -82,7 +91,7 @@ enum class Residence : std::uint8_t {
 [[nodiscard]] inline DeviceAddress address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 [[nodiscard]] inline std::byte* pointer_to(DeviceAddress address) { return std::bit_cast<std::byte*>(address); }
 
-/// Refuses a location that is none, and gives the device's number or -1 for the host.
+/// Refuses a location that is none, and gives the device's number or `host_id`.
 [[nodiscard]] int device_at(Location location);
 
 }  // namespace warpemu::cuda

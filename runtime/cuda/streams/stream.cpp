@@ -1,10 +1,33 @@
 #include "runtime/cuda/streams/stream.hpp"
 
+#include <pthread.h>
+
 #include "runtime/cuda/streams/capture.hpp"
 #include "runtime/cuda/streams/default_stream.hpp"
 #include "runtime/cuda/table.hpp"
 
 namespace warpemu::cuda {
+namespace {
+
+void destroy_streams_of_this_thread(void* /*unused*/) {
+  with_driver([] {
+    for (Context* context : driver().contexts) {
+      const auto own = context->thread_streams.extract(thread_number());
+      if (own && own.mapped() != nullptr) destroy(*own.mapped());
+    }
+  });
+}
+
+/// Unlike a `thread_local` object's, a key's destructor does not run in `exit`, ahead of the static destructors.
+void destroy_streams_when_thread_ends() {
+  static const std::optional<pthread_key_t> key = [] {
+    pthread_key_t made{};
+    return pthread_key_create(&made, destroy_streams_of_this_thread) == 0 ? std::optional(made) : std::nullopt;
+  }();
+  if (key) pthread_setspecific(*key, &key);
+}
+
+}  // namespace
 
 std::vector<Ticket> Stream::predecessors() const {
   std::vector<Ticket> after;
@@ -50,6 +73,11 @@ Stream& new_stream(Context& context, unsigned flags) {
   return publish(Stream{.context = &context, .id = new_stream_id(), .flags = flags}, context.handle);
 }
 
+void destroy(Stream& stream) {
+  if (stream.capture && stream.capture->streams.front().get() == &stream) stream.capture->abandon();
+  revoke(stream);
+}
+
 Stream& stream_of(StreamHandle handle) {
   if (handle > StreamHandle::per_thread) return get<Stream>(handle);
   Context& context = context_of();
@@ -57,8 +85,9 @@ Stream& stream_of(StreamHandle handle) {
   const bool is_per_thread =
       handle == StreamHandle::per_thread || (handle == StreamHandle::implicit && PerThreadDefault::is_in_force);
   Stream*& stream = is_per_thread ? context.thread_streams[thread_number()] : context.legacy_stream;
-  if (stream == nullptr) stream = &new_stream(context, 0);
-  return *stream;
+  if (stream != nullptr) return *stream;
+  if (is_per_thread) destroy_streams_when_thread_ends();
+  return *(stream = &new_stream(context, 0));
 }
 
 }  // namespace warpemu::cuda

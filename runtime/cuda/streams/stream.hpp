@@ -56,6 +56,8 @@ struct Stream {
 };
 
 Stream& new_stream(Context& context, unsigned flags);
+/// Its work goes on.
+void destroy(Stream& stream);
 /// A default stream is that of the current context.
 [[nodiscard]] Stream& stream_of(StreamHandle handle);
 

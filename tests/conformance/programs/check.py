@@ -23,6 +23,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 BASE_FLAGS = ["-arch=sm_90", "-cudart", "shared", "-std=c++17"]
+CACHE = Path.home() / ".cache/warpemu/programs"
 
 
 class Failure(Exception):
@@ -99,9 +100,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--record", action="store_true", help="write the .expected files")
     parser.add_argument("--jobs", type=int, default=1, help="programs built and run at once")
     parser.add_argument("--timeout", type=float, default=60, help="seconds for one run")
-    parser.add_argument(
-        "--cache", type=Path, default=Path.home() / ".cache/warpemu/programs", help="for built programs"
-    )
+    parser.add_argument("--cache", type=Path, default=CACHE, help="for built programs")
     parser.add_argument("launcher", nargs="*", help="after --: the command put before ./program")
     args = parser.parse_args()
     nvcc = shutil.which(args.nvcc)
