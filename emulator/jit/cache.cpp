@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "emulator/draft_file.hpp"
 #include "emulator/jit/compiler.hpp"
 
 namespace warpemu::emulator::jit {
@@ -80,12 +81,10 @@ void Cache::store(std::string_view key, std::string_view value) const {
   mkdir(folder_.c_str(), S_IRWXU);
   if (!is_private()) return;
   const std::string contents = std::string(key).append(value);
-  std::string draft = folder_ / "draft-XXXXXX";
-  const int file = mkstemp(draft.data());
-  if (file < 0) return;
   const std::string entry = checksum_of(contents) + contents;
-  const bool is_written = write(file, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
-  if (close(file) != 0 || !is_written || rename(draft.c_str(), path_of(key).c_str()) != 0) unlink(draft.c_str());
+  DraftFile draft(path_of(key), S_IRUSR | S_IWUSR);
+  const bool is_written = write(draft.descriptor(), entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
+  if (!is_written || !draft.publish()) return;
 
   // Listing the folder is slow, so it happens at a process's first entry, and then each time it has added a fair part.
   static std::atomic<std::uint64_t> untrimmed = ~std::uint64_t{0} / 2;

@@ -13,8 +13,6 @@ namespace {
 using internal::Access;
 using internal::Core;
 
-constexpr std::size_t largest_ptx_mib = 1024;
-
 /// A host function may hold the last handle, and its thread cannot wait for itself to end.
 void destroy(Core* core) {
   if (emulator::is_own_thread()) return std::thread([core] { delete core; }).detach();
@@ -27,12 +25,14 @@ Stream new_stream(const std::shared_ptr<Core>& core) {
 
 }  // namespace
 
-Device::Device(const Options& options) : Device(options, nullptr) {}
-
-Device::Device(const Options& options, emulator::Observer* guest) {
+Device Access::watched_device(const Options& options, emulator::Observer* guest) {
   const std::shared_ptr<Core> core(new Core(options, guest), destroy);
-  state_ = std::make_shared<State>(State{core, new_stream(core)});
+  return make<Device>(core, new_stream(core));
 }
+
+Device::Device(const Options& options) : Device(Access::watched_device(options, nullptr)) {}
+
+Device::Device(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 Buffer Device::allocate(std::size_t bytes, std::string name) {
   Core& core = *state_->core;
@@ -59,7 +59,7 @@ Module Device::link_files(const std::vector<std::filesystem::path>& paths) {
   std::vector<std::string> contents(paths.size());
   std::vector<PtxText> texts;
   for (std::size_t i = 0; i < paths.size(); ++i)
-    texts.push_back({contents[i] = internal::read_file(paths[i], largest_ptx_mib), paths[i].string()});
+    texts.push_back({contents[i] = internal::read_file(paths[i], internal::largest_ptx_mib), paths[i].string()});
   return link(texts);
 }
 

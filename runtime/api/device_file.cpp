@@ -88,7 +88,8 @@ class Reader {
  public:
   explicit Reader(const std::filesystem::path& path) : path_(path) {
     try {
-      root_ = parse_toml(frontend::decode_text(read_file(path, largest_file_mib)));
+      // Each process reads it, and more than once.
+      root_ = parse_toml(read_text_file(path, largest_file_mib, Pipes::refused));
     } catch (const toml::parse_error& error) {
       fail(error.source(), explain(error));
     }

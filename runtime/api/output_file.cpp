@@ -1,49 +1,66 @@
 #include "runtime/api/output_file.hpp"
 
-#include <atomic>
+#include <charconv>
+#include <string>
 #include <system_error>
 #include <utility>
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/api/messages.hpp"
+#include "runtime/api/signal_hold.hpp"
 
 namespace warpemu::internal {
 namespace {
 
 namespace fs = std::filesystem;
 
-constinit std::atomic<const char*> latest_draft = nullptr;
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-bool is_standard_output(const struct stat& file) {
-  struct stat output{};
-  return ::fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev && output.st_ino == file.st_ino;
+bool names_descriptor(const fs::path& path) {
+  std::error_code error;
+  return fs::equivalent(folder_of(path), "/proc/self/fd", error);
 }
 
-/// The file that `path` leads to, whether or not it exists.
+/// The file that `path` leads to, whether or not it exists. The name of a descriptor is as far as it goes.
 fs::path follow_links(fs::path path) {
   constexpr int most_links = 40;
   std::error_code error;
-  for (int links = 0; links < most_links && fs::is_symlink(path, error); ++links) {
+  for (int links = 0; links < most_links && fs::is_symlink(path, error) && !names_descriptor(path); ++links) {
     path = path.parent_path() / fs::read_symlink(path, error);
   }
   return path;
 }
 
-fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
-
-std::string path_of_descriptor(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+/// A file that the shell has opened for us may hold more than our output, so it is not replaced.
+std::optional<int> own_descriptor(const fs::path& path) {
+  if (const fs::path target = follow_links(path); names_descriptor(target)) {
+    const std::string name = target.filename();
+    int number = -1;
+    std::from_chars(name.data(), name.data() + name.size(), number);
+    return number;
+  }
+  struct stat file{};
+  if (::stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return std::nullopt;
+  for (const int number : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat stream{};
+    if (::fstat(number, &stream) == 0 && stream.st_dev == file.st_dev && stream.st_ino == file.st_ino) return number;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
 void OutputFile::check(const fs::path& path) {
+  if (const std::optional<int> own = own_descriptor(path)) {
+    const int flags = ::fcntl(*own, F_GETFL);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) cannot("write", path, EBADF);
+    return;
+  }
   struct stat status{};
   if (::stat(path.c_str(), &status) == 0) {
     if (S_ISDIR(status.st_mode)) cannot("write", path, EISDIR);
-    if (is_standard_output(status)) return;
     if (::access(path.c_str(), W_OK) != 0) cannot("write", path);
     if (!S_ISREG(status.st_mode)) return;
   } else if (errno != ENOENT) {
@@ -52,98 +69,42 @@ void OutputFile::check(const fs::path& path) {
   if (::access(folder_of(follow_links(path)).c_str(), W_OK) != 0) cannot("write", path);
 }
 
-void OutputFile::remove_draft() noexcept {
-  if (const char* path = latest_draft) ::unlink(path);
-}
-
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   check(path_);
   struct stat old{};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
-  if (exists && is_standard_output(old)) {
-    descriptor_ = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  if (const std::optional<int> own = own_descriptor(path_)) {
+    stream_ = Descriptor(::fcntl(*own, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   } else if (exists && !S_ISREG(old.st_mode)) {
-    descriptor_ = retry([&] { return ::open(path_.c_str(), O_WRONLY | O_CLOEXEC); });
+    stream_ = Descriptor(retry([&] { return ::open(path_.c_str(), O_WRONLY | O_CLOEXEC); }));
   } else {
-    open_draft();
+    // The program may change its folder before the file is complete.
+    std::error_code error;
+    const fs::path target = fs::absolute(follow_links(path_), error);
+    if (error) cannot("write", path_, error.value());
+    const SignalHold hold;
+    draft_.emplace(target, DEFFILEMODE);
   }
-  if (descriptor_ < 0) cannot("write", path_);
-  if (exists && !target_.empty()) ::fchmod(descriptor_, old.st_mode & ACCESSPERMS);
-}
-
-OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-  if (!draft_.empty()) ::unlink(draft_.c_str());
-  forget_draft();
-}
-
-/// Where the file system allows it, the draft has no name, so that not even a crash leaves it behind.
-void OutputFile::open_draft() {
-  // The program may change its folder before the file is complete.
-  std::error_code error;
-  target_ = fs::absolute(follow_links(path_), error);
-  if (error) cannot("write", path_, error.value());
-  descriptor_ = ::open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
-  if (descriptor_ >= 0) {
-    if (::access(path_of_descriptor(descriptor_).c_str(), F_OK) == 0) return;
-    ::close(descriptor_);
-  }
-  name_draft([&](const char* name) {
-    return descriptor_ = ::open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
-  });
-}
-
-template <class Create>
-bool OutputFile::name_draft(const Create& create) {
-  for (unsigned attempt = 0;; ++attempt) {
-    std::string name = folder_of(target_) / fmt::format(".warpemu-{}-{}", ::getpid(), attempt);
-    if (create(name.c_str()) >= 0) {
-      draft_ = std::move(name);
-      latest_draft = draft_.c_str();
-      return true;
-    }
-    if (errno != EEXIST) return false;
-  }
-}
-
-void OutputFile::forget_draft() {
-  const char* own = draft_.c_str();
-  latest_draft.compare_exchange_strong(own, nullptr);
-  draft_.clear();
+  if (descriptor() < 0) cannot("write", path_);
+  if (exists && draft_) ::fchmod(descriptor(), old.st_mode & ACCESSPERMS);
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
-  if (const int error = write_all(descriptor_, bytes)) cannot("write", path_, error);
+  if (const int error = write_all(descriptor(), bytes)) cannot("write", path_, error);
 }
 
 void OutputFile::commit() {
-  const auto link = [&](const char* name) {
-    return ::linkat(AT_FDCWD, path_of_descriptor(descriptor_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
-  };
-  if (!target_.empty() && draft_.empty() && !name_draft(link)) cannot("write", path_);
-  // Some file systems report a full disk only on closing.
-  if (::close(std::exchange(descriptor_, -1)) != 0) cannot("write", path_);
-  if (!draft_.empty() && ::rename(draft_.c_str(), target_.c_str()) != 0) cannot("write", path_);
-  forget_draft();
+  const SignalHold hold;
+  const int error = !draft_ || draft_->publish() ? 0 : errno;
+  draft_.reset();
+  stream_ = Descriptor();
+  if (error != 0) cannot("write", path_, error);
 }
 
-void cannot(std::string_view action, const fs::path& path, int error) {
-  refuse("cannot {} '{}': {}", action, path.string(), std::generic_category().message(error));
-}
-
-int write_all(int descriptor, std::span<const std::byte> bytes) noexcept {
-  while (!bytes.empty()) {
-    const ssize_t count = retry([&] { return ::write(descriptor, bytes.data(), bytes.size()); });
-    if (count >= 0) {
-      bytes = bytes.subspan(static_cast<std::size_t>(count));
-    } else if (errno == EAGAIN) {  // Another program left the pipe or terminal non-blocking.
-      pollfd writable{.fd = descriptor, .events = POLLOUT};
-      ::poll(&writable, 1, -1);
-    } else {
-      return errno;
-    }
-  }
-  return 0;
+void write_file(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
 }
 
 }  // namespace warpemu::internal

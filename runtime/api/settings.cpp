@@ -54,11 +54,12 @@ bool parse_truth(std::string_view text) {
 }
 
 /// Someone who takes the option for a flag must not lose the source file that follows it.
-std::string_view parse_file_to_write(std::string_view text) {
+template <std::string Options::* file>
+void set_output(Options& options, std::string_view text) {
   for (const std::string_view extension : {".ptx", ".cu", ".toml"}) {
     if (text.ends_with(extension)) refuse("expected a file to write, such as trace.json, not {}", quote(text));
   }
-  return text;
+  options.*file = text;
 }
 
 constexpr auto all_settings = std::to_array<Setting>({
@@ -67,6 +68,12 @@ constexpr auto all_settings = std::to_array<Setting>({
      [](Options& options, std::string_view text) {
        std::ignore = device_named(text);
        options.device = text;
+     }},
+    {"device-count", "WARPEMU_DEVICE_COUNT", "N", "The devices that a CUDA program finds (default 1).",
+     [](Options& options, std::string_view text) {
+       constexpr std::string_view expected = "a number of devices from 1 to 64";
+       options.device_count = parse_number(text, most_devices, expected);
+       if (options.device_count == 0) refuse("expected {}, not {}", expected, quote(text));
      }},
     {"sms", "WARPEMU_SMS", "N", "Leave the device only so many multiprocessors.",
      [](Options& options, std::string_view text) {
@@ -88,12 +95,6 @@ constexpr auto all_settings = std::to_array<Setting>({
      }},
     {"flip-seed", "WARPEMU_FLIP_SEED", "N", "Chooses the words and the bits (default 0).",
      [](Options& options, std::string_view text) { options.flip_seed = parse_seed(text); }},
-    {"device-count", "WARPEMU_DEVICE_COUNT", "N", "The devices that a CUDA program finds (default 1).",
-     [](Options& options, std::string_view text) {
-       constexpr std::string_view expected = "a number of devices from 1 to 64";
-       options.device_count = parse_number(text, most_devices, expected);
-       if (options.device_count == 0) refuse("expected {}, not {}", expected, quote(text));
-     }},
     {"threads", "WARPEMU_THREADS", "N", "Host threads (default: all that the affinity mask allows).",
      [](Options& options, std::string_view text) {
        options.threads = parse_number(text, most_threads, "a number of threads up to 1024");
@@ -131,7 +132,7 @@ constexpr auto all_settings = std::to_array<Setting>({
     {"heap-bytes", "WARPEMU_HEAP_BYTES", "N", "The heap of malloc in kernels (default 8388608).",
      [](Options& options, std::string_view text) { options.heap_bytes = parse_limit(text); }},
     {"trace", "WARPEMU_TRACE", "FILE", "Write a timeline of grids and copies, for ui.perfetto.dev.",
-     [](Options& options, std::string_view text) { options.trace = parse_file_to_write(text); }},
+     set_output<&Options::trace>, true},
     {"tree", "WARPEMU_TREE", "", "Print which kernel launched which.",
      [](Options& options, std::string_view text) { options.tree = parse_truth(text); }},
     {"sanitize", "WARPEMU_SANITIZE", "[=CHECKS]", "Look for bugs that a GPU hides, with all checks or those named.",
@@ -139,22 +140,32 @@ constexpr auto all_settings = std::to_array<Setting>({
     {"suppressions", "WARPEMU_SUPPRESSIONS", "FILE", "Ignore the findings that this file names.",
      [](Options& options, std::string_view text) { options.suppressions = text; }},
     {"sanitize-json", "WARPEMU_SANITIZE_JSON", "FILE", "Write the findings as JSON.",
-     [](Options& options, std::string_view text) { options.sanitize_json = text; }},
+     set_output<&Options::sanitize_json>, true},
     {"sanitize-sarif", "WARPEMU_SANITIZE_SARIF", "FILE", "Write the findings as SARIF.",
-     [](Options& options, std::string_view text) { options.sanitize_sarif = text; }},
+     set_output<&Options::sanitize_sarif>, true},
     {"profile", "WARPEMU_PROFILE", "", "Count what each kernel does, and say which lines waste most.",
      [](Options& options, std::string_view text) { options.profile = parse_truth(text); }},
     {"profile-json", "WARPEMU_PROFILE_JSON", "FILE", "Write the profile as JSON, with every line.",
-     [](Options& options, std::string_view text) { options.profile_json = parse_file_to_write(text); }},
+     set_output<&Options::profile_json>, true},
     {"profile-html", "WARPEMU_PROFILE_HTML", "FILE", "Write the profile as a page, with listings and a roofline.",
-     [](Options& options, std::string_view text) { options.profile_html = parse_file_to_write(text); }},
+     set_output<&Options::profile_html>, true},
     {"profile-lcov", "WARPEMU_PROFILE_LCOV", "FILE", "Write which lines threads have reached, for lcov's tools.",
-     [](Options& options, std::string_view text) { options.profile_lcov = parse_file_to_write(text); }},
+     set_output<&Options::profile_lcov>, true},
 });
 
 }  // namespace
 
+bool Setting::names_file(std::string_view value) const {
+  return option == "device" ? is_device_file(value) : placeholder == "FILE" && !value.empty();
+}
+
 std::span<const Setting> settings() { return all_settings; }
+
+void drop_outputs(Options& options) {
+  for (const Setting& setting : all_settings) {
+    if (setting.is_output) setting.apply(options, "");
+  }
+}
 
 void check_ranges(const Options& options) {
   if (options.device_count == 0 || options.device_count > most_devices) {

@@ -17,9 +17,17 @@ struct Setting {
   std::string_view help;
   /// Throws `InputError`, saying what is expected, for a bad value. The caller adds the option's or variable's name.
   void (*apply)(Options& options, std::string_view value);
+  /// Whether it names a file that a tool writes.
+  bool is_output = false;
+
+  /// Whether `value` is a path, to read or to write.
+  [[nodiscard]] bool names_file(std::string_view value) const;
 };
 
 [[nodiscard]] std::span<const Setting> settings();
+
+/// So that a further run leaves the files of the first alone.
+void drop_outputs(Options& options);
 
 /// Throws `InputError` for a number that no setting would have let through.
 void check_ranges(const Options& options);

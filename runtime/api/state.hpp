@@ -71,9 +71,7 @@ struct internal::Access {
   }
 
   /// A device with a further observer, if it is not null, which must outlive it.
-  [[nodiscard]] static Device watched_device(const Options& options, emulator::Observer* guest) {
-    return {options, guest};
-  }
+  [[nodiscard]] static Device watched_device(const Options& options, emulator::Observer* guest);
 
   template <class Handle>
   [[nodiscard]] static const auto& state(const Handle& handle) {

@@ -10,7 +10,7 @@
 
 namespace warpemu::internal {
 
-/// Throws `toml::parse_error`, also for a key of so many parts that toml++ would run out of stack.
+/// Throws `toml::parse_error`, also for a text on which toml++ would run out of stack, or take quadratic time.
 [[nodiscard]] toml::table parse_toml(std::string_view text);
 
 /// What is wrong, without what toml++ says it was parsing.

@@ -69,6 +69,7 @@ Status dispatch(std::vector<std::string> words) {
 }
 
 Status run_program(std::vector<std::string> words) {
+  console::reserve_streams();
   set_up_signals();
   try {
     const Status status = dispatch(std::move(words));

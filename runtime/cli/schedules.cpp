@@ -12,14 +12,16 @@
 #include <vector>
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/api/settings.hpp"
+#include "runtime/api/signal_hold.hpp"
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/system/console.hpp"
 #include "runtime/cli/system/file.hpp"
+#include "runtime/cli/system/signals.hpp"
 #include "runtime/cli/text.hpp"
 
 namespace warpemu::cli {
@@ -30,27 +32,10 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t most_schedules = 1'000'000;
 constexpr int shell_signal_base = 128;
 
-/// A file without a name, so that nothing is left behind however the process ends.
-class Capture {
- public:
-  Capture() : descriptor_(::memfd_create("warpemu", MFD_CLOEXEC)) {
-    if (descriptor_ < 0) refuse("cannot make a scratch file: {}", std::strerror(errno));
-  }
-  Capture(const Capture&) = delete;
-  Capture& operator=(const Capture&) = delete;
-  ~Capture() { ::close(descriptor_); }
-
-  [[nodiscard]] int descriptor() const { return descriptor_; }
-  [[nodiscard]] fs::path path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
-
- private:
-  int descriptor_;
-};
-
 struct Outcome {
   std::optional<std::uint64_t> seed;
-  Capture output;
-  Capture digests;
+  File output = File::scratch("the output of a run", 0);
+  File digests = File::scratch("the results of a run", 0);
   int status = 0;
 };
 
@@ -70,9 +55,9 @@ struct LineDifference {
   std::optional<std::string> other;
 };
 
-std::optional<LineDifference> first_difference(const Capture& usual, const Capture& other) {
-  std::ifstream usual_lines(usual.path());
-  std::ifstream other_lines(other.path());
+std::optional<LineDifference> first_difference(const File& usual, const File& other) {
+  std::ifstream usual_lines(usual.descriptor().path());
+  std::ifstream other_lines(other.descriptor().path());
   const auto next = [](std::ifstream& lines) {
     std::string line;
     return std::getline(lines, line) ? std::optional(line) : std::nullopt;
@@ -98,12 +83,12 @@ std::optional<std::string> describe_difference(const Outcome& usual, const Outco
 
 /// Says whether this is the child. Otherwise the child has ended.
 bool fork_trial(Outcome& outcome, off_t input_start) {
+  // The child may have files to remove, so it must get a signal and outlive it.
+  const internal::SignalHold hold;
   const pid_t child = ::fork();
   if (child < 0) refuse("cannot start a process: {}", std::strerror(errno));
   if (child != 0) {
-    int status = 0;
-    while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
+    const int status = wait_for_child(child);
     outcome.status = WIFSIGNALED(status) ? shell_signal_base + WTERMSIG(status) : WEXITSTATUS(status);
     return false;
   }
@@ -111,14 +96,14 @@ bool fork_trial(Outcome& outcome, off_t input_start) {
   const int nothing = ::open("/dev/null", O_RDWR | O_CLOEXEC);
   // Every run must read the same, and only a file can be read again.
   input_start >= 0 ? ::lseek(STDIN_FILENO, input_start, SEEK_SET) : ::dup2(nothing, STDIN_FILENO);
-  ::dup2(outcome.output.descriptor(), STDOUT_FILENO);
+  ::dup2(outcome.output.descriptor().number(), STDOUT_FILENO);
   if (outcome.seed) ::dup2(nothing, STDERR_FILENO);
   return true;
 }
 
 [[noreturn]] void conclude(const Outcome& usual, std::span<const std::unique_ptr<Outcome>> others,
                            std::uint64_t count) {
-  const File output = File::open(usual.output.path());
+  const File& output = usual.output;
   for (std::uint64_t at = 0; at < output.size(); at += chunk_bytes) console::print(output.read_some(at, chunk_bytes));
   console::finish();
   if (usual.status == static_cast<int>(Status::bad_input) && others.front()->status == usual.status) {
@@ -145,18 +130,18 @@ void Trial::adapt(Options& options) const {
   if (!seed) return;
   options.schedule_seed = seed;
   options.poison = true;
-  options.trace = options.sanitize_json = options.sanitize_sarif = "";
-  options.profile_json = options.profile_html = options.profile_lcov = "";
   options.profile = false;
+  internal::drop_outputs(options);
 }
 
 void Trial::adapt_environment() const {
   if (!seed) return;
   ::setenv("WARPEMU_SCHEDULE_SEED", std::to_string(*seed).c_str(), 1);
   ::setenv("WARPEMU_POISON", "1", 1);
-  for (const char* name : {"WARPEMU_TRACE", "WARPEMU_SANITIZE_JSON", "WARPEMU_SANITIZE_SARIF", "WARPEMU_REPORTS",
-                           "WARPEMU_PROFILE", "WARPEMU_PROFILE_JSON", "WARPEMU_PROFILE_HTML", "WARPEMU_PROFILE_LCOV"}) {
-    ::unsetenv(name);
+  ::unsetenv("WARPEMU_REPORTS");
+  ::unsetenv("WARPEMU_PROFILE");
+  for (const internal::Setting& setting : internal::settings()) {
+    if (setting.is_output) ::unsetenv(std::string(setting.variable).c_str());
   }
 }
 
@@ -169,7 +154,7 @@ Trial fork_trials(const Invocation& invocation) {
   std::signal(SIGCHLD, SIG_DFL);
   const auto trial_of = [](const Outcome& outcome) {
     return Trial{outcome.seed,
-                 fmt::format("/proc/self/fd/{}", ::fcntl(outcome.digests.descriptor(), F_DUPFD_CLOEXEC, 3))};
+                 fmt::format("/proc/self/fd/{}", ::fcntl(outcome.digests.descriptor().number(), F_DUPFD_CLOEXEC, 3))};
   };
 
   // Of two seeded runs that differ, one differs from the ordinary run, so no more are needed.

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import shlex
 import shutil
 import subprocess
@@ -18,6 +19,11 @@ AXPY = "run k.ptx --kernel axpy --block 4 --buffer x=f32:4:iota --buffer y=f32:4
 
 def command_of(line: str) -> list[str]:
     return [PROGRAM, *shlex.split(line)]
+
+
+def small_disk(size: int) -> dict[str, Any]:
+    """Options for `subprocess`."""
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
 
 
 class ProgramTest(unittest.TestCase):

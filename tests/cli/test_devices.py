@@ -125,7 +125,7 @@ class Files(ProgramTest):
             (start + "architecture = 36", "one of 20, 21"),
             (start + "max_shared_bytes_per_block = 65536", "does not fit"),
             (start + "a." * 200000 + "a = 1", "bad.toml:3:", "too many parts"),
-            (start + "#" * (1 << 20), "larger than 1 MiB"),
+            (start + "#" * (1 << 20), "over the limit of 1 MiB"),
         ]:
             with self.subTest(text[:80]):
                 Path("bad.toml").write_text(text)

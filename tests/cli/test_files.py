@@ -1,5 +1,7 @@
 """Buffers from and to files, with NumPy and zlib as the judges."""
 
+import io
+import itertools
 import struct
 import zlib
 from pathlib import Path
@@ -20,6 +22,10 @@ def png_of(width: int, height: int, depth: int, colour: int, rows: bytes, interl
     )
 
 
+def npy_of(header: str, values: bytes = bytes(16)) -> bytes:
+    return b"\x93NUMPY\2\0" + struct.pack("<I", len(header)) + header.encode() + values
+
+
 class FileTest(ProgramTest):
     def loads(self, array: str, expected: Any) -> None:
         self.warpemu(f"{IDLE} --buffer x={array} --save x=out.npy")
@@ -36,12 +42,34 @@ class Npy(FileTest):
                 np.save("in.npy", values)
                 self.loads("in.npy", values)
 
-    def test_versions_and_shapes(self) -> None:
-        for version, shape in (((1, 0), ()), ((2, 0), (0, 3)), ((3, 0), (2, 1, 3))):
-            values = np.asarray(RANDOM.random(shape))
+    def test_versions_orders_and_shapes(self) -> None:
+        shapes = ((), (0,), (0, 3), (3, 0, 2), (5,), (2, 1, 3), (2, 1, 1, 3) * 2 + (1,) * 23 + (2,))
+        for version, code, order, shape in itertools.product((1, 2, 3), ("<f8", ">i2", "|u1"), "CF", shapes):
+            values = np.array(RANDOM.uniform(0, 200, shape), code, order=order)  # type: ignore[call-overload]
             with open("in.npy", "wb") as file:
-                np.lib.format.write_array(file, values, version)
+                np.lib.format.write_array(file, values, (version, 0))
             self.loads("in.npy", values)
+
+    def test_headers_of_other_writers(self) -> None:
+        for header in (
+            "{'descr': '<i2', 'fortran_order': True, 'shape': (2L, 4L), }",
+            "{u'descr': u'<i2', u'fortran_order': False, u'shape': (8L,)}",
+            '{"shape":(4,2),"fortran_order":False,"descr":"=i2"}',
+            "{'descr' : 'i2',\n 'fortran_order' : True, 'shape' : ( 2 , 2 , 2 )}",
+        ):
+            Path("in.npy").write_bytes(npy_of(header, bytes(range(16))))
+            self.loads("in.npy", np.load("in.npy"))
+
+    def test_any_byte_but_zero_is_true(self) -> None:
+        np.save("in.npy", np.array([0, 1, 2, 255], "u1").view("?"))
+        self.loads("f32:in.npy", np.load("in.npy").astype("f4"))
+
+    def test_it_is_known_under_any_name(self) -> None:
+        for name in ("in", "in.bin", "in.csv", "in.npz"):
+            with open(name, "wb") as file:
+                np.save(file, np.arange(3, dtype="u1"))
+            self.loads(f"u8:{name}", np.arange(3, dtype="u1"))
+        self.loads("u8:raw:in.bin", np.fromfile("in.bin", "u1"))
 
     def test_fortran_order_of_any_size(self) -> None:
         for shape in ((3, 4), (2, 3, 4, 5), (1100, 1201), (3, 500001), (500001, 3), (101, 130, 111)):
@@ -63,18 +91,54 @@ class Npy(FileTest):
         np.save("in.npy", np.array([0x3F80, 0xC020], "<u2").view("V2"))
         self.loads("bf16:in.npy", np.array([1, -2.5], "f4"))
 
-    def test_what_is_no_array_of_numbers_is_refused(self) -> None:
-        load = f"{IDLE} --buffer x=in.npy"
-        np.save("in.npy", np.array(["text"]))
-        self.fails(load, "'<U4'")
-        np.save("in.npy", np.zeros(2, [("a", "f4")]))
-        self.fails(load, "records")
-        np.save("in.npy", np.zeros(4))
-        whole = Path("in.npy").read_bytes()
-        for size in (0, 7, 9, 60, len(whole) - 1):
-            Path("in.npy").write_bytes(whole[:size])
-            self.fails(load, "in.npy")
-        self.fails(f"{IDLE} --buffer x=f32:in.npz", "not supported")
+    def refuses(self, contents: bytes, *parts: str) -> None:
+        Path("in.npy").write_bytes(contents)
+        self.fails(f"{IDLE} --buffer x=in.npy", *parts)
+
+    def test_what_no_buffer_can_hold_is_named(self) -> None:
+        types: list[tuple[Any, str]] = [
+            ("U4", "'<U4': strings"),
+            ("S4", "strings"),
+            ("O", "Python objects"),
+            ("M8[s]", "dates"),
+            (">m8[ns]", "durations"),
+            ("longdouble", "astype('float64')"),
+            ("clongdouble", "astype('complex128')"),
+            ("V1", "e4m3:"),
+            ("V2", "bf16:"),
+            ("V3", "no integers"),
+            ([("shape", "f4"), ("descr", "i1", (2,))], "records"),
+        ]
+        for dtype, cause in types:
+            np.save(contents := io.BytesIO(), np.zeros(2, dtype))
+            self.refuses(contents.getvalue(), "'in.npy'", cause)
+
+    def test_an_archive_is_named_whatever_it_is_called(self) -> None:
+        for save, name in itertools.product((np.savez, np.savez_compressed), ("in.npz", "in.npy", "in.bin", "in")):
+            with open(name, "wb") as file:
+                save(file, weights=np.zeros(4))
+            self.fails(f"{IDLE} --buffer x=u8:{name}", "is a .npz archive", "'weights.npy'")
+
+    def test_every_cut(self) -> None:
+        np.save(whole := io.BytesIO(), np.zeros((2, 2), "f2", order="F"))
+        for size in range(whole.tell()):
+            self.refuses(whole.getvalue()[:size], "'in.npy'", "is cut short" if size else "it is empty")
+
+    def test_damaged_headers(self) -> None:
+        good = "{'descr': '<i2', 'fortran_order': False, 'shape': (8,)}"
+        for old, new, cause in (
+            ("(8,)", "(1000000000000,)", "cut short"),
+            ("(8,)", "(4294967296, 4294967296)", "more than any memory"),
+            ("(8,)", "(-8,)", "no tuple of extents"),
+            ("(8,)", "(" + "1," * 65 + ")", "over 64 dimensions"),
+            ("False", "1", "not True or False"),
+            ("'<i2'", "2", "names no type"),
+            ("i2", f"i{2**61 + 2}", "no integers"),
+            ("shape", "size", "no 'shape'"),
+            ("}", " " * (1 << 20) + "}", "over the limit of 1 MiB"),
+        ):
+            self.refuses(npy_of(good.replace(old, new)), cause)
+        self.refuses(npy_of(good).replace(b"\2", b"\4", 1), "version 4")
 
 
 class TextAndRaw(FileTest):

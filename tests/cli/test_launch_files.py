@@ -94,6 +94,16 @@ class LaunchFiles(ProgramTest):
         self.warpemu("run job")
         self.fails("run job --bounds exact", "k.ptx:28:", status=1)
 
+    def test_the_files_of_options_lie_beside_it_too(self) -> None:
+        outputs = ("trace", "sanitize-json", "sanitize-sarif", "profile-json", "profile-html", "profile-lcov")
+        lines = "".join(f'{option} = "{option}.out"\n' for option in outputs)
+        self.job(f'{OVERRUN}[options]\nbounds = "granule"\nsanitize = true\nsuppressions = "known.txt"\n{lines}')
+        Path("job/known.txt").write_text("*:*")
+        Path("results").mkdir()
+        for line, folder in (("run job", "job"), ("run job --save-dir results", "results")):
+            self.warpemu(line)
+            self.assertEqual({path.stem for path in Path(folder).glob("*.out")}, set(outputs))
+
     def test_mistakes_have_a_line_and_a_column(self) -> None:
         for old, new, place, cause in (
             ("version = 1\n", "", "1:1", "version = 1"),

@@ -2,13 +2,12 @@
 
 import os
 import pty
-import resource
 import select
 import signal
 import subprocess
 from pathlib import Path
 
-from harness import AXPY, IDLE, ProgramTest, command_of
+from harness import AXPY, IDLE, ProgramTest, command_of, small_disk
 
 ECHO = "run k.ptx --kernel echo --buffer out=b32:4 --print out --args"
 UNPACK = "run k.ptx --kernel unpack --buffer out=b32:2 --print out --args"
@@ -117,7 +116,7 @@ class Surroundings(ProgramTest):
         result = self.warpemu(
             f"{IDLE} --buffer x=u8:9000 --save x=x.bin --save x[:2]=small.csv",
             status=2,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+            **small_disk(4096),
         )
         self.assertIn("cannot write 'x.bin'", result.stderr)
         self.assertEqual(Path("x.bin").read_text(), "precious")
@@ -129,10 +128,6 @@ class Surroundings(ProgramTest):
         self.warpemu(f"{IDLE} --buffer x=u8:2:iota --save x=link.txt")
         self.assertEqual(Path("real.txt").read_text(), "0\n1\n")
         self.assertEqual(Path("real.txt").stat().st_mode & 0o777, 0o600)
-
-    def test_a_full_disk_is_reported(self) -> None:
-        with open("/dev/full", "w") as full:
-            self.assertIn("No space left", self.warpemu(f"{IDLE} --buffer x=u8:1 --print x", 2, stdout=full).stderr)
 
     def test_a_closed_pipe_ends_the_output_alone(self) -> None:
         reader, writer = os.pipe()

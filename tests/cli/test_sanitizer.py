@@ -81,6 +81,8 @@ class Sanitizer(ProgramTest):
         for rule, status in {**rules, "warp-race:total": 1, "race:my sum.cu:13": 1}.items():
             Path("known.txt").write_bytes(f"\ufeff# Known\r\nversion: 1\r\n{rule}\r\n".encode())
             self.warpemu(f"{RUN} --sanitize --suppressions known.txt", status)
+        Path("known.txt").write_text("race:total\r\n", "utf-16")
+        self.warpemu(f"{RUN} --sanitize --suppressions known.txt")
         Path("known.txt").write_text("\ntotal\n")
         self.fails(f"{RUN} --sanitize --suppressions known.txt", "known.txt:2: expected KIND:PATTERN")
         self.fails(f"{RUN} --sanitize --suppressions absent.txt", "absent.txt")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import shlex
 import shutil
 import signal
@@ -13,7 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from harness import AXPY, IDLE, KERNELS, ProgramTest, command_of
+from harness import AXPY, IDLE, KERNELS, ProgramTest, command_of, small_disk
 
 Event = dict[str, Any]
 
@@ -132,7 +131,7 @@ class Reports(ProgramTest):
         full = self.warpemu(
             f"{NODES} 9 --trace t.json --buffer x=u8:1 --print x",
             status=2,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+            **small_disk(4096),
         )
         self.assertEqual((full.stdout, "cannot write 't.json'" in full.stderr), ("x = 0\n", True))
         endless = command_of("run k.ptx --kernel talk --args 1 --trace t.json --timeout 100")

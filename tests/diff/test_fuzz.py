@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from harness import small_disk
 from planting import PlantingTest
 
 
@@ -63,6 +64,12 @@ class PlantedFaults(PlantingTest):
         self.assertNotIn("optimise", result.stderr)
         self.differs(f"diff {folder} --locate", f"the first instruction that differs\n    {statements[0][:-1]}")
         self.warpemu(f"diff {folder} --against jit")
+
+    def test_a_full_disk_leaves_no_part_of_a_folder(self):
+        self.plant("sad.u32=sad.s32")
+        result = self.warpemu("fuzz --count 500 --save-dir found", 2, **small_disk(8000))
+        self.assertIn("cannot write 'found/fuzz-", result.stderr)
+        self.assertEqual(os.listdir(), ["k.ptx"])
 
     def test_an_optimisers_fault_is_told_apart(self):
         self.plant("min.s32=min.u32", "OPTIMISER_MISTAKE")

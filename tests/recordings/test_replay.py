@@ -1,5 +1,7 @@
 """`warpemu replay`, on recordings with planted differences and damage."""
 
+import json
+import os
 import random
 import shlex
 import struct
@@ -7,8 +9,8 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import command_of
-from recording import HEADER, Recording, RecordingTest
+from harness import command_of, small_disk
+from recording import HEADER, Recording, RecordingTest, record, words
 
 
 def cases_in(report):
@@ -146,6 +148,13 @@ class Extraction(RecordingTest):
         Path("r-1/launch.toml").write_text(text.replace("[buffers]\n", f"[buffers]\n{spares}"))
         self.assertIn("as expected", self.warpemu("run r-1").stderr)
 
+    def test_a_full_disk_leaves_no_part_of_a_folder_or_a_report(self):
+        self.record("walk")
+        Path("empty").mkdir()
+        for option in ("--extract 1 --to new/case", "--extract 1 --to empty/", "--junit report.xml"):
+            self.assertIn("cannot write", self.warpemu(f"replay r.wrec {option}", 2, **small_disk(100)).stderr)
+            self.assertEqual(sorted(map(str, Path().rglob("*"))), ["empty", "k.ptx", "r.wrec"])
+
     def test_names_stay_in_the_folder(self):
         recording = self.record("walk")
         for region, name in zip(recording.launches[0]["regions"], ("../outside", 'x"\n[save]', "nan")):
@@ -197,6 +206,32 @@ class Damage(RecordingTest):
         )
         # zstd has a few bits that mean nothing.
         self.assertGreater(sum(suite.get("errors") == "1" for suite in suites), 0.97 * len(good))
+
+    def test_small_files_that_unpack_to_too_much(self):
+        start = HEADER + record(b"P", b'{"card":"","driver":"","device":"h100","fmad":true}')
+        for records, cause in [
+            (record(b"L", b"[" * (8 << 20)), "over 1000 times the size of the file"),
+            (record(b"L", b"[" * (1 << 20)) + bytes(2000), "parse_error"),
+            (record(b"B", bytes((64 << 20) + 4)), "over the limit of 64 MiB"),
+            (record(b"C", bytes((1 << 20) + 1)), "over the limit of 1 MiB"),
+            (record(b"C", bytes(1 << 20)) + record(b"B", words(0) * ((256 << 10) + 1)), "more memory than any device"),
+        ]:
+            Path("bad.wrec").write_bytes(start + records)
+            self.fails("replay bad.wrec", "'bad.wrec'", cause)
+
+    def test_more_memory_than_the_host_has(self):
+        recording = self.record("walk")
+        launch = recording.launches.pop()
+        number = recording.add(bytes(1 << 20))
+        recording.save("r.wrec")
+        host_mib = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") >> 20
+        launch["regions"] = [{**launch["regions"][0], "before": number + 1, "after": number + 1}] * (
+            host_mib // 1024 + 1
+        )
+        start = Path("r.wrec").read_bytes()[: -len(record(b"E", struct.pack("<4Q", number + 1, number + 1, 0, 0)))]
+        more = record(b"B", words(number) * 1024) + record(b"L", json.dumps(launch).encode())
+        Path("r.wrec").write_bytes(start + more + record(b"E", struct.pack("<4Q", number + 1, number + 2, 1, 0)))
+        self.assertIn(f"of memory at once, and this host has {host_mib}", self.warpemu("replay r.wrec", 1).stderr)
 
     def test_nonsense_in_sound_records(self):
         self.record("scale")

@@ -100,9 +100,7 @@ void ProfileReports::finish() const {
     // A process that has left the kernels to its children must not replace their profile with an empty one.
     if (name.empty() || (found.kernels.empty() && last_change(name) != changes_at_start_.at(name))) continue;
     try {
-      OutputFile file(name);
-      file.write(report.make(found));
-      file.commit();
+      write_file(name, report.make(found));
     } catch (const InputError&) {
       failure = std::current_exception();
     }

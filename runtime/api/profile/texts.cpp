@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
+
+#include <warpemu/error.hpp>
 
 #include "frontend/source/decoding.hpp"
 #include "isa/module.hpp"
+#include "runtime/api/input_file.hpp"
 
 namespace warpemu::internal::profile {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::uintmax_t largest_source_bytes = 16 << 20;
 
 /// A `.file` may name anything, and pages get passed on.
 bool is_program_text(const fs::path& path) {
@@ -44,11 +43,13 @@ std::string Texts::ptx(const std::shared_ptr<const isa::Module>& module, const s
 
 std::string Texts::source(const isa::Module& module, const std::string& file) {
   for (const fs::path& path : {fs::path(file), fs::path(module.name).parent_path() / file}) {
-    // Both give what no check passes when there is no such file, or it is not a regular one.
     std::error_code error;
-    if (!is_program_text(fs::canonical(path, error)) || fs::file_size(path, error) > largest_source_bytes) continue;
-    std::ifstream stream(path, std::ios::binary);
-    return frontend::decode_text(std::string(std::istreambuf_iterator<char>(stream), {}));
+    if (!is_program_text(fs::canonical(path, error))) continue;
+    try {
+      return read_text_file(path, largest_text_mib, Pipes::refused);
+    } catch (const InputError&) {
+      continue;
+    }
   }
   return {};
 }

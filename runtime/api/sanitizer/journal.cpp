@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "runtime/api/messages.hpp"
 #include "runtime/api/output_file.hpp"
 #include "runtime/api/ranks.hpp"
 #include "runtime/api/sanitizer/record.hpp"
@@ -27,6 +28,8 @@ void append(const std::string& name, const std::string& line) {
   const int error = file < 0 ? errno : write_all(file, std::as_bytes(std::span(line)));
   if (file >= 0) ::close(file);
   if (error != 0) {
+    // Even a full disk allows this, and the file's absence tells `exec` that its list is incomplete.
+    ::unlink(name.c_str());
     std::fprintf(stderr, "warpemu: warning: cannot tell 'warpemu exec' of a finding: %s\n", std::strerror(error));
   }
 }
@@ -39,10 +42,7 @@ std::filesystem::path checked_file(const std::string& name) {
 }
 
 void save(const std::filesystem::path& path, std::string_view text) {
-  if (path.empty()) return;
-  OutputFile file(path);
-  file.write(text);
-  file.commit();
+  if (!path.empty()) write_file(path, text);
 }
 
 }  // namespace
@@ -70,6 +70,7 @@ void Journal::take(const std::string& line) {
 
 void Journal::adopt(const std::filesystem::path& file) {
   std::ifstream lines(file);
+  if (!lines) refuse("findings were lost, so no file of them is written; TMPDIR chooses where they are gathered");
   // A line without its end was cut short.
   for (std::string line; std::getline(lines, line) && !lines.eof();) {
     if (std::ranges::count(line, '\t') == 2) take(line);

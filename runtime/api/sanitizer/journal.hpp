@@ -26,7 +26,7 @@ class Journal {
 
   /// A later entry with the same index replaces this one. Any thread may call it.
   void enter(std::size_t index, const Record& record);
-  /// Takes the entries that others have added to a file.
+  /// Takes the entries that others have added to a file. Throws `InputError` if one of them failed to.
   void adopt(const std::filesystem::path& file);
   [[nodiscard]] bool is_empty() const { return entries_.empty(); }
   /// Throws `InputError` if a file was lost.

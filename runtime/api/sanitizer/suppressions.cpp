@@ -1,13 +1,13 @@
 #include "runtime/api/sanitizer/suppressions.hpp"
 
 #include <algorithm>
-#include <fstream>
+#include <sstream>
 #include <string_view>
 
 #include <fnmatch.h>
 
+#include "runtime/api/input_file.hpp"
 #include "runtime/api/messages.hpp"
-#include "runtime/api/output_file.hpp"
 #include "runtime/api/sanitizer/record.hpp"
 
 namespace warpemu::internal {
@@ -55,12 +55,11 @@ std::vector<std::string> names_in(const Record& record) {
 
 Suppressions::Suppressions(const std::string& file) {
   if (file.empty()) return;
-  std::ifstream lines(file);
-  if (!lines) cannot("read", file);
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  // Each process of a program reads it.
+  std::istringstream lines(read_text_file(file, largest_text_mib, Pipes::refused));
   std::size_t number = 0;
   for (std::string raw; std::getline(lines, raw);) {
-    if (++number == 1 && raw.starts_with(byte_order_mark)) raw.erase(0, byte_order_mark.size());
+    ++number;
     const std::string line = trim(raw);
     if (line.empty() || line.starts_with('#')) continue;
     const std::size_t colon = std::min(line.find(':'), line.size());
@@ -73,7 +72,6 @@ Suppressions::Suppressions(const std::string& file) {
     }
     rules_.push_back(rule);
   }
-  if (lines.bad()) cannot("read", file);
 }
 
 bool Suppressions::cover(const Record& record) const {

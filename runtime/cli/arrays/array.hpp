@@ -17,6 +17,9 @@ namespace warpemu::cli {
 /// Extents, the outermost first, as in C.
 using Shape = std::vector<std::uint64_t>;
 
+/// As in NumPy.
+inline constexpr std::size_t most_dimensions = 64;
+
 /// Refuses a shape too large for any machine, so that sizes in bytes cannot overflow.
 [[nodiscard]] std::uint64_t count_of(const Shape& shape);
 /// `480x640x3`

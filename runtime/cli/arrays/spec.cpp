@@ -124,6 +124,9 @@ ArraySpec parse_array_spec(std::string_view text, const fs::path& folder) {
 }
 
 Array make_array(const ArraySpec& spec, const ArrayContext& context) {
+  if (spec.shape && spec.shape->size() > most_dimensions) {
+    refuse("a shape has at most {} dimensions, not {}", most_dimensions, spec.shape->size());
+  }
   const Fill* fill = spec.fill ? &*spec.fill : nullptr;
   if (const auto* file = std::get_if<DataFile>(fill)) return make_from_file(*file, spec, context);
   if (const auto* list = std::get_if<List>(fill)) return make_list(*list, spec, context);

@@ -6,16 +6,14 @@
 
 #include "frontend/frontend.hpp"
 #include "runtime/api/devices.hpp"
+#include "runtime/api/input_file.hpp"
 #include "runtime/cli/command.hpp"
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/job/arguments.hpp"
 #include "runtime/cli/system/console.hpp"
-#include "runtime/cli/system/file.hpp"
 
 namespace warpemu::cli {
 namespace {
-
-constexpr unsigned largest_ptx_mib = 1024;
 
 Status describe_kernels(const Module& module) {
   Status status = Status::success;
@@ -33,7 +31,7 @@ Status describe_kernels(const Module& module) {
 }
 
 Status check_file(const std::string& path, const Invocation& invocation, const Options& options) {
-  const std::string bytes = File::open(path).read_all(largest_ptx_mib);
+  const std::string bytes = internal::read_file(path, internal::largest_ptx_mib);
   const isa::DeviceProfile& device = internal::device_of(options);
   const frontend::LoadResult result = frontend::load_module(bytes, path, device);
   for (const frontend::Diagnostic& diagnostic : result.diagnostics) console::report(frontend::render(diagnostic));

@@ -37,7 +37,7 @@ Tolerances apply_tolerances(const Invocation& invocation, Job& job) {
 }
 
 Status finish_tools(Execution& execution) {
-  internal::Tools& tools = internal::Access::core(execution.device()).tools;
+  internal::Tools& tools = execution.device().tools();
   tools.finish(console::print);
   return tools.sanitizer() != nullptr && tools.sanitizer()->has_findings() ? Status::failure : Status::success;
 }

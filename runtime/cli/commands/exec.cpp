@@ -16,6 +16,7 @@
 #include "runtime/cli/exec/supervision.hpp"
 #include "runtime/cli/schedules.hpp"
 #include "runtime/cli/system/file.hpp"
+#include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/system/process.hpp"
 #include "runtime/cli/toolchain/compilers.hpp"
 
@@ -29,9 +30,12 @@ void prepare(const Invocation& invocation, const fs::path& program, const isa::D
   for (const Variable& variable : environment_for(invocation, invocation.has("preload") || inspection.needs_preload)) {
     ::setenv(variable.name.c_str(), variable.value.c_str(), 1);
   }
-  // Only here, not for an inherited variable: a parent's reports must stay.
+}
+
+/// Only for the option, not for an inherited variable: a parent's reports must stay.
+void empty_reports(const Invocation& invocation) {
   if (const auto reports = invocation.value("reports"); reports && !reports->empty()) {
-    OutputFile(internal::file_of_this_rank(*reports)).commit();
+    write_file(internal::file_of_this_rank(*reports), "");
   }
 }
 
@@ -62,16 +66,19 @@ Status exec(const Invocation& invocation) {
   const Options options = invocation.apply_settings(Options::from_environment());
   const isa::DeviceProfile& device = internal::device_of(options);
   internal::ProfileReports::check_files(options);
+  if (!options.trace.empty()) OutputFile::check(internal::file_of_this_rank(options.trace));
   if (is_cuda_source(words.front())) {
     const fs::path source = words.front();
     words.front() = fs::path(source).replace_extension();
     const int program = build(invocation, source, device);
+    empty_reports(invocation);
     fork_watchers(invocation, options);
     become(program, words);
   }
   if (invocation.has("nvcc")) refuse("--nvcc is for building a .cu file, which {} is not", quote(words.front()));
   const fs::path program = locate_program(words.front());
   prepare(invocation, program, device);
+  empty_reports(invocation);
   fork_watchers(invocation, options);
   become(program, words);
 }

@@ -68,9 +68,9 @@ std::optional<std::uint64_t> number_of(const Invocation& invocation, std::string
 Options choose_options(const Invocation& invocation, const Options& defaults) {
   const Options given = invocation.apply_settings(defaults);
   return {.device = given.device,
+          .multiprocessors = given.multiprocessors,
           .max_registers = given.max_registers,
-          .fmad = given.fmad,
-          .multiprocessors = given.multiprocessors};
+          .fmad = given.fmad};
 }
 
 std::optional<std::uint64_t> shared_bytes_of(const Invocation& invocation, const DeviceProfile& device) {

@@ -45,8 +45,8 @@ Options options_for(const Invocation& invocation, const diff::Provenance& proven
                                     .max_registers = given.max_registers,
                                     .timeout = given.timeout,
                                     .bounds = Bounds::granule,
-                                    .schedule_seed = given.schedule_seed,
-                                    .fmad = provenance.fmad});
+                                    .fmad = provenance.fmad,
+                                    .schedule_seed = given.schedule_seed});
 }
 
 /// Deals the launches of all files out in turn.
@@ -108,10 +108,8 @@ class Replay {
       }
     }
     if (junit) {
-      OutputFile file(*junit);
       console::flush();  // The file may be standard output.
-      file.write(junit_xml(suites_));
-      file.commit();
+      write_file(*junit, junit_xml(suites_));
     }
     if (status_ == Status::success && invocation_.has("kernel")) check_kernel_names();
     return status_;
@@ -152,7 +150,7 @@ class Replay {
       const auto& [grid, block] = std::pair(launch.grid, launch.block);
       console::print(fmt::format("{:6}  {}: {}\n", number, name_of(launch),
                                  !launch.reason.empty()
-                                     ? "not replayable: " + printable(launch.reason)
+                                     ? "not replayable: " + printable_lines(launch.reason)
                                      : fmt::format("grid {},{},{}, block {},{},{}, {} of memory", grid[0], grid[1],
                                                    grid[2], block[0], block[1], block[2], counted(bytes, "byte"))));
     }
@@ -176,13 +174,13 @@ class Replay {
       console::show_status({});
       if (verdict.kind == differs) {
         console::report_error(fmt::format("{}: {}: {}\n{}  to look into it, add --extract {}", suite.name, name,
-                                          verdict.summary, indented(printable(verdict.details)), number));
+                                          verdict.summary, indented(printable_lines(verdict.details)), number));
         status_ = std::max(status_, Status::failure);
       } else if (verdict.kind != agrees && !invocation_.has("quiet") &&
                  remarks.emplace(launch.kernel, verdict.summary).second) {
         // A loop of launches gets one remark.
         console::print(fmt::format("{}: {}{}: {}\n", suite.name, name, verdict.kind == skipped ? " is skipped" : "",
-                                   printable(verdict.summary)));
+                                   printable_lines(verdict.summary)));
       }
     }
     if (!invocation_.has("quiet")) print_totals(suite);

@@ -8,6 +8,7 @@
 #include "runtime/api/devices.hpp"
 #include "runtime/cli/diff/comparison.hpp"
 #include "runtime/cli/system/console.hpp"
+#include "runtime/cli/system/folders.hpp"
 #include "runtime/diff/fuzz/generator.hpp"
 #include "runtime/diff/fuzz/shrinker.hpp"
 
@@ -55,23 +56,16 @@ Outcome judge(const Sides& sides) {
   }
 }
 
-void write_file(const fs::path& path, std::string_view text) {
-  OutputFile file(path);
-  file.write(text);
-  file.commit();
-}
-
-void save(const Program& program, const std::string& ptx, const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) internal::cannot("create", folder, error.value());
-  write_file(folder / "kernel.ptx", ptx);
-  write_file(folder / "input.txt", fmt::format("{}\n", fmt::join(input_of(program), "\n")));
-  write_file(
-      folder / "launch.toml",
+void save(const Program& program, const std::string& ptx, const fs::path& path) {
+  OutputFolder folder(path);
+  folder.add("kernel.ptx", ptx);
+  folder.add("input.txt", fmt::format("{}\n", fmt::join(input_of(program), "\n")));
+  folder.add(
+      "launch.toml",
       fmt::format("version = 1\nptx = \"kernel.ptx\"\n\n[buffers]\ninput = \"b64:input.txt\"\n"
                   "output = \"b64:{}x{}\"\n\n[[launch]]\ngrid = {}\nblock = {}\nargs = [\"input\", \"output\", 0]\n",
                   program.rows, Program::row_words, Program::blocks, Program::threads_per_block));
+  folder.commit();
 }
 
 }  // namespace

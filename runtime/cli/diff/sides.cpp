@@ -106,11 +106,8 @@ Sides Opponent::sides_of(Job job) const {
 
 Options without_tools(Options options) {
   options.tree = options.profile = false;
-  for (std::string* text :
-       {&options.trace, &options.sanitize, &options.suppressions, &options.sanitize_json, &options.sanitize_sarif,
-        &options.profile_json, &options.profile_html, &options.profile_lcov}) {
-    text->clear();
-  }
+  options.sanitize = options.suppressions = "";
+  internal::drop_outputs(options);
   options.flips = 0;
   return options;
 }

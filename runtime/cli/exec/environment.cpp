@@ -69,9 +69,7 @@ std::vector<Variable> environment_for(const Invocation& invocation, bool preload
   }
   for (const internal::Setting& setting : internal::settings()) {
     if (const auto value = invocation.value(setting.option)) {
-      const bool is_file =
-          setting.placeholder == "FILE" || (setting.option == "device" && internal::is_device_file(*value));
-      variables.push_back({std::string(setting.variable), is_file ? absolute_name(*value) : *value});
+      variables.push_back({std::string(setting.variable), setting.names_file(*value) ? absolute_name(*value) : *value});
     }
   }
   if (const auto file = invocation.value("reports")) variables.push_back({"WARPEMU_REPORTS", absolute_name(*file)});

@@ -17,6 +17,7 @@
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/system/console.hpp"
 #include "runtime/cli/system/file.hpp"
+#include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/system/process.hpp"
 
 namespace warpemu::cli {
@@ -87,7 +88,7 @@ void supervise(const Options& options) {
   Journal journal(options, Journal::inherited());
   std::optional<ScratchFolder> folder(std::in_place);
   const std::filesystem::path file = folder->path() / "findings";
-  OutputFile(file).commit();
+  write_file(file, "");
 
   const std::optional<int> status = fork_and_wait();
   if (!status) {

@@ -45,8 +45,11 @@ std::optional<Format> stated_format(const DataFile& file) {
   return format_named(extension);
 }
 
-Format guess_format(const File& file) {
-  if (is_npy(file)) return Format::npy;
+/// NumPy's files say what they are, and taking their headers for values would give nonsense without a word.
+Format format_to_read(const DataFile& named, const File& file) {
+  if (!named.format || named.format == Format::npy) check_not_npz(file);
+  if (!named.format && is_npy(file)) return Format::npy;
+  if (const std::optional<Format> stated = stated_format(named)) return *stated;
   if (is_png(file)) return Format::png;
   return is_text(file) ? Format::text : Format::raw;
 }
@@ -71,9 +74,8 @@ DataFile parse_data_file(std::string_view text, const std::filesystem::path& fol
 }
 
 Array read_array(const DataFile& file, std::optional<Type> type) {
-  const std::optional<Format> stated = stated_format(file);
   const File input = File::open(file.path);
-  const Format format = stated ? *stated : guess_format(input);
+  const Format format = format_to_read(file, input);
   if (format == Format::npy || format == Format::png) {
     Array array = format == Format::npy ? read_npy(input, type) : read_png(input);
     return type ? convert(std::move(array), *type) : array;

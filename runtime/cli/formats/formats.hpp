@@ -14,7 +14,8 @@ enum class Format : std::uint8_t { npy, png, csv, tsv, text, raw };
 
 struct DataFile {
   std::filesystem::path path;
-  /// As the user named it. Without one, the extension decides, or else the content.
+  /// As the user named it. Without one, a .npy file is known by its content; then the extension decides, or else the
+  /// content.
   std::optional<Format> format;
 };
 

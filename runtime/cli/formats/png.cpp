@@ -17,6 +17,9 @@ namespace {
 constexpr std::string_view signature = "\x89PNG\r\n\x1a\n";
 /// libpng's own limit on either side.
 constexpr std::uint64_t longest_side = 1'000'000;
+constexpr std::uint64_t largest_image_mib = 4096;
+/// The most bytes that one byte of deflate can unpack to.
+constexpr std::uint64_t best_compression = 1032;
 
 /// libpng's state. Its handlers throw rather than jump, so that destructors run; C on Linux has unwind tables.
 class Codec {
@@ -92,14 +95,25 @@ Array read_png(const File& file) {
   auto* const png = codec.png();
   Cursor cursor{&file};
   png_set_read_fn(png, &cursor, read_bytes);
+  // Comments and profiles would be unpacked and kept. Transparency is still read.
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
   png_read_info(png, codec.info());
+  const std::uint64_t height = png_get_image_height(png, codec.info());
+  const std::uint64_t width = png_get_image_width(png, codec.info());
+  if (height * png_get_rowbytes(png, codec.info()) > best_compression * file.size()) {
+    refuse("'{}' is cut short: {} cannot hold {} by {} pixels", file.name(), counted(file.size(), "byte"), width,
+           height);
+  }
   png_set_expand(png);
   png_set_swap(png);
   const int passes = png_set_interlace_handling(png);
   png_read_update_info(png, codec.info());
 
-  const std::uint64_t height = png_get_image_height(png, codec.info());
   std::vector<png_byte> row(png_get_rowbytes(png, codec.info()));
+  if (height * row.size() > largest_image_mib << 20) {
+    refuse("'{}' has {} by {} pixels, which are over the limit of {} MiB", file.name(), width, height,
+           largest_image_mib);
+  }
   const auto row_bytes = std::as_writable_bytes(std::span(row));
   File samples = File::scratch(file.name(), height * row.size());
   for (int pass = 0; pass < passes; ++pass) {
@@ -110,7 +124,7 @@ Array read_png(const File& file) {
     }
   }
 
-  Shape shape{height, png_get_image_width(png, codec.info())};
+  Shape shape{height, width};
   if (const unsigned channels = png_get_channels(png, codec.info()); channels > 1) shape.push_back(channels);
   return file_array(png_get_bit_depth(png, codec.info()) == 16 ? Type::u16 : Type::u8, shape, samples);
 }

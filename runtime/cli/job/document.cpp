@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "frontend/source/decoding.hpp"
+#include "runtime/api/input_file.hpp"
 #include "runtime/api/toml.hpp"
-#include "runtime/cli/system/file.hpp"
 #include "runtime/cli/text.hpp"
 
 namespace warpemu::cli {
-namespace {
-
-constexpr unsigned largest_text_mib = 16;
-
-}  // namespace
 
 class NodeBuilder {
  public:
@@ -23,7 +17,7 @@ class NodeBuilder {
     return {file_, {region.begin.line, region.begin.column}};
   }
 
-  [[nodiscard]] Node build(const toml::node& source, const std::string& key) const {
+  [[nodiscard]] Node build(const toml::node& source, const std::shared_ptr<const std::string>& key) const {
     Node node;
     node.key_ = key;
     node.origin_ = origin_of(source.source());
@@ -32,6 +26,7 @@ class NodeBuilder {
       node.children_ = build_entries(*table);
     } else if (const toml::array* list = source.as_array()) {
       node.kind_ = Node::Kind::list;
+      node.children_.reserve(list->size());
       for (const toml::node& item : *list) node.children_.push_back(build(item, key));
     } else {
       std::tie(node.kind_, node.text_) = spell(source);
@@ -47,7 +42,7 @@ class NodeBuilder {
                       [](const auto& a, const auto& b) { return a.first->source().begin < b.first->source().begin; });
     std::vector<Node> entries;
     for (const auto& [key, value] : in_order) {
-      entries.push_back(build(*value, std::string(key->str())));
+      entries.push_back(build(*value, std::make_shared<const std::string>(key->str())));
       entries.back().key_origin_ = origin_of(key->source());
     }
     return entries;
@@ -71,16 +66,18 @@ class NodeBuilder {
 };
 
 Node Node::parse_file(const std::filesystem::path& path) {
-  const auto file = std::make_shared<const TextFile>(TextFile{path.string(), read_text_file(path)});
+  const auto file = std::make_shared<const TextFile>(TextFile{path.string(), internal::read_text_file(path)});
   const NodeBuilder builder(file);
   try {
-    return builder.build(internal::parse_toml(file->text), {});
+    return builder.build(internal::parse_toml(file->text), std::make_shared<const std::string>());
   } catch (const toml::parse_error& error) {
     builder.origin_of(error.source()).fail(internal::explain(error));
   }
 }
 
-void Node::expected(std::string_view what) const { origin_.fail(fmt::format("expected {} for {}", what, quote(key_))); }
+void Node::expected(std::string_view what) const {
+  origin_.fail(fmt::format("expected {} for {}", what, quote(key())));
+}
 
 const std::vector<Node>& Node::entries() const {
   if (!is(Kind::table)) expected("a table");
@@ -124,10 +121,6 @@ std::uint64_t Node::count() const {
 bool Node::boolean() const {
   if (!is(Kind::boolean)) expected("true or false");
   return text_ == "true";
-}
-
-std::string read_text_file(const std::filesystem::path& path) {
-  return frontend::decode_text(File::open(path).read_all(largest_text_mib));
 }
 
 }  // namespace warpemu::cli

@@ -23,7 +23,7 @@ class Node {
 
   [[nodiscard]] bool is(Kind kind) const { return kind_ == kind; }
   /// Within a table, the node's key.
-  [[nodiscard]] const std::string& key() const { return key_; }
+  [[nodiscard]] const std::string& key() const { return *key_; }
   [[nodiscard]] const Origin& origin() const { return origin_; }
   [[nodiscard]] const Origin& key_origin() const { return key_origin_; }
 
@@ -49,14 +49,12 @@ class Node {
   [[noreturn]] void expected(std::string_view what) const;
 
   Kind kind_ = Kind::other;
-  std::string key_;
+  /// A list shares its key with its items.
+  std::shared_ptr<const std::string> key_;
   std::string text_;
   std::vector<Node> children_;
   Origin origin_;
   Origin key_origin_;
 };
-
-/// A whole text file in UTF-8, however it was saved.
-[[nodiscard]] std::string read_text_file(const std::filesystem::path& path);
 
 }  // namespace warpemu::cli

@@ -33,7 +33,7 @@ std::string driver_name_of(Fault::Kind kind) {
 
 Execution::Execution(const Job& job, const Addresses& wanted, emulator::Observer* observer)
     : job_(job),
-      device_(internal::Access::watched_device(job.options, observer)),
+      device_(job.options, observer),
       module_(load_quietly(device_, job)),
       workspace_(job, device_, module_, wanted),
       plan_(job, device_, module_, workspace_) {}

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "runtime/cli/job/job_device.hpp"
 #include "runtime/cli/job/plan.hpp"
 #include "runtime/cli/job/workspace.hpp"
 
@@ -30,7 +31,7 @@ class Execution {
   Execution& operator=(const Execution&) = delete;
   virtual ~Execution() = default;
 
-  [[nodiscard]] Device& device() { return device_; }
+  [[nodiscard]] JobDevice& device() { return device_; }
   [[nodiscard]] const Module& module() const { return module_; }
   [[nodiscard]] const isa::Module& code() const;
   [[nodiscard]] const Workspace& workspace() const { return workspace_; }
@@ -45,7 +46,7 @@ class Execution {
 
  private:
   const Job& job_;
-  Device device_;
+  JobDevice device_;
   Module module_;
   Workspace workspace_;
   Plan plan_;

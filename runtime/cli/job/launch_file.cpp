@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "runtime/api/input_file.hpp"
 #include "runtime/api/settings.hpp"
 #include "runtime/cli/job/document.hpp"
 #include "runtime/cli/job/images.hpp"
@@ -114,7 +115,7 @@ Launch read_launch(const Node& table) {
   return launch;
 }
 
-void read_options(const Node& table, const fs::path& folder, Options& options) {
+void read_options(const Node& table, const fs::path& folder, const fs::path& results_folder, Options& options) {
   std::vector<std::string_view> names;
   for (const internal::Setting& setting : internal::settings()) names.push_back(setting.option);
   check_keys(table, names);
@@ -122,8 +123,8 @@ void read_options(const Node& table, const fs::path& folder, Options& options) {
     const Node* node = table.find(setting.option);
     if (node == nullptr) continue;
     const std::string& value = node->scalar();
-    const bool lies_beside = setting.option == "device" && internal::is_device_file(value);
-    node->origin().blame([&] { setting.apply(options, lies_beside ? (folder / value).string() : value); });
+    const fs::path path = (setting.is_output ? results_folder : folder) / value;
+    node->origin().blame([&] { setting.apply(options, setting.names_file(value) ? path.string() : value); });
   }
 }
 
@@ -182,8 +183,9 @@ class Reader {
     const Node* file = table.find("file");
     if ((text == nullptr) == (file == nullptr)) table.origin().fail("give either 'text' or 'file'");
     const Node* any_order = table.find("any-order");
-    return {.text = text != nullptr ? text->string()
-                                    : file->origin().blame([&] { return read_text_file(folder_ / file->string()); }),
+    return {.text = text != nullptr ? text->string() : file->origin().blame([&] {
+              return internal::read_text_file(folder_ / file->string());
+            }),
             .any_order = any_order != nullptr && any_order->boolean()};
   }
 
@@ -232,11 +234,7 @@ Job read_launch_file(const fs::path& path, const Options& options, const fs::pat
 
   if (const Node* seed = root.find("seed")) job.seed = seed->count();
   const fs::path& results_folder = save_folder.empty() ? folder : save_folder;
-  if (const Node* table = root.find("options")) {
-    read_options(*table, folder, job.options);
-    if (table->find("trace") != nullptr && !job.options.trace.empty())
-      job.options.trace = results_folder / job.options.trace;
-  }
+  if (const Node* table = root.find("options")) read_options(*table, folder, results_folder, job.options);
   for (const Node& buffer : entries_of(root, "buffers")) job.buffers.push_back(reader.read_buffer(buffer));
   for (const Node& variable : entries_of(root, "variables")) job.variables.push_back(reader.read_declaration(variable));
   for (const Node& texture : entries_of(root, "textures")) job.images.push_back(read_image(texture, true));

@@ -2,12 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
-#include <cstring>
 #include <vector>
-
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "frontend/frontend.hpp"
 #include "runtime/api/state.hpp"
@@ -17,40 +12,12 @@
 #include "runtime/cuda/api/copies.hpp"
 #include "runtime/cuda/api/devices.hpp"
 #include "runtime/cuda/api/streams.hpp"
+#include "runtime/diff/gpu/output_tap.hpp"
 
 namespace warpemu::cli {
 namespace {
 
 using internal::Access;
-
-constexpr unsigned most_output_mib = 1024;
-
-/// A driver writes what kernels print straight to standard output.
-class OutputCapture {
- public:
-  OutputCapture() {
-    console::flush();
-    if (file_ < 0) refuse("cannot make a scratch file: {}", std::strerror(errno));
-    ::dup2(file_, STDOUT_FILENO);
-  }
-  OutputCapture(const OutputCapture&) = delete;
-  OutputCapture& operator=(const OutputCapture&) = delete;
-  ~OutputCapture() {
-    std::fflush(stdout);
-    ::dup2(saved_, STDOUT_FILENO);
-    ::close(saved_);
-    ::close(file_);
-  }
-
-  [[nodiscard]] std::string text() const {
-    std::fflush(stdout);
-    return File::open(fmt::format("/proc/self/fd/{}", file_)).read_all(most_output_mib);
-  }
-
- private:
-  int saved_ = ::dup(STDOUT_FILENO);
-  int file_ = ::memfd_create("warpemu", MFD_CLOEXEC);
-};
 
 /// Runs `action`, and takes what the driver refuses for bad input from `origin`.
 template <class Action>
@@ -137,7 +104,8 @@ Ending GpuExecution::run() {
     for_each_chunk(entry.array,
                    [&](std::uint64_t first, Elements in) { gpu_.write(address + first * width, in.bytes()); });
   }
-  const OutputCapture capture;
+  console::flush();
+  const diff::OutputTap capture;
   try {
     submit();
     gpu_.synchronize(job().options.timeout * static_cast<double>(job().launches.size()));

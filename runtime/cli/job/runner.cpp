@@ -1,12 +1,13 @@
 #include "runtime/cli/job/runner.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <memory>
 #include <utility>
 
+#include "runtime/api/input_file.hpp"
 #include "runtime/api/state.hpp"
 #include "runtime/cli/job/conclusion.hpp"
+#include "runtime/cli/job/job_device.hpp"
 #include "runtime/cli/job/plan.hpp"
 #include "runtime/cli/job/watch.hpp"
 #include "runtime/cli/job/workspace.hpp"
@@ -17,17 +18,15 @@
 namespace warpemu::cli {
 namespace {
 
-constexpr unsigned largest_ptx_mib = 1024;
-
 class Runner {
  public:
   Runner(const Job& job, bool quiet, emulator::Observer* guest)
       : job_(job),
-        device_(internal::Access::watched_device(job.options, guest)),
+        device_(job.options, guest),
         module_(load_module(device_, job)),
         workspace_(job, device_, module_),
         plan_(job, device_, module_, workspace_),
-        conclusion_(std::make_shared<Conclusion>(job, *tools_, workspace_, quiet)) {
+        conclusion_(std::make_shared<Conclusion>(job, device_.tools(), workspace_, quiet)) {
     device_.redirect_output([conclusion = std::weak_ptr(conclusion_)](std::string_view text) {
       console::print(text);
       if (const std::shared_ptr<Conclusion> kept = conclusion.lock()) kept->note_output(text);
@@ -47,7 +46,7 @@ class Runner {
   /// Whether all that the job could still give is output that cannot be written, as under `| head`.
   [[nodiscard]] bool nobody_listens() const {
     return console::output_failed() && job_.saves.empty() && job_.expectations.empty() && !job_.output && !job_.fault &&
-           job_.options.trace.empty() && tools_->sanitizer() == nullptr && tools_->profile() == nullptr;
+           job_.options.trace.empty() && device_.tools().sanitizer() == nullptr && device_.tools().profile() == nullptr;
   }
 
   std::optional<KernelFault> launch_all() {
@@ -63,10 +62,7 @@ class Runner {
   }
 
   const Job& job_;
-  Device device_;
-  /// A job that is refused leaves an older trace as it is.
-  std::unique_ptr<internal::Tools, void (*)(internal::Tools*)> tools_{&internal::Access::core(device_).tools,
-                                                                      [](internal::Tools* tools) { tools->discard(); }};
+  JobDevice device_;
   Module module_;
   Workspace workspace_;
   Plan plan_;
@@ -80,7 +76,8 @@ std::string read_ptx(const Text& file, const Job& job, const isa::DeviceProfile&
   const std::string& path = file.text;
   return file.origin.blame([&] {
     if (job.texts.contains(path)) return job.texts.at(path);
-    return is_cuda_source(path) ? compile_device_code(path, profile) : File::open(path).read_all(largest_ptx_mib);
+    return is_cuda_source(path) ? compile_device_code(path, profile)
+                                : internal::read_file(path, internal::largest_ptx_mib);
   });
 }
 
@@ -104,7 +101,7 @@ Module load_module(Device& device, const Job& job) {
 Status run_job(const Job& job, bool quiet, const std::filesystem::path& digests, emulator::Observer* guest) {
   Runner runner(job, quiet, guest);
   const Status status = runner.run();
-  if (!digests.empty()) std::ofstream(digests) << runner.workspace().digests();
+  if (!digests.empty()) write_file(digests, runner.workspace().digests());
   return status;
 }
 

@@ -20,6 +20,7 @@
 #include "runtime/cli/recordings/stage.hpp"
 #include "runtime/cli/system/console.hpp"
 #include "runtime/cli/system/file.hpp"
+#include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/text.hpp"
 #include "runtime/cuda/status.hpp"
 #include "runtime/diff/recording/images.hpp"
@@ -85,14 +86,11 @@ class Extraction {
     text_ = describe();
   }
 
-  void write(const fs::path& folder) const {
-    const auto save = [&](const std::string& name, Memory bytes) {
-      OutputFile file(folder / name);
-      file.write(bytes);
-      file.commit();
-    };
-    for (const auto& [name, read] : files_) save(name, read());
-    save("launch.toml", std::as_bytes(std::span(text_)));
+  void write(const fs::path& path) const {
+    OutputFolder folder(path);
+    for (const auto& [name, read] : files_) folder.add(name, read());
+    folder.add("launch.toml", text_);
+    folder.commit();
   }
 
  private:
@@ -363,10 +361,7 @@ void extract(const diff::Reader& reader, const diff::RecordedLaunch& launch, con
   }
   reader.check_contents();
   try {
-    const Extraction extraction(reader, launch, options);
-    fs::create_directories(folder, error);
-    if (error) internal::cannot("make", folder, error.value());
-    extraction.write(folder);
+    Extraction(reader, launch, options).write(folder);
   } catch (const cuda::Refusal&) {
     refuse("warpemu does not support one of its textures");
   }

@@ -16,7 +16,7 @@ using enum Verdict::Kind;
 /// XML has no way to write a control character, or the last two characters of the first plane.
 std::string escaped(std::string_view bytes) {
   // After the space, no bytes can pass for a byte order mark.
-  const std::string text = frontend::decode_text(' ' + printable(bytes));
+  const std::string text = frontend::decode_text(' ' + printable_lines(bytes));
   std::string xml;
   for (std::string_view rest = std::string_view(text).substr(1); !rest.empty(); rest.remove_prefix(1)) {
     if (rest.starts_with("\xef\xbf\xbe") || rest.starts_with("\xef\xbf\xbf")) {

@@ -18,6 +18,7 @@
 #include "runtime/cli/job/results.hpp"
 #include "runtime/cli/job/verdicts.hpp"
 #include "runtime/cli/system/console.hpp"
+#include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/text.hpp"
 #include "runtime/cli/toolchain/compilers.hpp"
 #include "runtime/diff/recording/assembly.hpp"
@@ -96,7 +97,7 @@ class RecordingRun {
 
   [[nodiscard]] bool has_begun() const { return fs::exists(order_.folder); }
 
-  [[nodiscard]] Status write_file(const std::optional<diff::RecordedJob>& job) const {
+  [[nodiscard]] Status write_recording(const std::optional<diff::RecordedJob>& job) const {
     const diff::Assembled summary = diff::assemble(order_.folder, file_, job);
     if (summary.launches == 0) {
       console::report_error(fmt::format("there was no launch{} to record, so '{}' is not written",
@@ -210,7 +211,7 @@ Status record_program(const Invocation& invocation) {
   RecordingRun run(invocation, invocation.all("kernel"));
   const std::optional<int> status = run.fork();
   if (!status) become_program(invocation, run);
-  run.end(*status, run.has_begun() ? run.write_file(std::nullopt) : Status::success);
+  run.end(*status, run.has_begun() ? run.write_recording(std::nullopt) : Status::success);
 }
 
 Status record_job(const Invocation& invocation) {
@@ -233,7 +234,7 @@ Status record_job(const Invocation& invocation) {
   const Ending ending = execution.run();
   recorder.function<cuda::Status()>("cuFinishRecording")();
   const Status status = present(job, results, ending);
-  return std::max(status, run.write_file(describe(job, execution, ending)));
+  return std::max(status, run.write_recording(describe(job, execution, ending)));
 }
 
 }  // namespace warpemu::cli

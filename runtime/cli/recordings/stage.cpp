@@ -34,6 +34,9 @@ RecordedCode RecordedModules::code_of(const diff::RecordedLaunch& launch) {
   for (const diff::Unit& unit : launch.units) key.push_back(unit.text);
   std::shared_ptr<const isa::Module>& module = modules_[key];
   if (!module) {
+    std::uint64_t text_bytes = 0;
+    for (const diff::Content text : key) text_bytes += reader_.size_of(text);
+    reader_.check_room(text_bytes);
     std::vector<std::string> contents(key.size());
     std::vector<PtxText> texts;
     for (std::size_t i = 0; i < key.size(); ++i)
@@ -74,6 +77,9 @@ Stage::Stage(const diff::Reader& reader, const diff::RecordedLaunch& launch, con
 }
 
 void Stage::place_regions() {
+  std::uint64_t total = 0;
+  for (const Region& region : launch_.regions) total += reader_.size_of(region.before);
+  reader_.check_room(total);
   emulator::GlobalMemory& memory = core_.machine.memory();
   regions_.resize(launch_.regions.size());
   // Arrays may lie anywhere, so they come last.

@@ -215,7 +215,7 @@ class Comparison {
 
 }  // namespace
 
-std::string printable(std::string_view text) {
+std::string printable_lines(std::string_view text) {
   std::string shown;
   for (const char c : text) {
     shown += frontend::is_control(c) && c != '\n' ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);

@@ -27,7 +27,7 @@ struct Verdict {
 };
 
 /// All of the text, with the control characters but for line ends escaped.
-[[nodiscard]] std::string printable(std::string_view text);
+[[nodiscard]] std::string printable_lines(std::string_view text);
 
 /// Unless `exact`, it overlooks a difference where the launch's results are shown to depend on scheduling.
 [[nodiscard]] Verdict replay(const diff::Reader& reader, const diff::RecordedLaunch& launch, RecordedModules& modules,

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <tuple>
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -42,6 +43,13 @@ void write_pending() {
 }
 
 }  // namespace
+
+void reserve_streams() {
+  // Each `open` takes the lowest free number. A program that this one becomes finds the stream closed again.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) std::ignore = ::open("/", O_PATH | O_CLOEXEC);
+  }
+}
 
 void print(std::string_view text) {
   const std::scoped_lock lock(mutex);

@@ -6,6 +6,9 @@
 
 namespace warpemu::cli::console {
 
+/// Keeps files that are opened later from taking the number of a closed standard stream. Using that still fails.
+void reserve_streams();
+
 /// To standard output, through a buffer. Once a write has failed, it does nothing.
 void print(std::string_view text);
 void flush();

@@ -15,6 +15,7 @@ namespace warpemu::cli {
 
 using internal::OutputFile;
 using internal::write_all;
+using internal::write_file;
 
 /// How much of a file or a buffer is held in memory at a time.
 inline constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
@@ -28,21 +29,20 @@ class File {
   [[nodiscard]] static File scratch(std::string name, std::uint64_t expected_bytes);
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const internal::Descriptor& descriptor() const { return *descriptor_; }
   [[nodiscard]] std::uint64_t size() const;
 
   /// Fills all of `bytes`.
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
   /// Up to `limit` bytes; fewer only at the end of the file.
   [[nodiscard]] std::string read_some(std::uint64_t offset, std::size_t limit) const;
-  /// Refuses a file over the limit.
-  [[nodiscard]] std::string read_all(unsigned limit_mib) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes);
   void append(std::span<const std::byte> bytes) { write(size(), bytes); }
 
  private:
-  File(int descriptor, std::string name);
+  File(internal::Descriptor descriptor, std::string name);
 
-  std::shared_ptr<const int> descriptor_;
+  std::shared_ptr<const internal::Descriptor> descriptor_;
   std::string name_;
 };
 

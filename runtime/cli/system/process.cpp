@@ -13,6 +13,7 @@
 
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/system/console.hpp"
+#include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/system/signals.hpp"
 
 namespace warpemu::cli {
@@ -20,18 +21,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
+[[noreturn]] void refuse_to_run(const std::string& program, int error) {
+  refuse("cannot run {}: {}", quote(program), std::strerror(error));
+}
+
+Words environment_with(std::string_view name, const std::string& value) {
+  const std::string start = std::string(name) + '=';
+  Words variables = {start + value};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (!std::string_view(*variable).starts_with(start)) variables.emplace_back(*variable);
+  }
+  return variables;
+}
+
+}  // namespace
+
 std::vector<char*> as_argv(const Words& words) {
   std::vector<char*> argv;
   for (const std::string& word : words) argv.push_back(const_cast<char*>(word.c_str()));
   argv.push_back(nullptr);
   return argv;
 }
-
-[[noreturn]] void refuse_to_run(const std::string& program, int error) {
-  refuse("cannot run {}: {}", quote(program), std::strerror(error));
-}
-
-}  // namespace
 
 std::optional<fs::path> find_program(const std::string& name) {
   std::error_code error;
@@ -45,22 +55,20 @@ std::optional<fs::path> find_program(const std::string& name) {
 }
 
 bool run_tool(const Words& command) {
-  // Ctrl-C reaches the tool too. Outliving it lets the caller clear up.
-  const InterruptCatcher interrupt;
+  const ScratchFolder temporaries;
+  const Words environment = environment_with("TMPDIR", temporaries.path());
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   pid_t child = 0;
-  const int error =
-      ::posix_spawnp(&child, command.front().c_str(), &actions, nullptr, as_argv(command).data(), environ);
+  const int error = ::posix_spawnp(&child, command.front().c_str(), &actions, nullptr, as_argv(command).data(),
+                                   as_argv(environment).data());
   ::posix_spawn_file_actions_destroy(&actions);
   if (error != 0) refuse_to_run(command.front(), error);
 
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  if (interrupt.caught()) throw Error("interrupted");
+  const int status = wait_for_child(child);
+  internal::SignalHold::check();
   return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
@@ -78,21 +86,6 @@ void become(int program, const Words& arguments) {
   restore_signals();
   ::fexecve(program, as_argv(arguments).data(), environ);
   refuse_to_run(arguments.front(), errno);
-}
-
-ScratchFolder::ScratchFolder() {
-  const char* const given = std::getenv("TMPDIR");
-  const fs::path parent = fs::absolute(given != nullptr && *given != '\0' ? given : "/tmp");
-  std::string name = parent / "warpemu-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) {
-    refuse("cannot make a folder in {}: {}; set TMPDIR to another", quote(parent.string()), std::strerror(errno));
-  }
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
 }
 
 }  // namespace warpemu::cli

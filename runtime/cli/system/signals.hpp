@@ -1,15 +1,21 @@
 // What signals do to the program.
 #pragma once
 
+#include <sys/types.h>
+
 namespace warpemu::cli {
 
-/// Turns a closed pipe and a file past its size limit into failed writes, which can be reported.
+/// Turns a closed pipe and a file past its size limit into failed writes, which can be reported. SIGINT,
+/// SIGTERM and SIGHUP end the program once no `SignalHold` is left.
 void set_up_signals();
 
 /// Undoes that, before another program inherits it.
 void restore_signals();
 
-/// While one exists, the first Ctrl-C is only noted. The second ends the program at once.
+/// Its status as `waitpid` gives it. A signal that a `SignalHold` puts off is passed on to the child.
+[[nodiscard]] int wait_for_child(pid_t child);
+
+/// While one exists, the first Ctrl-C is only noted. The second ends the program.
 class InterruptCatcher {
  public:
   InterruptCatcher();
@@ -17,6 +23,7 @@ class InterruptCatcher {
   InterruptCatcher& operator=(const InterruptCatcher&) = delete;
   ~InterruptCatcher();
 
+  /// Also true while a signal is put off, since the work in hand should stop then too.
   [[nodiscard]] bool caught() const;
 };
 

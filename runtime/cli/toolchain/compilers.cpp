@@ -10,8 +10,10 @@
 #include <boost/program_options/parsers.hpp>
 
 #include "frontend/source/decoding.hpp"
+#include "runtime/api/input_file.hpp"
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/system/file.hpp"
+#include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/text.hpp"
 #include "runtime/cli/toolchain/prelude.hpp"
 
@@ -20,7 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr unsigned largest_ptx_mib = 1024;
 /// nvcc 13 knows nothing older.
 constexpr unsigned oldest_nvcc_architecture = 75;
 
@@ -82,11 +83,8 @@ Words flags_in_first_line(const fs::path& source) {
   return line.head == "// nvcc" ? split_flags(line.tail) : Words();
 }
 
-void write_file(const fs::path& path, std::string_view text) {
-  OutputFile file(path);
-  file.write(text);
-  file.commit();
-}
+/// Refuses what the compiler would wait for, or read without end.
+void check_source(const fs::path& source) { const internal::InputFile file(source, internal::Pipes::refused); }
 
 /// The prelude stands in for the toolkit's headers.
 Words clang_flags(const fs::path& folder, const isa::DeviceProfile& device) {
@@ -133,7 +131,7 @@ fs::path device_compiler(const fs::path& source, const isa::DeviceProfile& devic
 }
 
 std::string compile_device_code(const fs::path& source, const isa::DeviceProfile& device) {
-  (void)File::open(source);
+  check_source(source);
   const fs::path compiler = device_compiler(source, device);
   if (!is_clang(compiler)) check_name_for_nvcc(source);
 
@@ -148,11 +146,12 @@ std::string compile_device_code(const fs::path& source, const isa::DeviceProfile
     refuse("{} could not compile {}{}", compiler.filename().string(), quote(source.string()),
            is_clang(compiler) ? "; without nvcc it knows only the basics of device code, and no host API" : "");
   }
-  return File::open(ptx).read_all(largest_ptx_mib);
+  return internal::read_file(ptx, internal::largest_ptx_mib);
 }
 
 void build_program(const fs::path& source, const fs::path& program, const isa::DeviceProfile& device,
                    const std::string& flags) {
+  check_source(source);
   Words extra = flags_in_first_line(source);
   std::ranges::move(split_flags(flags), std::back_inserter(extra));
   std::optional<fs::path> nvcc = chosen_compiler();

@@ -2,11 +2,12 @@
 #include "runtime/cuda/api/graphs.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <string>
 
 #include <fmt/core.h>
+#include <warpemu/error.hpp>
 
+#include "runtime/api/output_file.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/graphs/graph.hpp"
 #include "runtime/cuda/table.hpp"
@@ -193,10 +194,11 @@ Status cuGraphRemoveDependencies_v2(GraphHandle graph, const NodeHandle* from, c
 Status cuGraphDebugDotPrint(GraphHandle graph, const char* path, unsigned /*flags*/) noexcept {
   return with_graph(graph, [&](Graph& found) {
     const std::string text = "digraph dot {\n" + dot_of(found) + "}\n";
-    std::FILE* const file = std::fopen(&at(path), "we");
-    require(file != nullptr, Status::operating_system);
-    const bool is_written = std::fputs(text.c_str(), file) >= 0;
-    require(std::fclose(file) == 0 && is_written, Status::operating_system);
+    try {
+      internal::write_file(&at(path), text);
+    } catch (const InputError&) {
+      throw Refusal(Status::operating_system);
+    }
   });
 }
 

@@ -63,8 +63,7 @@ Symbol symbol_of(const Recipe& recipe, const isa::Variable& variable, isa::Space
 
 Run::Run(Recipe& recipe)
     : recorder_(mirror_, recipe.history_bytes, [this] { at_moment(); }),
-      device_(internal::Access::watched_device(options_for_debugging(recipe.job.options), &recorder_)),
-      discards_tools_(&device_, [](Device* device) { internal::Access::core(*device).tools.discard(); }),
+      device_(options_for_debugging(recipe.job.options), &recorder_),
       module_(load(device_, recipe)),
       workspace_(recipe.job, device_, module_),
       plan_(recipe.job, device_, module_, workspace_) {
@@ -72,15 +71,14 @@ Run::Run(Recipe& recipe)
   for (cli::Declaration& variable : recipe.job.variables) keep_or_restore(variable, workspace_, recipe);
   list_symbols(recipe);
   if (recipe.conclusion != Setup::Conclusion::none) {
-    conclusion_.emplace(recipe.job, internal::Access::core(device_).tools, workspace_,
-                        recipe.conclusion == Setup::Conclusion::quiet);
+    conclusion_.emplace(recipe.job, device_.tools(), workspace_, recipe.conclusion == Setup::Conclusion::quiet);
   }
   if (recipe.job.options.flips != 0) recorder_.expect_flips();
   device_.redirect_output([this](std::string_view text) {
     recorder_.note_output(text);
     if (conclusion_) conclusion_->note_output(text);
   });
-  if (internal::Sanitizer* sanitizer = internal::Access::core(device_).tools.sanitizer()) {
+  if (internal::Sanitizer* sanitizer = device_.tools().sanitizer()) {
     sanitizer->redirect(
         [this](std::string_view text) { has_ended_ ? cli::console::report(text) : recorder_.note_finding(text); });
   }
@@ -94,7 +92,7 @@ Run::Run(Recipe& recipe)
 Run::~Run() {
   recorder_.stop();
   if (!has_ended_) {
-    internal::Access::core(device_).tools.discard();
+    device_.tools().discard();
     device_.interrupt();
     go_on([] { return false; });
   }

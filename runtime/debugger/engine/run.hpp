@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "runtime/cli/job/conclusion.hpp"
+#include "runtime/cli/job/job_device.hpp"
 #include "runtime/cli/job/plan.hpp"
 #include "runtime/debugger/engine/recorder.hpp"
 #include "runtime/debugger/session.hpp"
@@ -60,9 +61,7 @@ class Run {
 
   Mirror mirror_;
   Recorder recorder_;
-  Device device_;
-  /// Tools report only a run that is brought to its end.
-  std::unique_ptr<Device, void (*)(Device*)> discards_tools_;
+  cli::JobDevice device_;
   Module module_;
   cli::Workspace workspace_;
   cli::Plan plan_;

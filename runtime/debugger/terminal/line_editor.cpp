@@ -13,6 +13,7 @@
 #include <histedit.h>
 
 #include "runtime/cli/system/console.hpp"
+#include "runtime/cli/system/file.hpp"
 #include "runtime/cli/text.hpp"
 
 namespace warpemu::debugger {
@@ -94,9 +95,7 @@ class Editor final : public LineEditor {
   Editor& operator=(const Editor&) = delete;
 
   ~Editor() override {
-    std::error_code ignored;
-    fs::create_directories(history_file_.parent_path(), ignored);
-    libedit_.history(history_, &event_, H_SAVE, history_file_.c_str());
+    save_history();
     libedit_.history_end(history_);
     libedit_.el_end(line_);
   }
@@ -117,6 +116,18 @@ class Editor final : public LineEditor {
   }
 
  private:
+  /// libedit empties a file before it writes, and does not notice a full disk.
+  void save_history() noexcept {
+    try {
+      const cli::File text = cli::File::scratch(history_file_, 0);
+      if (libedit_.history(history_, &event_, H_SAVE, text.descriptor().path().c_str()) < 0) return;
+      fs::create_directories(history_file_.parent_path());
+      cli::write_file(history_file_, text.read_some(0, text.size()));
+    } catch (const std::exception&) {
+      // The older history stays.
+    }
+  }
+
   template <unsigned char (Editor::*action)()>
   void bind(const char* key, const char* name) {
     libedit_.el_set(line_, EL_ADDFN, name, name, +[](EditLine*, int) { return (current->*action)(); });

@@ -7,8 +7,8 @@
 
 #include "emulator/observers/labels.hpp"
 #include "frontend/source/decoding.hpp"
+#include "runtime/api/input_file.hpp"
 #include "runtime/api/messages.hpp"
-#include "runtime/cli/system/file.hpp"
 
 namespace warpemu::debugger {
 namespace {
@@ -69,7 +69,7 @@ std::string Sources::read(const std::string& file) const {
   for (const fs::path& path : {fs::path(file), folder / file, folder / fs::path(file).filename()}) {
     std::error_code error;
     try {
-      if (fs::is_regular_file(path, error)) return cli::File::open(path).read_all(largest_source_mib);
+      if (fs::is_regular_file(path, error)) return internal::read_file(path, largest_source_mib);
     } catch (const InputError&) {
       continue;
     }

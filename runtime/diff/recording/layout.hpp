@@ -17,7 +17,7 @@ enum class Tag : char { provenance = 'P', chunk = 'C', content = 'B', launch = '
 
 /// A record is its tag, the size of its frame in 32 bits, and that zstd frame.
 inline constexpr std::size_t record_header_bytes = 5;
-inline constexpr std::size_t largest_record = std::size_t{1} << 28;
+inline constexpr std::size_t largest_record = std::size_t{64} << 20;
 inline constexpr std::size_t largest_chunk = std::size_t{1} << 20;
 
 /// The last record counts the chunks, contents, launches and results before it.

@@ -1,6 +1,5 @@
 #include "runtime/diff/recording/reader.hpp"
 
-#include <cstdio>
 #include <cstring>
 #include <new>
 #include <utility>
@@ -8,20 +7,23 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "runtime/api/input_file.hpp"
 #include "runtime/api/messages.hpp"
-#include "runtime/api/output_file.hpp"
 #include "runtime/diff/recording/schema.hpp"
 
 namespace warpemu::diff {
 namespace {
 
+using internal::InputFile;
 using internal::refuse;
 using layout::file_header_bytes;
 using layout::Tag;
 
 constexpr std::size_t longest_frame_header = 18;
 /// More than any device has.
-constexpr std::uint64_t largest_content = std::uint64_t{1} << 40;
+constexpr std::uint64_t largest_content = std::uint64_t{256} << 30;
+/// Launches stay in memory, so their JSON must be in proportion to the file.
+constexpr std::uint64_t most_json_per_byte = 1000;
 
 std::uint32_t word_at(std::string_view bytes, std::size_t offset) {
   std::uint32_t word = 0;
@@ -29,10 +31,8 @@ std::uint32_t word_at(std::string_view bytes, std::size_t offset) {
   return word;
 }
 
-std::shared_ptr<std::FILE> open(const std::filesystem::path& path) {
-  std::FILE* const file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) internal::cannot("read", path);
-  return {file, [](std::FILE* opened) { std::fclose(opened); }};
+std::shared_ptr<const internal::Descriptor> open(const std::filesystem::path& path) {
+  return std::make_shared<internal::Descriptor>(InputFile(path, internal::Pipes::refused).release());
 }
 
 }  // namespace
@@ -42,7 +42,8 @@ Reader::Reader(std::filesystem::path path, Ending ending)
   if (!decompressor_) throw std::bad_alloc();
   check_version();
   constexpr std::size_t header_bytes = layout::record_header_bytes;
-  const auto size = static_cast<std::uint64_t>(::lseek(::fileno(file_.get()), 0, SEEK_END));
+  const auto size = static_cast<std::uint64_t>(::lseek(file_->number(), 0, SEEK_END));
+  json_budget_ = most_json_per_byte * size;
   for (std::uint64_t offset = file_header_bytes;;) {
     const std::string start = read_at(offset, header_bytes + longest_frame_header);
     const std::uint32_t bytes = start.size() > header_bytes ? word_at(start, 1) : 0;
@@ -52,9 +53,11 @@ Reader::Reader(std::filesystem::path path, Ending ending)
     }
     const std::uint64_t unpacked = ZSTD_getFrameContentSize(&start[header_bytes], start.size() - header_bytes);
     const auto tag = static_cast<Tag>(start[0]);
-    if (unpacked > (tag == Tag::chunk ? layout::largest_chunk : layout::largest_record) ||
-        (tag == Tag::provenance) != (offset == file_header_bytes)) {
+    if (unpacked >= ZSTD_CONTENTSIZE_ERROR || (tag == Tag::provenance) != (offset == file_header_bytes)) {
       refuse_damaged(fmt::format("the record at byte {} makes no sense", offset));
+    }
+    if (const std::size_t most = tag == Tag::chunk ? layout::largest_chunk : layout::largest_record; unpacked > most) {
+      refuse_damaged(fmt::format("the record at byte {} is over the limit of {} MiB", offset, most >> 20));
     }
     take(tag, {offset + header_bytes, bytes, static_cast<std::uint32_t>(unpacked)});
     offset += header_bytes + bytes;
@@ -108,7 +111,11 @@ void Reader::take(Tag tag, const Frame& frame) {
 }
 
 template <class Record>
-Record Reader::decode_record(const Frame& frame) const {
+Record Reader::decode_record(const Frame& frame) {
+  if (frame.unpacked_bytes > json_budget_) {
+    refuse_damaged(fmt::format("its JSON unpacks to over {} times the size of the file", most_json_per_byte));
+  }
+  json_budget_ -= frame.unpacked_bytes;
   std::string json(frame.unpacked_bytes, '\0');
   unpack(frame, json.data());
   try {
@@ -125,8 +132,7 @@ void Reader::check_reference(Content content) const {
 std::string Reader::read_at(std::uint64_t offset, std::size_t limit) const {
   std::string bytes(limit, '\0');
   const ssize_t count =
-      internal::retry([&] { return ::pread(::fileno(file_.get()), bytes.data(), limit, static_cast<off_t>(offset)); });
-  if (count < 0 && errno == ESPIPE) refuse("'{}' is a pipe: save the recording to a file first", path_.string());
+      internal::retry([&] { return ::pread(file_->number(), bytes.data(), limit, static_cast<off_t>(offset)); });
   if (count < 0) internal::cannot("read", path_);
   bytes.resize(count);
   return bytes;
@@ -164,15 +170,26 @@ void Reader::read_into(Content content, void* to) const {
 }
 
 Bytes Reader::read(Content content) const {
+  check_room(size_of(content));
   Bytes bytes(size_of(content));
   read_into(content, bytes.data());
   return bytes;
 }
 
 std::string Reader::read_text(Content content) const {
+  if (size_of(content) > internal::largest_ptx_mib << 20) {
+    refuse("'{}' holds a text over the limit of {} MiB", path_.string(), internal::largest_ptx_mib);
+  }
   std::string text(size_of(content), '\0');
   read_into(content, text.data());
   return text;
+}
+
+void Reader::check_room(std::uint64_t bytes) const {
+  const auto host_bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  if (bytes > host_bytes) {
+    refuse("'{}' needs {} MiB of memory at once, and this host has {}", path_.string(), bytes >> 20, host_bytes >> 20);
+  }
 }
 
 void Reader::check_contents() const {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/api/descriptor.hpp"
 #include "runtime/diff/recording/layout.hpp"
 #include "runtime/diff/recording/recording.hpp"
 
@@ -37,6 +38,8 @@ class Reader {
   void read_into(Content content, void* to) const;
   [[nodiscard]] std::string read_text(Content content) const;
 
+  /// A small file can describe a lot of memory. This refuses more bytes at once than the host has.
+  void check_room(std::uint64_t bytes) const;
   /// Finds any damage now that reading would find later.
   void check_contents() const;
   [[noreturn]] void refuse_damaged(std::string_view cause) const;
@@ -57,13 +60,15 @@ class Reader {
   void check_version() const;
   void take(layout::Tag tag, const Frame& frame);
   template <class Record>
-  [[nodiscard]] Record decode_record(const Frame& frame) const;
+  [[nodiscard]] Record decode_record(const Frame& frame);
   void check_reference(Content content) const;
   void unpack(const Frame& frame, void* to) const;
   [[nodiscard]] std::vector<std::uint32_t> chunks_in(const Frame& list) const;
 
   std::filesystem::path path_;
-  std::shared_ptr<std::FILE> file_;
+  std::shared_ptr<const internal::Descriptor> file_;
+  /// What the records of JSON may still unpack to.
+  std::uint64_t json_budget_ = 0;
   std::shared_ptr<ZSTD_DCtx_s> decompressor_;
   std::vector<Frame> chunks_;
   std::vector<Parts> contents_;

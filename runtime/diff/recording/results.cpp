@@ -30,6 +30,9 @@ RecordedResults read_results(const std::filesystem::path& path) {
     }
   }
   const JobResults& stored = *reader.results();
+  std::uint64_t bytes = 0;
+  for (const JobResults::Buffer& buffer : stored.buffers) bytes += reader.size_of(buffer.bytes);
+  reader.check_room(bytes);
   RecordedResults results{
       .card = reader.provenance().card, .output = reader.read_text(stored.output), .fault = stored.fault};
   for (const JobResults::Buffer& buffer : stored.buffers) {

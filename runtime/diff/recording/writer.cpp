@@ -71,7 +71,8 @@ std::uint32_t Writer::add_once(Tag tag, std::span<const std::byte> bytes, Number
 
 void Writer::write(Tag tag, std::span<const std::byte> bytes) {
   constexpr std::size_t header = layout::record_header_bytes;
-  if (bytes.size() > layout::largest_record) internal::refuse("a record of {} bytes is too large", bytes.size());
+  if (bytes.size() > layout::largest_record)
+    internal::refuse("a record of {} bytes is over the limit of {} MiB", bytes.size(), layout::largest_record >> 20);
   Bytes record(header + ZSTD_compressBound(bytes.size()));
   const std::size_t size =
       ZSTD_compress2(compressor_.get(), record.data() + header, record.size() - header, bytes.data(), bytes.size());

@@ -23,10 +23,6 @@
 
 namespace warpemu {
 
-namespace emulator {
-class Observer;
-}
-
 /// How far the oldest unfinished launch has come. All is empty and zero when the device is idle.
 struct Progress {
   std::string kernel;
@@ -34,6 +30,7 @@ struct Progress {
   std::uint64_t blocks = 0;
 };
 
+/// One of the texts that `Device::link` makes a module of. The text need only last until that returns.
 struct PtxText {
   std::string_view text;
   /// What diagnostics and faults call it.
@@ -91,8 +88,7 @@ class WARPEMU_API Device {
  private:
   friend struct internal::Access;
   struct State;
-
-  [[gnu::visibility("hidden")]] Device(const Options& options, emulator::Observer* guest);
+  [[gnu::visibility("hidden")]] explicit Device(std::shared_ptr<State> state);
 
   std::shared_ptr<State> state_;
 };

@@ -56,7 +56,7 @@ class WARPEMU_API Module {
  public:
   /// In the order of the text.
   [[nodiscard]] std::vector<Kernel> kernels() const;
-  /// Throws `InputError`, naming the kernels there are, when there is none of that name.
+  /// By its name in PTX, or as much of its C++ name as tells it apart. Throws `InputError`, with the choices.
   [[nodiscard]] Kernel kernel(std::string_view name) const;
   /// A `.global` or `.const` variable. Throws `InputError` when there is none of that name.
   [[nodiscard]] Buffer variable(std::string_view name) const;

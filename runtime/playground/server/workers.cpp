@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "runtime/cli/error.hpp"
+#include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/system/process.hpp"
 #include "runtime/playground/json.hpp"
 #include "runtime/playground/limits.hpp"
@@ -36,16 +37,9 @@ std::string failure(std::string_view kind, const std::string& message) {
   return Json::object({{"error", message}, {"kind", kind}}).text();
 }
 
-std::vector<char*> pointers_to(cli::Words& words) {
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 /// In a process group of its own, which takes in any compiler, and with just enough of the environment to find one.
 pid_t spawn_worker(const Socket& channel, const std::optional<cli::ScratchFolder>& folder) {
-  cli::Words command = {"warpemu", "playground", std::string(worker_operand)};
+  const cli::Words command = {"warpemu", "playground", std::string(worker_operand)};
   cli::Words environment;
   for (const char* name : {"PATH", "LD_LIBRARY_PATH", "CUDACXX"}) {
     if (const char* value = std::getenv(name)) environment.push_back(fmt::format("{}={}", name, value));
@@ -62,8 +56,8 @@ pid_t spawn_worker(const Socket& channel, const std::optional<cli::ScratchFolder
   ::posix_spawnattr_init(&attributes);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   pid_t child = 0;
-  const int error = ::posix_spawn(&child, "/proc/self/exe", &actions, &attributes, pointers_to(command).data(),
-                                  pointers_to(environment).data());
+  const int error = ::posix_spawn(&child, "/proc/self/exe", &actions, &attributes, cli::as_argv(command).data(),
+                                  cli::as_argv(environment).data());
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
   if (error != 0) cli::refuse("cannot start a worker: {}", std::strerror(error));

@@ -11,6 +11,7 @@
 #include "runtime/api/sanitizer/record.hpp"
 #include "runtime/api/sanitizer/sanitizer.hpp"
 #include "runtime/api/state.hpp"
+#include "runtime/cli/job/job_device.hpp"
 #include "runtime/cli/job/plan.hpp"
 #include "runtime/cli/job/runner.hpp"
 #include "runtime/playground/worker/setup.hpp"
@@ -41,16 +42,13 @@ class Outcome {
       fault_ = fault;
     }
   }
-  Outcome(const Outcome&) = delete;
-  Outcome& operator=(const Outcome&) = delete;
-  ~Outcome() { core().tools.discard(); }
 
   [[nodiscard]] internal::Core& core() const { return internal::Access::core(device_); }
   [[nodiscard]] const cli::Workspace& workspace() const { return workspace_; }
   [[nodiscard]] const std::optional<KernelFault>& fault() const { return fault_; }
 
  private:
-  Device device_;
+  cli::JobDevice device_;
   Module module_;
   cli::Workspace workspace_;
   std::optional<KernelFault> fault_;

@@ -1,7 +1,6 @@
 #include "runtime/playground/worker/compilation.hpp"
 
 #include <cstdlib>
-#include <fstream>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -100,7 +99,7 @@ Json compile(const Fields& request) {
   fs::current_path(folder);
   const Messages messages;
   const fs::path compiler = real_compiler(found, messages);
-  std::ofstream(std::string(source_name)) << request.text("cuda");
+  cli::write_file(source_name, request.text("cuda"));
 
   ::setenv("CUDACXX", compiler.c_str(), 1);
   ::setenv("PATH", (compiler.parent_path().string() + ":/usr/bin:/bin").c_str(), 1);
