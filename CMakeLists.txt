@@ -18,6 +18,19 @@ set(WARPEMU_SANITIZERS "" CACHE STRING "What to build with -fsanitize=, such as 
 if(WARPEMU_SANITIZERS)
   add_compile_options(-fsanitize=${WARPEMU_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${WARPEMU_SANITIZERS})
+  if(WARPEMU_SANITIZERS MATCHES thread)
+    set(sanitizer tsan)
+  else()
+    set(sanitizer asan)
+  endif()
+  set(sanitizer_library lib${sanitizer}.so)
+  # As with g++, programs and libraries share one copy of the sanitizer.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.${sanitizer}-${CMAKE_SYSTEM_PROCESSOR}.so
+      OUTPUT_VARIABLE sanitizer_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+    cmake_path(GET sanitizer_library PARENT_PATH sanitizer_folder)
+    add_link_options(-shared-libsan LINKER:-rpath,${sanitizer_folder})
+  endif()
 endif()
 
 # Whatever build a user's own project is, its tests should not wait for an emulator that is not optimised.

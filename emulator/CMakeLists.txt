@@ -16,8 +16,17 @@ endif()
 # The hot handlers and the profiler's are plain loops for the compiler to vectorise. g++ would turn a copying loop into
 # narrow moves, which stall the wide loads after them, and copy each loop for each kind of operand.
 file(GLOB hot_sources interpreter/hot/*.cpp observers/profiler/counting.cpp observers/profiler/pricing.cpp)
-set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS
-  "$<$<NOT:$<BOOL:${WARPEMU_SANITIZERS}>>:-O3>;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns;-fno-unswitch-loops>")
+if(NOT WARPEMU_SANITIZERS)
+  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS
+    "-O3;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns;-fno-unswitch-loops>")
+endif()
+
+# A fuzzer learns nothing from what lanes compare, and listening would slow every kernel.
+if(WARPEMU_SANITIZERS MATCHES fuzzer)
+  foreach(layer warpemu_isa warpemu_emulator)
+    target_compile_options(${layer} PRIVATE -fno-sanitize-coverage=trace-cmp,stack-depth)
+  endforeach()
+endif()
 
 # The thread sanitizer cannot see how TBB hands a task over. All that workers share goes through the scheduler's lock.
 if(WARPEMU_SANITIZERS MATCHES thread)

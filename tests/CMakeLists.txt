@@ -1,6 +1,18 @@
 find_package(doctest REQUIRED)
 set(python ${WARPEMU_PYTHON})
 
+# Another program can load a sanitized library only when the sanitizer, and the C++ library that it wraps, came first.
+set(preloading "")
+if(WARPEMU_SANITIZERS)
+  set(preloading env LD_PRELOAD=${sanitizer_library}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
+endif()
+# A Python that can load this build's libraries.
+if(CMAKE_CROSSCOMPILING)
+  set(loading_python ${CMAKE_CROSSCOMPILING_EMULATOR} ${CMAKE_SYSROOT}/usr/bin/python3)
+else()
+  set(loading_python ${preloading} ${python})
+endif()
+
 # ctest reads this file first, so that no test uses or fills the user's cache of compiled kernels.
 set(environment_file ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
 file(CONFIGURE OUTPUT ${environment_file} CONTENT [[set(ENV{XDG_CACHE_HOME} "@CMAKE_CURRENT_BINARY_DIR@/cache")]] @ONLY)
@@ -22,7 +34,9 @@ function(warpemu_unit_tests name folder)
   target_compile_definitions(${name}_tests PRIVATE WARPEMU_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME unit/${name} COMMAND ${name}_tests)
-  add_dependencies(unit_tests ${name}_tests)
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_dependencies(unit_tests ${name}_tests)
+  endif()
 endfunction()
 
 add_custom_target(unit_tests)
@@ -62,6 +76,7 @@ add_subdirectory(profiler)
 add_subdirectory(recordings)
 add_subdirectory(diff)
 add_subdirectory(playground)
+add_subdirectory(fuzz)
 
 add_test(NAME package COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/package/test_package.py ${PROJECT_BINARY_DIR})
 set_tests_properties(package PROPERTIES LABELS unsanitized)

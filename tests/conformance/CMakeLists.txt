@@ -5,23 +5,15 @@ add_test(NAME syntax/stress COMMAND ${check_syntax} --stress -- ${warpemu} check
 # It caps time and memory, so it runs alone and not under a sanitizer.
 set_tests_properties(syntax/stress PROPERTIES RUN_SERIAL ON LABELS unsanitized)
 
-# Python can load a sanitized library only when the sanitizer, and the C++ library that it wraps, were loaded first.
-set(sanitizer_environment "")
-if(WARPEMU_SANITIZERS MATCHES address)
-  set(sanitizer_environment "LD_PRELOAD=libasan.so.8:libstdc++.so.6;ASAN_OPTIONS=detect_leaks=0")
-elseif(WARPEMU_SANITIZERS MATCHES thread)
-  set(sanitizer_environment "LD_PRELOAD=libtsan.so.2:libstdc++.so.6")
-endif()
-
 # warpemu_replay(NAME SUITE [PREFIX...]) replays a suite behind a command prefix. Only whole kernels keep their
 # tolerances: their results depend on the GPU's optimiser and on the order of its atomics.
 function(warpemu_replay name suite)
   add_test(NAME reference/${name}
-    COMMAND ${ARGN} ${python} replay.py check ${suite}.tar.xz
+    COMMAND ${ARGN} ${loading_python} replay.py check ${suite}.tar.xz
             --driver $<TARGET_FILE:warpemu_cuda> $<$<NOT:$<STREQUAL:${suite},kernels>>:--strict>
     COMMAND_EXPAND_LISTS
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/reference)
-  set_tests_properties(reference/${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${sanitizer_environment}")
+  set_tests_properties(reference/${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 foreach(level avx512 avx2 baseline)
@@ -32,11 +24,10 @@ warpemu_replay(instructions/63-registers instructions env WARPEMU_MAX_REGS=63)
 warpemu_replay(kernels kernels)
 warpemu_replay(copies copies)
 
-add_test(NAME textures/recorded COMMAND ${python} replay.py check --driver $<TARGET_FILE:warpemu_cuda>
+add_test(NAME textures/recorded COMMAND ${loading_python} replay.py check --driver $<TARGET_FILE:warpemu_cuda>
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/textures)
-add_test(NAME textures/driver COMMAND env DRIVER=$<TARGET_FILE:warpemu_cuda> ${python} test_driver.py
+add_test(NAME textures/driver COMMAND env DRIVER=$<TARGET_FILE:warpemu_cuda> ${loading_python} test_driver.py
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/textures)
-set_tests_properties(textures/recorded textures/driver PROPERTIES ENVIRONMENT "${sanitizer_environment}")
 
 add_test(NAME occupancy COMMAND ${python} -B check.py ${warpemu} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/occupancy)
 set_tests_properties(occupancy PROPERTIES LABELS unsanitized)

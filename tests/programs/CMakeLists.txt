@@ -1,14 +1,16 @@
 # Tests that compile CUDA C++.
 set(nvcc12 $ENV{HOME}/.cache/warpemu/cuda12/bin/nvcc)
 
-# Programs that are built elsewhere cannot load a sanitized library.
 function(warpemu_test_with name tools)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/needs ${tools} -- ${ARGN}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES
     SKIP_RETURN_CODE 77
-    LABELS unsanitized
     ENVIRONMENT "WARPEMU=${warpemu};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli;NVCC12=${nvcc12}")
+  # These start programs of their own, without the preloading that a sanitized library needs.
+  if(NOT name MATCHES ^program/)
+    set_tests_properties(${name} PROPERTIES LABELS unsanitized)
+  endif()
 endfunction()
 
 set(unittest ${python} -B -m unittest)
@@ -31,14 +33,14 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${programs} ${programs}/*/*.cu)
 foreach(source IN LISTS sources)
   cmake_path(REMOVE_EXTENSION source OUTPUT_VARIABLE name)
   set(check ${python} -B ${programs}/check.py --timeout 300 --only ^${name}$)
-  warpemu_test_with(program/${name} nvcc ${check} -- ${warpemu} exec)
-  warpemu_test_with(program/${name}/1-thread nvcc ${check} -- ${warpemu} exec --threads 1)
-  warpemu_test_with(program/${name}/jit nvcc ${check} -- ${warpemu} exec --engine jit)
+  warpemu_test_with(program/${name} nvcc ${check} -- ${warpemu} exec ${preloading})
+  warpemu_test_with(program/${name}/1-thread nvcc ${check} -- ${warpemu} exec --threads 1 ${preloading})
+  warpemu_test_with(program/${name}/jit nvcc ${check} -- ${warpemu} exec --engine jit ${preloading})
   if(NOT name MATCHES ${misbehaving})
-    warpemu_test_with(program/${name}/sanitize nvcc ${check} -- ${warpemu} exec --sanitize)
+    warpemu_test_with(program/${name}/sanitize nvcc ${check} -- ${warpemu} exec --sanitize ${preloading})
   endif()
   if(name MATCHES ^api/)
-    warpemu_test_with(program/${name}/cuda-12 ${nvcc12} ${check} --nvcc ${nvcc12} -- ${warpemu} exec)
+    warpemu_test_with(program/${name}/cuda-12 ${nvcc12} ${check} --nvcc ${nvcc12} -- ${warpemu} exec ${preloading})
   endif()
 endforeach()
 

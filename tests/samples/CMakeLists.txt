@@ -2,10 +2,9 @@
 set(samples ${PROJECT_SOURCE_DIR}/samples)
 
 function(warpemu_sample name)
-  add_test(NAME sample/${name} COMMAND ${warpemu} run ${ARGN} --save-dir ${CMAKE_CURRENT_BINARY_DIR})
-  add_test(NAME sample/${name}/jit COMMAND ${warpemu} run ${ARGN} --save-dir ${CMAKE_CURRENT_BINARY_DIR} --engine jit)
-  add_test(NAME sample/${name}/sanitize
-           COMMAND ${warpemu} run ${ARGN} --save-dir ${CMAKE_CURRENT_BINARY_DIR} --sanitize)
+  add_test(NAME sample/${name} COMMAND warpemu run ${ARGN} --save-dir ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME sample/${name}/jit COMMAND warpemu run ${ARGN} --save-dir ${CMAKE_CURRENT_BINARY_DIR} --engine jit)
+  add_test(NAME sample/${name}/sanitize COMMAND warpemu run ${ARGN} --save-dir ${CMAKE_CURRENT_BINARY_DIR} --sanitize)
 endfunction()
 
 file(GLOB launch_files CONFIGURE_DEPENDS RELATIVE ${samples} ${samples}/*/launch.toml)
