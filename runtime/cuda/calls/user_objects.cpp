@@ -20,7 +20,7 @@ struct UserObject {
 };
 
 /// The last reference may go under any lock, so destructors get a thread of their own.
-struct Undertaker : emulator::HostThread {};
+struct Undertaker : emulator::ThreadPool {};
 
 template <class Body>
 Status with_object(UserObjectHandle handle, unsigned count, const Body& body) noexcept {
