@@ -118,6 +118,8 @@ TEST_CASE("memory is limited as on the device") {
   CHECK(try_load(header + ".const .b8 c[65536]; .entry k(.param .b8 p[32764]) { .shared .b8 s[49152]; }").module);
   check_refused(header + ".const .b8 c[65537];", "65537 bytes of constant memory");
   check_refused(header + ".entry k(.param .b8 p[32765]) {}", "32765 bytes of parameters");
+  CHECK(try_load(".version 8.0 .target sm_80 .entry k(.param .b8 p[4352]) {}").module);
+  check_refused(".version 8.0 .target sm_80 .entry k(.param .b8 p[4353]) {}", "over 4352 bytes of parameters");
   check_refused(header + ".func f() { .shared .b8 t; } .entry k() { .shared .b8 s[49152]; call f; }",
                 "'k' uses 49153 bytes of static shared memory");
   check_refused(".global .u64 g[0x2000000000000000];", "larger than the address space");
