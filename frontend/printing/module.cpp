@@ -12,8 +12,8 @@
 
 #include "frontend/frontend.hpp"
 #include "frontend/printing/text.hpp"
-#include "frontend/resolution/context.hpp"
 #include "frontend/resolution/scopes.hpp"
+#include "isa/reference.hpp"
 #include "isa/special.hpp"
 
 namespace warpemu::frontend {
@@ -53,8 +53,8 @@ class Renamer {
 };
 
 std::string header_text(const isa::Header& header) {
-  std::string text = fmt::format(".version {}\n.target sm_{}", version_text(header.version), header.architecture);
-  if (header.variant != 0) text += header.variant;
+  std::string text = fmt::format(".version {}\n.target {}", isa::version_name(header.version),
+                                 isa::target_name(header.architecture, header.variant));
   if (header.independent_texture_mode) text += ", texmode_independent";
   if (header.map_f64_to_f32) text += ", map_f64_to_f32";
   if (header.debug) text += ", debug";

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "frontend/syntax/tokens.hpp"
+#include "isa/reference.hpp"
 
 namespace warpemu::frontend {
 
@@ -18,8 +19,8 @@ void Allowance::spend(std::uint64_t amount, Text where) {
 void ModuleContext::require(Text where, Text feature, Since since) {
   const isa::Header& header = module.header;
   if (header.version < since.version) {
-    reporter.error(where, fmt::format("{} needs .version {}", feature, version_text(since.version)),
-                   fmt::format("the module says .version {}", version_text(header.version)));
+    reporter.error(where, fmt::format("{} needs .version {}", feature, isa::version_name(since.version)),
+                   fmt::format("the module says .version {}", isa::version_name(header.version)));
   } else if (header.architecture < since.architecture) {
     reporter.error(where, fmt::format("{} needs sm_{}", feature, since.architecture),
                    fmt::format("the module says .target sm_{}", header.architecture));
@@ -28,7 +29,7 @@ void ModuleContext::require(Text where, Text feature, Since since) {
 
 void ModuleContext::require_before(Text where, Text feature, unsigned version) {
   if (module.header.version < version) return;
-  reporter.error(where, fmt::format("{} was removed in PTX {}", feature, version_text(version)));
+  reporter.error(where, fmt::format("{} was removed in PTX {}", feature, isa::version_name(version)));
 }
 
 void ModuleContext::refuse_undeclared(Text name, std::string advice) {
@@ -52,8 +53,6 @@ bool ModuleContext::is_excused(Text name) const {
   const auto split = split_number(name);
   return excused_.contains(name) || (split && excused_.contains(std::string(split->prefix) + '<'));
 }
-
-std::string version_text(unsigned version) { return fmt::format("{}.{}", version / 10, version % 10); }
 
 std::uint32_t narrow(const syntax::Integer& integer) {
   if (integer.value > std::numeric_limits<std::uint32_t>::max()) {

@@ -72,9 +72,6 @@ struct ModuleContext {
   std::unordered_set<Text> excused_;
 };
 
-/// "7.8" for 78.
-[[nodiscard]] std::string version_text(unsigned version);
-
 /// Refuses an integer that needs more than 32 bits.
 [[nodiscard]] std::uint32_t narrow(const syntax::Integer& integer);
 

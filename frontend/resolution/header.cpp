@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include "isa/reference.hpp"
+
 namespace warpemu::frontend {
 namespace {
 
@@ -97,7 +99,7 @@ void HeaderReader::read_version(Text statement, Text number) {
 
   const unsigned major = leading_number(number);
   const unsigned minor = leading_number(number.substr(number.find('.') + 1));
-  const std::string newest = version_text(context_.device.ptx_version);
+  const std::string newest = isa::version_name(context_.device.ptx_version);
   if (major == 0 || major > last_minor_versions.size() || minor > last_minor_versions.at(major - 1)) {
     refuse(number, fmt::format("unknown PTX version {}", number), fmt::format("the device's is {}", newest));
   }

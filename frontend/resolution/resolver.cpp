@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "frontend/limits.hpp"
+#include "frontend/resolution/instructions.hpp"
 #include "frontend/resolution/memory_sizes.hpp"
-#include "frontend/resolution/operands.hpp"
 #include "frontend/resolution/signature.hpp"
 #include "frontend/resolution/variables.hpp"
 #include "frontend/syntax/tokens.hpp"

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "frontend/diagnostic.hpp"
+#include "frontend/source/complaint.hpp"
 #include "frontend/source/source.hpp"
-#include "frontend/validation/instruction.hpp"
 
 namespace warpemu::frontend {
 

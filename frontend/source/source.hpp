@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "frontend/diagnostic.hpp"
-#include "frontend/validation/instruction.hpp"
+#include "frontend/source/complaint.hpp"
 #include "isa/module.hpp"
 
 namespace warpemu::frontend {

@@ -1,8 +1,8 @@
 // Puts a syntax error into words.
 #pragma once
 
+#include "frontend/source/complaint.hpp"
 #include "frontend/syntax/grammar.hpp"
-#include "frontend/validation/instruction.hpp"
 
 namespace warpemu::frontend::syntax {
 

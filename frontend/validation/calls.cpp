@@ -5,8 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "frontend/validation/opcode.hpp"
+#include "frontend/validation/needs.hpp"
 #include "frontend/validation/operands.hpp"
+#include "frontend/validation/quoting.hpp"
 
 namespace warpemu::frontend {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 using isa::Operand;
 using isa::Type;
 using Kind = Operand::Kind;
-using Verdict = std::optional<Complaint>;
 
 /// What matters about a parameter or an argument, wherever it is declared.
 struct Slot {
@@ -196,7 +196,7 @@ class CallCheck {
 
 }  // namespace
 
-std::optional<Complaint> check_call(std::vector<Operand>& operands, const Context& context) {
+Verdict check_call(std::vector<Operand>& operands, const Context& context) {
   return CallCheck(operands, context).run();
 }
 

@@ -7,8 +7,10 @@
 
 #include <fmt/core.h>
 
+#include "frontend/validation/needs.hpp"
 #include "frontend/validation/opcode.hpp"
 #include "frontend/validation/operands.hpp"
+#include "frontend/validation/quoting.hpp"
 
 namespace warpemu::frontend {
 namespace {
@@ -44,7 +46,7 @@ std::string subject_of(const isa::Need& need, const Context& context) {
 }
 
 /// Of the needs that are not met, names the highest, so that one change of the header is enough.
-std::optional<Complaint> check_needs(const isa::Instruction& instruction, const Context& context) {
+Verdict check_needs(const isa::Instruction& instruction, const Context& context) {
   const isa::Header& header = context.module.header;
   const auto height = [&](const isa::Need* need) {
     const bool target_too_low = !is_met({.architecture = need->architecture, .variant = need->variant}, header);

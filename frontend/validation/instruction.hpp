@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include "frontend/source/complaint.hpp"
 #include "isa/module.hpp"
 
 namespace warpemu::frontend {
@@ -22,14 +22,6 @@ struct WrittenInstruction {
   std::vector<isa::Operand> operands;
   std::vector<std::string_view> operand_texts;
   bool is_guarded = false;
-};
-
-struct Complaint {
-  /// The part of the module's text that is at fault.
-  std::string_view where;
-  std::string message;
-  std::string suggestion;
-  bool is_warning = false;
 };
 
 /// Where an instruction stands.

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "frontend/syntax/tokens.hpp"
-#include "frontend/validation/opcode.hpp"
 #include "frontend/validation/operands.hpp"
+#include "frontend/validation/quoting.hpp"
 
 namespace warpemu::frontend {
 namespace {
@@ -19,7 +19,6 @@ using isa::Operand;
 using isa::Space;
 using isa::Type;
 using Kind = Operand::Kind;
-using Verdict = std::optional<Complaint>;
 
 Operand constant(std::uint64_t value) { return {.kind = Kind::immediate, .type = Type::u64, .value = value}; }
 
@@ -170,7 +169,7 @@ class LaunchCheck {
 
 }  // namespace
 
-std::optional<Complaint> check_launch(std::vector<Operand>& operands, const Context& context) {
+Verdict check_launch(std::vector<Operand>& operands, const Context& context) {
   return LaunchCheck(operands, context).run();
 }
 

@@ -1,15 +1,15 @@
 #include "frontend/validation/opcode.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 #include <fmt/core.h>
 
-#include "isa/reference.hpp"
+#include "frontend/validation/quoting.hpp"
 #include "isa/spelling.hpp"
+#include "isa/table/table.hpp"
 
 namespace warpemu::frontend {
 namespace {
@@ -152,61 +152,8 @@ class Diagnosis {
   std::vector<Attempt> nearest_;
 };
 
-bool has_target(const isa::Need& need, const isa::Header& header) {
-  if (need.architecture > isa::newest_architecture) return false;
-  if (need.variant != 0) return header.architecture == need.architecture && header.variant == need.variant;
-  return header.architecture >= need.architecture;
-}
-
 }  // namespace
 
 Complaint explain_opcode(std::string_view opcode) { return Diagnosis(opcode).complaint(); }
-
-bool is_met(const isa::Need& need, const isa::Header& header) {
-  return (header.version >= need.version && has_target(need, header)) != need.is_removal;
-}
-
-Complaint explain_need(const isa::Need& need, const isa::Header& header, std::string_view subject,
-                       std::string_view where) {
-  const std::string version = isa::version_name(need.version);
-  const std::string target = isa::target_name(need.architecture, need.variant);
-  if (need.is_removal) {
-    return {where, fmt::format("{} was removed in PTX {}{}", subject, version,
-                               need.architecture == 0 ? "" : " for " + target + " and later")};
-  }
-  if (need.architecture > isa::newest_architecture) {
-    return {where, fmt::format("{} is unsupported: it needs {}", subject, target),
-            fmt::format("warpemu runs the instruction set up to sm_{0}; compile for sm_{0}", isa::newest_architecture)};
-  }
-  if (!has_target(need, header)) {
-    return {where,
-            fmt::format("{} needs {}, but the module's target is {}", subject, target,
-                        isa::target_name(header.architecture, header.variant)),
-            fmt::format("use '.target {}', on a device that has it", target)};
-  }
-  return {where,
-          fmt::format("{} needs PTX {}, but the module's version is {}", subject, version,
-                      isa::version_name(header.version)),
-          fmt::format("use '.version {}' or later", version)};
-}
-
-std::string quoted(std::string_view text) {
-  constexpr std::size_t longest = 120;
-  std::string line;
-  for (const char c : text.substr(0, longest)) {
-    const bool blank = std::isspace(static_cast<unsigned char>(c)) != 0;
-    if (!blank || !line.ends_with(' ')) line += blank ? ' ' : c;
-  }
-  return fmt::format("'{}{}'", line, text.size() > longest ? "..." : "");
-}
-
-std::string one_of(const Words& words) {
-  constexpr std::size_t most = 20;
-  std::string text;
-  for (std::size_t i = 0; i < std::min(words.size(), most); ++i) {
-    text += fmt::format("{}.{}", i == 0 ? "" : i + 1 == words.size() ? " or " : ", ", words[i]);
-  }
-  return words.size() > most ? text + ", ..." : text;
-}
 
 }  // namespace warpemu::frontend

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "frontend/validation/opcode.hpp"
+#include "frontend/validation/quoting.hpp"
 
 namespace warpemu::frontend {
 namespace {
@@ -20,7 +20,6 @@ using Kind = Operand::Kind;
 using Length = OperandRule::Length;
 using Shape = OperandRule::Shape;
 using Rules = std::span<const OperandRule>;
-using Verdict = std::optional<Complaint>;
 
 struct Arity {
   std::size_t least = 0;

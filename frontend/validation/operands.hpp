@@ -12,6 +12,9 @@
 
 namespace warpemu::frontend {
 
+/// Empty when nothing is wrong.
+using Verdict = std::optional<Complaint>;
+
 /// An instruction and its surroundings.
 struct Context : Surroundings {
   const isa::Match& match;
@@ -30,8 +33,8 @@ struct Mismatch {
 [[nodiscard]] std::optional<Mismatch> check_operands(std::vector<isa::Operand>& operands, const Context& context);
 
 /// Checks a register or constant alone. `text` is how it, or the operand around it, was written.
-[[nodiscard]] std::optional<Complaint> check_value(isa::Operand& operand, const isa::OperandRule& rule,
-                                                   std::string_view text, const Context& context);
+[[nodiscard]] Verdict check_value(isa::Operand& operand, const isa::OperandRule& rule, std::string_view text,
+                                  const Context& context);
 
 /// Where ptxas does not convert a floating-point constant to `type` but takes its bits, does the same, and warns if
 /// that changes its value.
@@ -43,9 +46,9 @@ void take_as_bits(isa::Operand& constant, isa::Type type, std::string_view text,
 /// Whether it is a `.param` that the body declares, as against one of the function's own parameters and results.
 [[nodiscard]] bool is_for_calls(std::uint32_t variable, const Context& context);
 
-[[nodiscard]] std::optional<Complaint> check_call(std::vector<isa::Operand>& operands, const Context& context);
+[[nodiscard]] Verdict check_call(std::vector<isa::Operand>& operands, const Context& context);
 
 /// Leaves the operands as frontend/validation/launches.hpp describes them.
-[[nodiscard]] std::optional<Complaint> check_launch(std::vector<isa::Operand>& operands, const Context& context);
+[[nodiscard]] Verdict check_launch(std::vector<isa::Operand>& operands, const Context& context);
 
 }  // namespace warpemu::frontend

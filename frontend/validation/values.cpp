@@ -5,8 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "frontend/validation/opcode.hpp"
+#include "frontend/validation/needs.hpp"
 #include "frontend/validation/operands.hpp"
+#include "frontend/validation/quoting.hpp"
 #include "isa/special.hpp"
 
 namespace warpemu::frontend {
@@ -17,7 +18,6 @@ using isa::OperandRule;
 using isa::Type;
 using isa::TypeKind;
 using Kind = Operand::Kind;
-using Verdict = std::optional<Complaint>;
 
 /// No register has one of these types, so their values live in bit registers of just their size.
 bool lives_in_bits(Type type) {
@@ -145,12 +145,8 @@ class ValueCheck {
     return {};
   }
 
-  Verdict check_special() {
+  [[nodiscard]] Verdict check_special() const {
     const auto special = static_cast<isa::Special>(operand_.index);
-    if (special == isa::Special::warp_size) {
-      operand_ = {.kind = Kind::immediate, .type = Type::s64, .value = isa::warp_size};
-      return check_constant();
-    }
     const isa::SpecialFacts& facts = facts_of(special);
     const bool all_integers = std::ranges::none_of(context_.match.modifiers.types, isa::is_float);
     if (!rule_.takes_special || !all_integers) {
@@ -236,8 +232,7 @@ bool can_hold(Type declared, Type used, bool may_be_wider) {
                   ((is_integer(declared) || declared == Type::f16x2) && is_integer(used)));
 }
 
-std::optional<Complaint> check_value(Operand& operand, const OperandRule& rule, std::string_view text,
-                                     const Context& context) {
+Verdict check_value(Operand& operand, const OperandRule& rule, std::string_view text, const Context& context) {
   return ValueCheck(operand, rule, text, context).run();
 }
 

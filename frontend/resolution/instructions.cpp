@@ -1,5 +1,5 @@
 // From operands as written to the operands that the instruction table judges.
-#include "frontend/resolution/operands.hpp"
+#include "frontend/resolution/instructions.hpp"
 
 #include <algorithm>
 #include <map>
