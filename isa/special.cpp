@@ -63,6 +63,7 @@ std::optional<unsigned> number_in(std::string_view name, const SpecialFacts& fac
     return std::nullopt;
   }
   const std::string_view digits = name.substr(mark, name.size() - mark - suffix.size());
+  if (digits.size() > 1 && digits.front() == '0') return std::nullopt;
   unsigned number = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
   if (error != std::errc{} || end != digits.end() || number >= facts.count) return std::nullopt;

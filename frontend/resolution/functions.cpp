@@ -70,7 +70,7 @@ void name_parameters(ModuleContext& context, std::span<const isa::Operand> opera
 void Functions::declare(const syntax::Function& function) {
   isa::Function head = read_head(context_, function);
   const isa::Prototype signature = read_signature(context_, function);
-  check_distinct_names(context_, function);
+  if (function.has_body) check_distinct_names(context_, function);
   if (head.is_kernel && !function.has_body)
     context_.require(function.name, "a kernel's declaration without a body", {30});
   if (head.is_kernel) check_parameter_size(context_, signature, function.name);
@@ -148,6 +148,9 @@ void Functions::alias(const syntax::Alias& alias) {
   }
   if (!have_same_signature(entries_[index].signature, entries_[aliasee].signature)) {
     refuse(alias.name, fmt::format("'{}' and '{}' differ in their parameters or results", alias.name, alias.aliasee));
+  }
+  if (function.tuning.no_return != context_.module.functions[aliasee].tuning.no_return) {
+    refuse(alias.name, fmt::format("'{}' and '{}' differ in '.noreturn'", alias.name, alias.aliasee));
   }
   function.alias_of = aliasee;
   entries_[index].name = alias.name;

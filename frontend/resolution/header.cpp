@@ -49,6 +49,15 @@ unsigned leading_number(Text text) {
 
 bool is_architecture(Text name) { return name.starts_with("sm_") || name.starts_with("compute_"); }
 
+const KnownTarget& target_named(Text name, const isa::DeviceProfile& device) {
+  const std::string canonical = name.starts_with("compute_") ? fmt::format("sm_{}", name.substr(8)) : std::string(name);
+  const auto* known = std::ranges::find(known_targets, canonical, &KnownTarget::name);
+  if (known == known_targets.end()) {
+    refuse(name, fmt::format("unknown target '{}'", name), fmt::format("the device's is sm_{}", device.architecture));
+  }
+  return *known;
+}
+
 bool runs_on(const isa::Header& header, const isa::DeviceProfile& device) {
   if (header.variant == 'a') return header.architecture == device.architecture;
   if (header.variant == 'f' && header.architecture / 10 != device.architecture / 10) return false;
@@ -111,7 +120,10 @@ void HeaderReader::read_version(Text statement, Text number) {
 
 void HeaderReader::read_target(Text statement, const syntax::Target& target) {
   // Inside a function it would narrow the features allowed from there on; that changes no result.
-  if (context_.function_index) return;
+  if (context_.function_index) {
+    if (is_architecture(target.names.front())) target_named(target.names.front(), context_.device);
+    return;
+  }
   if (stage_ == Stage::closed) refuse(statement, "'.target' must follow '.version'", std::string(header_advice));
   if (std::exchange(stage_, Stage::after_target) == Stage::start && !context_.reporter.has_errors()) {
     context_.reporter.error(statement, "'.version' is missing before '.target'", std::string(header_advice));
@@ -123,16 +135,12 @@ void HeaderReader::read_target(Text statement, const syntax::Target& target) {
 }
 
 void HeaderReader::read_architecture(Text name) {
-  const std::string canonical = name.starts_with("compute_") ? fmt::format("sm_{}", name.substr(8)) : std::string(name);
-  const auto* known = std::ranges::find(known_targets, canonical, &KnownTarget::name);
   const isa::DeviceProfile& device = context_.device;
-  if (known == known_targets.end()) {
-    refuse(name, fmt::format("unknown target '{}'", name), fmt::format("the device's is sm_{}", device.architecture));
-  }
+  const KnownTarget& known = target_named(name, device);
   isa::Header& header = context_.module.header;
-  header.architecture = leading_number(known->name.substr(3));
+  header.architecture = leading_number(known.name.substr(3));
   header.variant = name.ends_with('a') || name.ends_with('f') ? name.back() : '\0';
-  context_.require(name, name, {known->version});
+  context_.require(name, name, {known.version});
   if (!runs_on(header, device)) {
     const Text relation = header.architecture > device.architecture ? "is newer than" : "does not run on";
     refuse(name,

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "frontend/resolution/emitter.hpp"
+#include "frontend/resolution/indexing.hpp"
 #include "frontend/resolution/launches.hpp"
 #include "frontend/syntax/tokens.hpp"
 #include "frontend/validation/instruction.hpp"
@@ -85,6 +86,7 @@ class InstructionResolver {
     for (const Complaint& complaint : complaints) context_.reporter.add(complaint);
     if (!checked) return;
     checked->guard = guard;
+    if (!indexes_.empty()) apply_indexes(*checked);
     if (mnemonic_ == "launch") {
       expand_launch(context_, labels_, runtime_, emitter_, *checked);
     } else {
@@ -133,8 +135,9 @@ class InstructionResolver {
   Operand targets_in(const isa::Variable& table, Text where) {
     isa::TargetList list{table.name};
     for (const isa::Relocation& relocation : table.relocations) list.targets.push_back(relocation.target);
-    if (list.targets.empty() || std::ranges::count(list.targets, Kind::variable, &Operand::kind) > 0) {
-      refuse(where, fmt::format("'{}' is not initialised with the names of functions", table.name));
+    if (table.dimensions.empty() || list.targets.empty() ||
+        std::ranges::count(list.targets, Kind::variable, &Operand::kind) > 0) {
+      refuse(where, fmt::format("'{}' is not an array initialised with the names of functions", table.name));
     }
     std::vector<isa::TargetList>& lists = context_.function().target_lists;
     lists.push_back(std::move(list));
@@ -226,40 +229,37 @@ class InstructionResolver {
     return address;
   }
 
-  /// Remembers its answers, since neither an opcode's length nor the number of operands is bounded yet.
-  bool names_space(isa::Space space) {
-    const auto [known, is_new] = named_spaces_.try_emplace(space);
-    if (is_new) known->second = written_.opcode.find(fmt::format(".{}", isa::name_of(space))) != Text::npos;
-    return known->second;
-  }
-
-  /// `a[3]`, `a[i]` or `a[i + 3]`.
+  /// Gives `a[3]` for `a[i + 3]`, so that the same rules judge both. `apply_indexes` then adds `i`.
   Operand resolve_element(const syntax::Operand& written) {
-    Operand array = look_up(written.name);
-    if (array.kind != Kind::variable || context_.module.variables[array.index].dimensions.empty()) {
+    Operand element = look_up(written.name);
+    if (element.kind != Kind::variable || context_.module.variables[element.index].dimensions.empty()) {
       refuse(written.name, fmt::format("'{}' is not an array", written.name), "an address is written [base+offset]");
     }
-    const isa::Variable& variable = context_.module.variables[array.index];
-    const std::uint64_t stride = std::uint64_t{isa::bytes_of(variable.type)} * variable.vector;
-    const isa::Space space = variable.space;
+    const isa::Variable& array = context_.module.variables[element.index];
+    if (array.vector > 1) {
+      context_.reporter.warn(written.text, "as in ptxas, this index counts scalars, and not the array's vectors",
+                             "write an offset in bytes: [a+8]");
+    }
     const syntax::Operand& index = written.elements.front();
-    array.value = offset_of(index) * stride;
-    if (index.form == Form::constant) return array;
+    element.value = offset_of(index) * stride_of(array);
+    if (index.form == Form::constant) return element;
 
-    const Operand position = look_up(index.name);
-    if (position.type == Type::none || position.type == Type::pred || isa::is_float(position.type)) {
+    Operand value = look_up(index.name);
+    if (value.type == Type::none || value.type == Type::pred || isa::is_float(value.type)) {
       refuse(index.name, "an index must be a constant or an integer register");
     }
-    const Operand wide_position =
-        emitter_.compute(fmt::format("cvt.s64.s{}", isa::bits_of(position.type)), Type::u64, {position}, index.text);
-    const Text space_name = isa::name_of(space);
-    const bool is_generic = mnemonic_ != "mov" && !names_space(space);
-    const Operand start = emitter_.compute(is_generic ? fmt::format("cvta.{}.u64", space_name) : "mov.u64", Type::u64,
-                                           {array}, written.text);
-    Operand element =
-        emitter_.compute("mad.lo.u64", Type::u64, {wide_position, immediate({Type::s64, stride}), start}, written.text);
-    if (mnemonic_ == "mov" || mnemonic_ == "cvta") return element;
-    return {.kind = Kind::address, .elements = {std::move(element)}};
+    indexes_[&written] = {std::move(value), written.text};
+    return element;
+  }
+
+  void apply_indexes(isa::Instruction& checked) {
+    auto written = written_.operands.begin();
+    for (Operand& operand : checked.operands) {
+      if (operand.kind == Kind::absent) continue;
+      if (const auto index = indexes_.find(&*written++); index != indexes_.end()) {
+        apply_index(context_, emitter_, operand, index->second, checked.modifiers.space);
+      }
+    }
   }
 
   ModuleContext& context_;
@@ -268,7 +268,7 @@ class InstructionResolver {
   const syntax::Instruction& written_;
   Text mnemonic_;
   Emitter emitter_;
-  std::map<isa::Space, bool> named_spaces_;
+  std::map<const syntax::Operand*, Index> indexes_;
 };
 
 }  // namespace

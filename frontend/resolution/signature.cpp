@@ -71,6 +71,7 @@ isa::Variable read_parameter(ModuleContext& context, const syntax::Function& fun
   if (declarator.name == "_" && function.kind != ".callprototype") refuse(declarator.name, "a parameter needs a name");
   isa::Variable parameter = describe_variable(context, declaration, declarator);
   (is_kernel(function) ? check_kernel_parameter : check_function_parameter)(context, declaration, parameter);
+  if (function.has_body && !is_kernel(function)) check_argument_alignment(parameter, declarator.name);
   if (is_unsized(parameter)) {
     if (is_kernel(function) || function.parameters.empty() || &declaration != &function.parameters.back()) {
       refuse(declarator.name, "only a .func's last parameter may be an array without a length");

@@ -20,6 +20,7 @@ using isa::Space;
 using isa::Type;
 
 constexpr unsigned max_vector_bits = 128;
+constexpr unsigned max_argument_alignment = 128;
 
 // clang-format off
 constexpr auto declarable_types = std::to_array<Text>({
@@ -118,6 +119,9 @@ void check_place(ModuleContext& context, const syntax::Declaration& declaration,
   if (variable.linkage == Linkage::common && variable.space != Space::global) {
     refuse(declaration.linkage, "'.common' is for .global variables");
   }
+  if (variable.linkage == Linkage::common && isa::kind_of(variable.type) == isa::TypeKind::opaque) {
+    refuse(declaration.linkage, fmt::format("a {} cannot be .common", declaration.type));
+  }
   if (isa::kind_of(variable.type) == isa::TypeKind::opaque &&
       (context.function_index || variable.space != Space::global)) {
     refuse(declaration.type,
@@ -158,6 +162,8 @@ void declare_variable(ModuleContext& context, const syntax::Declaration& declara
   isa::Variable variable = describe_variable(context, declaration, declarator);
   variable.owner = context.function_index;
   check_place(context, declaration, variable);
+  const bool is_parameter = is_old_kernel_parameter(context, variable);
+  if (!is_parameter) check_argument_alignment(variable, declarator.name);
   if (is_unsized(variable) && variable.linkage != Linkage::external) {
     refuse(declarator.name, fmt::format("the array '{}' has no length", variable.name),
            variable.space == Space::shared ? "dynamic shared memory is declared '.extern .shared', before the kernel"
@@ -173,7 +179,6 @@ void declare_variable(ModuleContext& context, const syntax::Declaration& declara
     redeclare(context, *earlier, std::move(variable), declarator.name);
     return;
   }
-  const bool is_parameter = is_old_kernel_parameter(context, variable);
   const Symbol symbol = add_to_module(context.module, std::move(variable), declarator.name);
   context.scopes.declare(symbol);
   if (!is_parameter) return;
@@ -232,6 +237,11 @@ isa::Variable describe_variable(ModuleContext& context, const syntax::Declaratio
 }
 
 bool is_unsized(const isa::Variable& variable) { return !variable.dimensions.empty() && variable.dimensions[0] == 0; }
+
+void check_argument_alignment(const isa::Variable& variable, Text name) {
+  if (variable.space != Space::param || variable.alignment <= max_argument_alignment) return;
+  refuse(name, fmt::format("a .param of a call is aligned to at most {} bytes", max_argument_alignment));
+}
 
 void declare_variables(ModuleContext& context, const syntax::Declaration& declaration) {
   for (const syntax::Declarator& declarator : declaration.declarators) {

@@ -15,6 +15,9 @@ namespace warpemu::frontend {
 /// Whether it is declared `x[]`, and no initialiser gave it a length.
 [[nodiscard]] bool is_unsized(const isa::Variable& variable);
 
+/// For a `.param` that is passed in a call, as against one of a kernel's.
+void check_argument_alignment(const isa::Variable& variable, Text name);
+
 /// Handles a declaration at module scope or in a body.
 void declare_variables(ModuleContext& context, const syntax::Declaration& declaration);
 

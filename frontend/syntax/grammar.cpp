@@ -243,8 +243,8 @@ const auto declaration_def =
 
 const auto parameter_name_def =
     (name[set(&Declarator::name)] | sink[set(&Declarator::name)]) >> -dimension[add(&Declarator::dimensions)];
-const auto parameter_def = !linkage >> typed[keep] >> -(keyword(".ptr")[set(&Declaration::pointer)] >>
-                                                        -keyword(".global", ".shared", ".const", ".local")) >>
+const auto pointee = keyword(".global", ".shared", ".const", ".local", ".texref", ".samplerref", ".surfref");
+const auto parameter_def = !linkage >> typed[keep] >> -(keyword(".ptr")[set(&Declaration::pointer)] >> -pointee) >>
                            -(keyword(".align") >> need_integer[set(&Declaration::pointee_alignment)]) >>
                            required("a name", parameter_name)[add(&Declaration::declarators)];
 
@@ -310,7 +310,8 @@ const auto target_def = keyword(".target") >>
                         required("a target, such as sm_90", comma_separated("an option", name[add(&Target::names)]));
 const auto address_size_def = keyword(".address_size") >> need_integer[set(&AddressSize::bits)];
 const auto file_def = keyword(".file") >> need_integer[set(&File::index)] >>
-                      required("a path in quotes", string)[set(&File::path)] >> *(',' >> need_integer);
+                      required("a path in quotes", string)[set(&File::path)] >>
+                      -(',' >> need_integer >> -(',' >> need_integer));
 
 const auto debug_symbol = spelled(name | dotted);
 const auto inlining = keyword("function_name") >> debug_symbol >> -('+' >> integer) >> ',' >>

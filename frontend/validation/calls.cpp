@@ -22,6 +22,7 @@ struct Slot {
   std::size_t vector = 1;
   /// Set for an array.
   const isa::Variable* array = nullptr;
+  std::size_t alignment = isa::bytes_of(type) * vector;
 };
 
 struct Signature {
@@ -31,7 +32,7 @@ struct Signature {
 };
 
 Slot slot_of(const isa::Variable& variable) {
-  return {variable.type, variable.vector, variable.dimensions.empty() ? nullptr : &variable};
+  return {variable.type, variable.vector, variable.dimensions.empty() ? nullptr : &variable, variable.alignment};
 }
 
 Slot slot_of(const Operand& operand, const isa::Function& owner, const isa::Module& module) {
@@ -57,8 +58,8 @@ Signature signature_of(const isa::Prototype& prototype) {
 bool is_unsized(const Slot& slot) { return slot.array != nullptr && slot.array->size == 0; }
 
 std::string describe(const Slot& slot) {
-  if (slot.array != nullptr)
-    return fmt::format("an array of {} bytes with .align {}", slot.array->size, slot.array->alignment);
+  if (is_unsized(slot)) return "an array";
+  if (slot.array != nullptr) return fmt::format("an array of {} bytes", slot.array->size);
   return fmt::format("{}.{}", slot.vector > 1 ? fmt::format(".v{} ", slot.vector) : "", name_of(slot.type));
 }
 
@@ -66,8 +67,7 @@ bool agree(const Slot& actual, const Slot& formal) {
   if (actual.array == nullptr || formal.array == nullptr) {
     return actual.array == formal.array && actual.vector == formal.vector && can_hold(actual.type, formal.type, false);
   }
-  return is_unsized(formal) ||
-         (actual.array->size == formal.array->size && actual.array->alignment == formal.array->alignment);
+  return is_unsized(formal) || actual.array->size == formal.array->size;
 }
 
 class CallCheck {
@@ -170,6 +170,7 @@ class CallCheck {
                        "use a register, or a .param variable that the body declares"};
     }
     if (item.kind != Kind::variable && !is_vector && formal.array == nullptr && formal.vector == 1) {
+      if (is_register(item) && formal.alignment > isa::bytes_of(formal.type)) return misaligned(formal, place);
       if (item.kind == Kind::immediate && kind_of(formal.type) == isa::TypeKind::bits) {
         take_as_bits(item, formal.type, texts_[place], context_);
       }
@@ -180,6 +181,8 @@ class CallCheck {
         !agree(slot_of(item, context_.function, context_.module), formal)) {
       return Complaint{texts_[place], "it must be " + describe(formal)};
     }
+    if (slot_of(item, context_.function, context_.module).alignment != formal.alignment)
+      return misaligned(formal, place);
     item.type = formal.type;
     item.is_result = place == results;
     for (Operand& element : item.elements) {
@@ -187,6 +190,10 @@ class CallCheck {
       element.is_result = item.is_result;
     }
     return {};
+  }
+
+  [[nodiscard]] Complaint misaligned(const Slot& formal, Place place) const {
+    return {texts_[place], fmt::format("it must be a .param variable with .align {}", formal.alignment)};
   }
 
   std::vector<Operand>& operands_;

@@ -1,6 +1,7 @@
 #include "frontend/validation/operands.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <utility>
 
@@ -69,6 +70,15 @@ bool is_reachable(Space variable, Space access) {
   return variable == access || (variable == Space::shared && access == Space::shared_cluster);
 }
 
+bool is_wide(Space space) { return space == Space::global || space == Space::generic; }
+
+/// ptxas lets the other instructions have a 32-bit register for a 64-bit address.
+bool checks_address_width(const isa::Match& match) {
+  constexpr auto mnemonics = std::to_array<std::string_view>(
+      {"ld", "ldu", "st", "atom", "red", "multimem", "mbarrier", "prefetch", "prefetchu", "applypriority", "discard"});
+  return std::ranges::count(mnemonics, match.pattern->form->mnemonic) > 0 && !match.modifiers.has("tensormap");
+}
+
 /// One operand as it was written between commas, with whatever is inside it.
 class OperandCheck {
  public:
@@ -110,6 +120,10 @@ class OperandCheck {
   Verdict check_scalar(Operand& operand, const OperandRule& rule) const {
     if (operand.kind == Kind::variable && rule.takes_symbol) {
       if (Verdict verdict = check_taken_address(operand.index)) return verdict;
+    }
+    if (operand.kind == Kind::function && rule.takes_symbol && mnemonic() == "cvta") {
+      return complain(fmt::format("{} is a function, which is in no state space", quoted(text_)),
+                      "take its address with 'mov'");
     }
     return check_value(operand, rule, text_, context_);
   }
@@ -228,6 +242,9 @@ class OperandCheck {
       const bool is_base = operand.kind == Kind::reg || operand.kind == Kind::variable;
       return needs("an address in brackets", is_base ? "write " + quoted(fmt::format("[{}]", text_)) : "");
     }
+    if (text_.ends_with(".unified")) {
+      if (Verdict verdict = check_unified()) return verdict;
+    }
     if (!pad(operand.elements, rule.parts)) {
       return rule.parts.size() == 1 ? needs("a plain address") : needs("coordinates after a comma inside the brackets");
     }
@@ -243,13 +260,17 @@ class OperandCheck {
     return check_base(operand.elements[0], *rule.space);
   }
 
+  [[nodiscard]] Verdict check_unified() const {
+    const bool reads = mnemonic() == "ld" || mnemonic() == "ldu" || mnemonic() == "atom";
+    if (reads && is_wide(context_.match.modifiers.space)) return {};
+    return complain("'.unified' is for 'ld', 'ldu' and 'atom' at a global or generic address");
+  }
+
   [[nodiscard]] Verdict check_base_register(Type type, Space space) const {
     if (is_float(type) || type == Type::pred || type == Type::b128) {
       return complain(fmt::format("an address must be in an integer register, not a .{} one", name_of(type)));
     }
-    const bool is_plain_access =
-        mnemonic() == "ld" || mnemonic() == "st" || mnemonic() == "atom" || mnemonic() == "red";
-    if (is_plain_access && bits_of(type) == 32 && (space == Space::global || space == Space::generic)) {
+    if (bits_of(type) == 32 && is_wide(space) && checks_address_width(context_.match)) {
       return complain(fmt::format("a {} address has 64 bits, but this register has 32", name_of(space)),
                       space == Space::global ? "use a .u64 register" : "use a .u64 register, or name the state space");
     }

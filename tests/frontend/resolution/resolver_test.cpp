@@ -73,9 +73,13 @@ TEST_CASE("a range of registers costs only what is used") {
 }
 
 TEST_CASE("an operand that hides arithmetic gets instructions of its own") {
-  CHECK(body_of(load(".global .u32 g[8];" + kernel(".reg .s32 i; ld.global.u32 i, g[i+1];")), "k") ==
-        "cvt.s64.s32 %$temporary, i\nmov.u64 %$temporary, g+4\nmad.lo.u64 %$temporary, %$temporary, 4, %$temporary\n"
-        "ld.global.u32 i, [%$temporary]\n");
+  CHECK(body_of(load(kernel(".reg .s32 i; neg.s32 i, i+1;")), "k") ==
+        "add.u32 %$temporary, i, 1\nneg.s32 i, %$temporary\n");
+}
+
+TEST_CASE("an index into vectors is warned of") {
+  check_contains(rendered(try_load(".global .v2 .u32 g[2];" + kernel(".reg .b64 d; mov.u64 d, g[1];"))),
+                 "warning: as in ptxas, this index counts scalars");
 }
 
 TEST_CASE("initialisers become bytes and relocations") {
