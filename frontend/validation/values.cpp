@@ -187,6 +187,10 @@ class ValueCheck {
     if (variable != nullptr && kind_of(variable->type) == TypeKind::opaque && bits_of(type_) != 64) {
       return complain(fmt::format("the handle of {} has 64 bits", quoted(variable->name)));
     }
+    if (variable != nullptr && variable->space == isa::Space::global && bits_of(type_) == 32 && !is_constant) {
+      return complain(fmt::format("{} is .global, so its address has 64 bits", quoted(variable->name)),
+                      "use 'mov.u64'");
+    }
     const bool is_kernel = variable == nullptr && context_.module.functions[operand_.index].is_kernel;
     return is_kernel ? check_need({.version = 31, .architecture = 35}, "a kernel's address") : Verdict();
   }

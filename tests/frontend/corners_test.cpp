@@ -46,7 +46,8 @@ TEST_CASE("a global or generic address has 64 bits") {
         "discard.L2 [r], 128;", "applypriority.L2::evict_normal [r], 128;", "multimem.st.global.b32 [r], r;"}) {
     illegal("", statement, "address has 64 bits");
   }
-  legal("", "prefetch.tensormap [r]; mbarrier.init.shared.b64 [r], 1;");
+  illegal(".global .u32 g;", "mov.u32 r, g;", "address has 64 bits");
+  legal(".shared .b64 s;", "prefetch.tensormap [r]; mov.u32 r, s; mbarrier.init.shared.b64 [r], 1;");
 }
 
 TEST_CASE("only a read of global memory can be .unified") {
