@@ -30,6 +30,7 @@ constinit std::atomic<bool> is_forked = false;
 /// The process is ending, and its work has been stopped.
 constinit std::atomic<bool> has_ended = false;
 thread_local bool holds_lock = false;
+thread_local bool is_in_host_function = false;
 
 /// As in CUDA, the list ends at the first entry that names no device.
 std::vector<int> visible_slots(int count) {
@@ -132,10 +133,15 @@ Unlocked::~Unlocked() {
   holds_lock = true;
 }
 
+InHostFunction::InHostFunction() { is_in_host_function = true; }
+
+InHostFunction::~InHostFunction() { is_in_host_function = false; }
+
 Status run_locked(void (*run)(const void* body), const void* body) noexcept {
   if (the_driver == nullptr || is_forked) return Status::not_initialized;
   if (holds_lock) return guarded([&] { run(body); });
   if (has_ended) return Status::deinitialized;
+  if (is_in_host_function) return Status::not_permitted;
   const emulator::DefaultFloatMode mode;
   const std::scoped_lock lock(the_lock);
   holds_lock = true;

@@ -75,6 +75,14 @@ struct Unlocked {
   ~Unlocked();
 };
 
+/// For its lifetime this thread runs a program's host function, and every call gets `not_permitted`.
+struct InHostFunction {
+  InHostFunction();
+  InHostFunction(const InHostFunction&) = delete;
+  InHostFunction& operator=(const InHostFunction&) = delete;
+  ~InHostFunction();
+};
+
 Status run_locked(void (*run)(const void* body), const void* body) noexcept;
 
 template <class Body>

@@ -1,8 +1,8 @@
 #include "runtime/cudart/context.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
-#include <optional>
 
 #include "runtime/cuda/api/devices.hpp"
 
@@ -22,12 +22,9 @@ class Primaries {
     return context;
   }
 
-  std::optional<int> device_of(ContextHandle context) {
+  bool has(ContextHandle context) {
     const std::scoped_lock lock(mutex_);
-    for (const auto& [device, primary] : contexts_) {
-      if (primary == context) return device;
-    }
-    return std::nullopt;
+    return std::ranges::any_of(contexts_, [&](const auto& entry) { return entry.second == context; });
   }
 
  private:
@@ -41,12 +38,12 @@ Primaries& primaries() {
   return *instance;
 }
 
-/// NVIDIA's driver, which does the work under `warpemu record`, still tells the device of a context that was reset.
+/// The driver still tells the device of a primary context that was reset.
 bool was_reset(int device) {
   unsigned flags = 0;
   int is_active = 1;
   cuDevicePrimaryCtxGetState(device, &flags, &is_active);
-  return is_active == 0 && primaries().device_of(current_context()).has_value();
+  return is_active == 0 && primaries().has(current_context());
 }
 
 constinit thread_local int preferred_device = 0;
@@ -64,13 +61,10 @@ void require_context() {
 
 int current_device() {
   int device = 0;
-  if (cuCtxGetDevice(&device) == Status::success) return device;
-  const ContextHandle context = current_context();
-  if (context == ContextHandle::none) return preferred_device;
-  // A primary context comes back after a reset. One that the program created and destroyed does not.
-  const std::optional<int> owner = primaries().device_of(context);
-  require(owner.has_value(), Status::context_is_destroyed);
-  return *owner;
+  const Status status = cuCtxGetDevice(&device);
+  if (status == Status::invalid_context) return preferred_device;
+  check(status);
+  return device;
 }
 
 ContextHandle current_context() {

@@ -43,11 +43,12 @@ diff::Bytes pack(const Call& call, const isa::Module& module, const isa::Functio
   return packed;
 }
 
-std::optional<Dimensions> cluster_set_on(FunctionHandle handle, int device, bool is_kernel) {
+std::optional<Dimensions> cluster_set_on(FunctionHandle handle, bool is_kernel) {
+  // A kernel does not show what was set on its function.
+  if (is_kernel) PASS_ON(cuKernelGetFunction, &handle, handle);
   const auto side = [&](FunctionAttribute attribute) {
     int value = 0;
-    is_kernel ? PASS_ON(cuKernelGetAttribute, &value, attribute, handle, device)
-              : PASS_ON(cuFuncGetAttribute, &value, attribute, handle);
+    PASS_ON(cuFuncGetAttribute, &value, attribute, handle);
     return static_cast<std::uint32_t>(value);
   };
   using enum FunctionAttribute;
@@ -85,7 +86,7 @@ Capture::Capture(const Call& call, const Entry& entry, MemoryMap& map)
   attempt([&] {
     int device = 0;
     REAL(cuCtxGetDevice, &device);
-    launch_.cluster = cluster_set_on(call.function, device, entry.is_kernel);
+    launch_.cluster = cluster_set_on(call.function, entry.is_kernel);
     describe(call, code_->module(profile_of(device)), map);
   });
 }

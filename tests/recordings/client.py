@@ -12,6 +12,7 @@ from pathlib import Path
 cuda = c.CDLL("libcuda.so.1")
 module = c.c_void_p()
 NON_BLOCKING = 1
+CLUSTER_SIDES = (11, 12, 13)
 
 
 def call(name: str, *arguments: object) -> None:
@@ -136,6 +137,21 @@ def graph() -> None:
         call("cuGraphLaunch", executable, stream)
     call("cuStreamSynchronize", stream)
     show(values, 1)
+
+
+def listed() -> None:
+    """Handles from lists, never asked for by name. The kernel's cluster is set only on its function."""
+    ptx = b".version 8.0 .target sm_90 .address_size 64 .entry only() { ret; }"
+    own, library, function, kernel = (c.c_void_p() for _ in range(4))
+    call("cuModuleLoadData", c.byref(own), ptx)
+    call("cuModuleEnumerateFunctions", c.byref(function), 1, own)
+    call("cuLaunchKernel", function, 2, 1, 1, 1, 1, 1, 0, None, None, None)
+    call("cuLibraryLoadData", c.byref(library), ptx, None, None, 0, None, None, 0)
+    call("cuLibraryEnumerateKernels", c.byref(kernel), 1, library)
+    call("cuKernelGetFunction", c.byref(function), kernel)
+    for attribute, side in zip(CLUSTER_SIDES, (2, 1, 1)):
+        call("cuFuncSetAttribute", function, attribute, side)
+    call("cuLaunchKernel", kernel, 2, 1, 1, 1, 1, 1, 0, None, None, None)
 
 
 def heap() -> None:

@@ -55,6 +55,12 @@ class Programs(RecordingTest):
         self.replays("3 agreed (1 apart from scheduling)")
         self.assertIn("launch 3 (stamp)", self.warpemu("replay r.wrec --exact", 1).stderr)
 
+    def test_listed_kernels_and_a_cluster_set_on_a_function(self):
+        recording = self.record("listed")
+        self.assertEqual(recording.kernels(), ["only", "only"])
+        self.assertEqual([launch.get("cluster") for launch in recording.launches], [None, [2, 1, 1]])
+        self.replays("2 agreed")
+
     def test_a_filter(self):
         self.assertEqual(self.record("scale walk first", "--kernel first --kernel walk").kernels(), ["walk", "first"])
         self.assertEqual(self.run_result.stdout, "4 7 32 41\n4321\n77 0\n")

@@ -11,6 +11,9 @@ namespace {
 
 using Kind = Region::Kind;
 
+/// With unified addressing, all host memory that CUDA knows has this flag.
+constexpr unsigned is_mapped = 2;
+
 DeviceAddress allocate(const Context& context, Region region, std::string_view call) {
   refuse_if_unsafe_in_capture();
   region.is_on_device = region.kind == Kind::device;
@@ -27,7 +30,6 @@ const Region* region_starting_at(DeviceAddress address) {
 
 /// Waits for all work that may use the region.
 void release(const Region& region, Context& context) {
-  refuse_if_unsafe_in_capture();
   const std::shared_ptr<Region> kept = withdraw(region);
   std::vector<Ticket> work;
   for (Context* user : driver().contexts) {
@@ -37,14 +39,16 @@ void release(const Region& region, Context& context) {
   context.wait(work);
 }
 
-/// Memory can be freed with no context current, as Numba does when it closes a device.
+/// Memory can be freed with no context current, as Numba does when it closes a device. Null needs nothing done.
 template <class Body>
 Status with_context_to_free(DeviceAddress address, const Body& body) noexcept {
   return with_driver([&] {
+    if (address == 0 && current_context() == ContextHandle::none) return;
     const Region* const region = current_context() == ContextHandle::none ? region_at(address) : nullptr;
     Context& context = context_of(region != nullptr ? region->context : ContextHandle::none);
     context.require_usable();
-    body(context);
+    refuse_if_unsafe_in_capture();
+    if (address != 0) body(context);
   });
 }
 
@@ -92,7 +96,6 @@ Status cuMemAllocManaged(DeviceAddress* address, std::size_t bytes, unsigned fla
 
 Status cuMemFree_v2(DeviceAddress address) noexcept {
   return with_context_to_free(address, [&](Context& context) {
-    if (address == 0) return;
     const Region& region = at(region_starting_at(address));
     require(region.kind != Kind::pinned && region.kind != Kind::registered && region.kind != Kind::mapped);
     release(region, context);
@@ -101,13 +104,11 @@ Status cuMemFree_v2(DeviceAddress address) noexcept {
 
 Status cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned flags) noexcept {
   constexpr unsigned all_flags = 7;
-  constexpr unsigned is_mapped = 2;
   return with_context([&](Context& context) {
     require(pointer != nullptr && flags <= all_flags);
-    *pointer = bytes == 0
-                   ? nullptr
-                   : pointer_to(allocate(context, {.kind = Kind::pinned, .bytes = bytes, .flags = flags | is_mapped},
-                                         "pinned allocation"));
+    *pointer = bytes == 0 ? nullptr
+                          : pointer_to(allocate(context, {.kind = Kind::pinned, .bytes = bytes, .flags = flags},
+                                                "pinned allocation"));
   });
 }
 
@@ -115,7 +116,6 @@ Status cuMemAllocHost_v2(void** pointer, std::size_t bytes) noexcept { return cu
 
 Status cuMemFreeHost(void* pointer) noexcept {
   return with_context_to_free(address_of(pointer), [&](Context& context) {
-    if (pointer == nullptr) return;
     const Region& region = at(region_starting_at(address_of(pointer)));
     require(region.kind == Kind::pinned);
     release(region, context);
@@ -126,17 +126,17 @@ Status cuMemHostRegister_v2(void* pointer, std::size_t bytes, unsigned flags) no
   constexpr unsigned all_flags = 15;
   return with_context([&](Context& context) {
     require(pointer != nullptr && bytes != 0 && flags <= all_flags);
-    const Region* const known = region_at(address_of(pointer));
-    require(known == nullptr || known->kind == Kind::registered);
+    const std::optional<Region> known = describe(address_of(pointer));
+    require(!known || known->kind == Kind::registered);
     allocate(context, {.kind = Kind::registered, .address = address_of(pointer), .bytes = bytes, .flags = flags},
              "registered memory");
   });
 }
 
 Status cuMemHostUnregister(void* pointer) noexcept {
+  if (pointer == nullptr) return Status::invalid_value;
   return with_context_to_free(address_of(pointer), [&](Context& context) {
-    require(pointer != nullptr);
-    require(region_at(address_of(pointer)) != nullptr, Status::host_memory_not_registered);
+    require(describe(address_of(pointer)).has_value(), Status::host_memory_not_registered);
     const Region& region = at(region_starting_at(address_of(pointer)));
     require(region.kind == Kind::registered);
     release(region, context);
@@ -145,14 +145,16 @@ Status cuMemHostUnregister(void* pointer) noexcept {
 
 Status cuMemHostGetDevicePointer_v2(DeviceAddress* address, void* pointer, unsigned flags) noexcept {
   return with_context([&](Context&) {
-    require(flags == 0);
-    std::ignore = host_region_at(pointer);
+    require(flags == 0 && host_region_at(pointer).kind != Kind::managed);
     at(address) = address_of(pointer);
   });
 }
 
 Status cuMemHostGetFlags(unsigned* flags, void* pointer) noexcept {
-  return with_context([&](Context&) { at(flags) = host_region_at(pointer).flags; });
+  return with_context([&](Context&) {
+    const Region& region = host_region_at(pointer);
+    at(flags) = (region.kind == Kind::managed ? 0 : region.flags) | is_mapped;
+  });
 }
 
 }  // namespace warpemu::cuda

@@ -1,4 +1,5 @@
 // The calls that capture streams into graphs.
+#include <algorithm>
 #include <utility>
 
 #include "runtime/cuda/graphs/graph.hpp"
@@ -9,12 +10,17 @@
 namespace warpemu::cuda {
 namespace {
 
-void set_frontier(Stream& stream, std::span<const NodeHandle> nodes, bool replaces) {
+void set_frontier(Stream& stream, std::span<const NodeHandle> nodes, const EdgeData* edges, bool replaces) {
   for (const NodeHandle node : nodes) std::ignore = stream.capture->graph->own(node);
-  // The program may be handing back the very list that it was shown.
+  // The program may be handing back the very lists that it was shown.
   const std::vector<NodeHandle> given(nodes.begin(), nodes.end());
-  if (replaces) stream.frontier.clear();
-  stream.capture->join(stream, given);
+  std::vector<EdgeData> given_edges(nodes.size());
+  if (edges != nullptr) std::copy_n(edges, nodes.size(), given_edges.begin());
+  if (replaces) {
+    stream.frontier.clear();
+    stream.frontier_edges.clear();
+  }
+  stream.capture->join(stream, given, given_edges.data());
 }
 
 }  // namespace
@@ -24,13 +30,13 @@ Status cuStreamBeginCapture_v2(StreamHandle stream, CaptureMode mode) noexcept {
 }
 
 Status cuStreamBeginCaptureToGraph(StreamHandle stream, GraphHandle graph, const NodeHandle* after,
-                                   const EdgeData* /*edges*/, std::size_t count, CaptureMode mode) noexcept {
+                                   const EdgeData* edges, std::size_t count, CaptureMode mode) noexcept {
   return with_stream(stream, [&](Stream& found) {
     const std::shared_ptr<Graph> target = share<Graph>(graph, Status::invalid_value);
     require(!target->is_being_captured, Status::illegal_state);
     for (const NodeHandle node : at(after, count)) std::ignore = target->own(node);
     Capture::begin(found, mode, target);
-    set_frontier(found, {after, count}, true);
+    set_frontier(found, {after, count}, edges, true);
   });
 }
 
@@ -51,7 +57,10 @@ Status cuStreamGetCaptureInfo_v3(StreamHandle stream, CaptureStatus* status, std
                  : capture->is_spoilt ? CaptureStatus::invalidated
                                       : CaptureStatus::active;
     if (*status != CaptureStatus::active) return;
-    found.frontier_edges.resize(found.frontier.size());
+    require(after != nullptr || edges == nullptr);
+    const auto is_plain = [](const EdgeData& edge) { return edge == EdgeData{}; };
+    require(after == nullptr || edges != nullptr || std::ranges::all_of(found.frontier_edges, is_plain),
+            Status::lossy_query);
     offer(id, capture->id);
     offer(graph, capture->graph->handle);
     offer(after, found.frontier.data());
@@ -73,22 +82,22 @@ Status cuStreamIsCapturing(StreamHandle stream, CaptureStatus* status) noexcept 
   return cuStreamGetCaptureInfo(stream, status, nullptr);
 }
 
-Status cuStreamUpdateCaptureDependencies(StreamHandle stream, const NodeHandle* after, std::size_t count,
-                                         unsigned replaces) noexcept {
+Status cuStreamUpdateCaptureDependencies_v2(StreamHandle stream, const NodeHandle* after, const EdgeData* edges,
+                                            std::size_t count, unsigned replaces) noexcept {
   return with_stream(stream, [&](Stream& found) {
     require(found.capture != nullptr, Status::illegal_state);
     require(replaces <= 1);
-    set_frontier(found, at(after, count), replaces != 0);
+    set_frontier(found, at(after, count), edges, replaces != 0);
   });
 }
 
-Status cuStreamUpdateCaptureDependencies_v2(StreamHandle stream, const NodeHandle* after, const EdgeData* /*edges*/,
-                                            std::size_t count, unsigned replaces) noexcept {
-  return cuStreamUpdateCaptureDependencies(stream, after, count, replaces);
+Status cuStreamUpdateCaptureDependencies(StreamHandle stream, const NodeHandle* after, std::size_t count,
+                                         unsigned replaces) noexcept {
+  return cuStreamUpdateCaptureDependencies_v2(stream, after, nullptr, count, replaces);
 }
 
 Status cuThreadExchangeStreamCaptureMode(CaptureMode* mode) noexcept {
-  return guarded([&] {
+  return with_driver([&] {
     require(at(mode) >= CaptureMode::global && *mode <= CaptureMode::relaxed);
     std::swap(*mode, thread_capture_mode());
   });

@@ -7,6 +7,9 @@
 namespace warpemu::cuda {
 namespace {
 
+/// A primary context always has this flag, and refuses to be given it.
+constexpr unsigned maps_host_memory = 8;
+
 /// They choose how the host waits and the like, which changes nothing here.
 unsigned checked_flags(unsigned flags) {
   constexpr unsigned all_flags = 0xff;
@@ -21,6 +24,16 @@ Status with_live_context(ContextHandle handle, const Body& body) noexcept {
   return with_driver([&] {
     Context& context = context_of(handle);
     require(context.is_active, Status::context_is_destroyed);
+    body(context);
+  });
+}
+
+/// For those that even work in a primary context that has been reset.
+template <class Body>
+Status with_known_context(ContextHandle handle, const Body& body) noexcept {
+  return with_driver([&] {
+    Context& context = context_of(handle);
+    require(context.is_active || context.is_primary, Status::context_is_destroyed);
     body(context);
   });
 }
@@ -69,7 +82,10 @@ Status cuDevicePrimaryCtxReset_v2(int device) noexcept {
 }
 
 Status cuDevicePrimaryCtxSetFlags_v2(int device, unsigned flags) noexcept {
-  return with_device(device, [&](Device& found) { found.primary->flags = checked_flags(flags); });
+  return with_device(device, [&](Device& found) {
+    require((flags & maps_host_memory) == 0);
+    found.primary->flags = checked_flags(flags);
+  });
 }
 
 Status cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* is_active) noexcept {
@@ -157,12 +173,12 @@ Status cuCtxGetCurrent(ContextHandle* context) noexcept {
 Status cuCtxGetDevice(int* device) noexcept { return cuCtxGetDevice_v2(device, {}); }
 
 Status cuCtxGetDevice_v2(int* device, ContextHandle context) noexcept {
-  return with_live_context(unless_junk(context), [&](Context& found) { at(device) = found.device; });
+  return with_known_context(unless_junk(context), [&](Context& found) { at(device) = found.device; });
 }
 
 Status cuCtxGetFlags(unsigned* flags) noexcept {
-  constexpr unsigned maps_host_memory = 8;
-  return with_live_context({}, [&](Context& context) { at(flags) = context.flags | maps_host_memory; });
+  return with_known_context(
+      {}, [&](Context& context) { at(flags) = context.flags | (context.is_primary ? maps_host_memory : 0); });
 }
 
 Status cuCtxSetFlags(unsigned flags) noexcept {
@@ -175,7 +191,10 @@ Status cuCtxGetId(ContextHandle context, std::uint64_t* id) noexcept {
 
 Status cuCtxGetApiVersion(ContextHandle context, unsigned* version) noexcept {
   constexpr unsigned last_change_to_contexts = 3020;
-  return with_live_context(context, [&](Context&) { at(version) = last_change_to_contexts; });
+  return with_known_context(context, [&](Context& found) {
+    require(found.is_active, Status::invalid_context);
+    at(version) = last_change_to_contexts;
+  });
 }
 
 Status cuCtxSynchronize() noexcept { return cuCtxSynchronize_v2({}); }

@@ -1,4 +1,5 @@
 // The calls that copy and fill, and the rules for when they return.
+#include <algorithm>
 #include <optional>
 
 #include "runtime/cuda/streams/stream.hpp"
@@ -56,6 +57,26 @@ Status copy_2d(const Copy2D* request, Queue queue = {}) noexcept {
   };
   const Copy3D copy{widen(request->from), widen(request->to), request->width_bytes, request->height, 1};
   return copy_3d(&copy, queue);
+}
+
+/// `CUmemcpyAttributes`. All but the first field are hints.
+struct BatchAttributes {
+  enum class Reading : int { in_stream_order = 1, during_the_call = 2, at_any_time = 3 };
+
+  Reading reading;
+  Location from;
+  Location to;
+  unsigned flags;
+};
+
+/// Each of the attributes holds for the copies from its entry in `starts` on.
+void check_batch(std::span<const std::size_t> bytes, std::span<const BatchAttributes> attributes,
+                 std::span<const std::size_t> starts) {
+  using enum BatchAttributes::Reading;
+  require(!bytes.empty() && std::ranges::count(bytes, 0) == 0);
+  require(!starts.empty() && starts.front() == 0 && std::ranges::is_sorted(starts) && starts.back() < bytes.size());
+  for (const BatchAttributes& each : attributes)
+    require(each.reading >= in_stream_order && each.reading <= at_any_time);
 }
 
 template <class Element>
@@ -137,16 +158,21 @@ Status cuMemcpy3DPeer(const Copy3D* copy) noexcept {
 Status cuMemcpy3DPeerAsync(const Copy3D* copy, StreamHandle stream) noexcept { return copy_3d(copy, stream); }
 
 Status cuMemcpyBatchAsync(const DeviceAddress* to, const DeviceAddress* from, const std::size_t* bytes,
-                          std::size_t count, const void* /*hints*/, const std::size_t* /*hint_starts*/,
-                          std::size_t /*hint_count*/, std::size_t* failed, StreamHandle stream) noexcept {
+                          std::size_t count, const void* hints, const std::size_t* hint_starts, std::size_t hint_count,
+                          std::size_t* failed, StreamHandle stream) noexcept {
   return with_stream(stream, [&](Stream& found) {
     offer(failed, SIZE_MAX);
-    require(to != nullptr && from != nullptr && bytes != nullptr && !found.is_legacy());
+    require(to != nullptr && from != nullptr && !found.is_legacy());
+    const auto attributes = at(static_cast<const BatchAttributes*>(hints), hint_count);
+    check_batch(at(bytes, count), attributes, at(hint_starts, hint_count));
     for (std::size_t i = 0; i < count; ++i) {
       const Status status = cuMemcpyAsync(to[i], from[i], bytes[i], stream);
       if (status != Status::success) offer(failed, i);
       check(status);
     }
+    // The program may change such a source as soon as the call returns.
+    if (std::ranges::count(attributes, BatchAttributes::Reading::during_the_call, &BatchAttributes::reading) != 0)
+      check(cuStreamSynchronize(stream));
   });
 }
 

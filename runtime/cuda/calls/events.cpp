@@ -14,6 +14,19 @@ const Event& uncaptured(EventHandle handle) {
   throw Refusal(Status::invalid_value);
 }
 
+void wait_in(Stream& stream, EventHandle event, unsigned flags) {
+  const std::shared_ptr<Event> awaited = share<Event>(event);
+  require(flags <= event_is_external);
+  require(stream.capture || flags == 0, Status::illegal_state);
+  if (flags == 0 && awaited->captured) {
+    at(awaited->captured->capture.lock().get()).join(stream, awaited->captured->nodes);
+  } else if (flags == 0 && stream.capture) {
+    if (awaited->marker) stream.capture->spoil(Status::capture_isolation);
+  } else {
+    stream.enqueue(EventWait{awaited});
+  }
+}
+
 }  // namespace
 
 Status cuEventCreate(EventHandle* event, unsigned flags) noexcept {
@@ -41,7 +54,7 @@ Status cuEventRecordWithFlags(EventHandle event, StreamHandle stream, unsigned f
     require(recorded->context == found.context, Status::invalid_handle);
     require(found.capture || flags == 0, Status::illegal_state);
     if (found.capture && flags == 0) {
-      require(!found.capture->is_spoilt, Status::capture_invalidated);
+      found.refuse_if_spoilt();
       recorded->captured = {found.capture, found.frontier};
     } else {
       found.enqueue(EventRecord{recorded});
@@ -54,18 +67,7 @@ Status cuEventRecord(EventHandle event, StreamHandle stream) noexcept {
 }
 
 Status cuStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned flags) noexcept {
-  return with_stream(stream, [&](Stream& found) {
-    const std::shared_ptr<Event> awaited = share<Event>(event);
-    require(flags <= event_is_external);
-    require(found.capture || flags == 0, Status::illegal_state);
-    if (flags == 0 && awaited->captured) {
-      at(awaited->captured->capture.lock().get()).join(found, awaited->captured->nodes);
-    } else if (flags == 0 && found.capture) {
-      if (awaited->marker) found.capture->spoil(Status::capture_isolation);
-    } else {
-      found.enqueue(EventWait{awaited});
-    }
-  });
+  return with_stream(stream, [&](Stream& found) { spoil_on_failure(found, [&] { wait_in(found, event, flags); }); });
 }
 
 Status cuEventQuery(EventHandle event) noexcept {
@@ -93,7 +95,9 @@ Status cuEventElapsedTime_v2(float* milliseconds, EventHandle start, EventHandle
       return event.marker;
     };
     const std::array markers{marker_of(uncaptured(start)), marker_of(uncaptured(end))};
-    uncaptured(end).context->query(markers);
+    const Context* const context = uncaptured(end).context;
+    require(context == uncaptured(start).context, Status::invalid_handle);
+    context->query(markers);
     const auto nanoseconds =
         static_cast<std::int64_t>(time_of(markers[1]).value_or(0) - time_of(markers[0]).value_or(0));
     at(milliseconds) = static_cast<float>(static_cast<double>(nanoseconds) / 1e6);

@@ -25,6 +25,15 @@ Status with_code(FunctionHandle handle, const Body& body) noexcept {
   });
 }
 
+/// A copy of a kernel's function on a device, without what was set on the function alone.
+Function plain_function(const Kernel& kernel, const Device& device) {
+  Context* const current = find<Context>(current_context());
+  const bool suits = current != nullptr && current->is_active && current->device == device.primary->device;
+  Function function = kernel.function_in(suits ? *current : *device.primary);
+  function.settings.clear();
+  return function;
+}
+
 void check_cache_preference(int preference) { require(preference >= 0 && preference <= 3); }
 
 }  // namespace
@@ -83,17 +92,16 @@ Status cuKernelGetParamInfo(FunctionHandle kernel, std::size_t index, std::size_
 }
 
 Status cuKernelGetAttribute(int* value, FunctionAttribute attribute, FunctionHandle kernel, int device) noexcept {
-  return with_device(device,
-                     [&](Device& found) { at(value) = function_of(kernel, found.primary).attribute(attribute); });
+  return with_device(
+      device, [&](Device& found) { at(value) = plain_function(get<Kernel>(kernel), found).attribute(attribute); });
 }
 
 Status cuKernelSetAttribute(FunctionAttribute attribute, int value, FunctionHandle kernel, int device) noexcept {
-  return with_device(device, [&](Device&) {
+  return with_device(device, [&](Device& place) {
     auto& found = get<Kernel>(kernel);
-    for (Context* context : driver().contexts) {
-      if (context->device == device) found.function_in(*context).set_attribute(attribute, value);
-    }
-    found.settings[device][attribute] = value;
+    Function trial = plain_function(found, place);
+    trial.set_attribute(attribute, value);
+    found.settings[device][attribute] = trial.attribute(attribute);
   });
 }
 

@@ -23,6 +23,7 @@ Status with_graph(GraphHandle handle, const Body& body) noexcept {
 /// Without an array, the caller asks for the count. With one, the count is its capacity, and spare places are cleared.
 template <class Item, class Result, class Convert>
 void give_list(const std::vector<Item>& items, Result* results, std::size_t capacity, Convert convert) {
+  require(results == nullptr || capacity != 0);
   for (std::size_t i = 0; results != nullptr && i < capacity; ++i)
     results[i] = i < items.size() ? convert(items[i]) : Result{};
 }
@@ -168,8 +169,15 @@ Status cuGraphNodeGetDependentNodes(NodeHandle node, NodeHandle* nodes, std::siz
 Status cuGraphAddDependencies_v2(GraphHandle graph, const NodeHandle* from, const NodeHandle* to, const EdgeData* edges,
                                  std::size_t count) noexcept {
   return with_graph(graph, [&](Graph& found) {
-    for (std::size_t i = 0; i < count; ++i)
-      connect(found.own(at(from, count)[i]), found.own(at(to, count)[i]), edges != nullptr ? edges[i] : EdgeData{});
+    std::size_t done = 0;
+    try {
+      for (; done < count; ++done)
+        connect(found.own(at(from, count)[done]), found.own(at(to, count)[done]),
+                edges != nullptr ? edges[done] : EdgeData{});
+    } catch (const Refusal&) {
+      for (std::size_t i = 0; i < done; ++i) disconnect(found.own(from[i]), found.own(to[i]));
+      throw;
+    }
   });
 }
 

@@ -2,18 +2,27 @@
 #include <bit>
 #include <cstring>
 
-#include "runtime/cuda/streams/stream.hpp"
+#include "runtime/cuda/streams/capture.hpp"
 #include "runtime/cuda/table.hpp"
 
 namespace warpemu::cuda {
 namespace {
 
+bool has_event(const LaunchAttribute& attribute) {
+  return attribute.id == LaunchAttributeId::programmatic_event || attribute.id == LaunchAttributeId::completion_event;
+}
+
+void check_events(const LaunchConfig& config) {
+  for (const LaunchAttribute& attribute : at(config.attributes, config.attribute_count)) {
+    if (has_event(attribute))
+      require((get<Event>(attribute.value.event).flags & event_has_no_timing) != 0, Status::not_supported);
+  }
+}
+
 /// The events of a launch may fire as soon as its blocks have started, so its end is late enough.
 void record_events(Stream& stream, const LaunchConfig& config) {
   for (const LaunchAttribute& attribute : std::span(config.attributes, config.attribute_count)) {
-    if (attribute.id == LaunchAttributeId::programmatic_event || attribute.id == LaunchAttributeId::completion_event) {
-      check(cuEventRecord(attribute.value.event, stream.handle));
-    }
+    if (has_event(attribute)) check(cuEventRecord(attribute.value.event, stream.handle));
   }
 }
 
@@ -33,8 +42,11 @@ Status cuLaunchKernelEx(const LaunchConfig* config, FunctionHandle function, voi
   return with_stream_for_work(config->stream, [&](Stream& stream) {
     const Function& target = function_of(function, stream.context);
     require(target.module->context == stream.context, Status::invalid_handle);
-    stream.enqueue(KernelLaunch(target, function, *config, arguments, extra));
-    record_events(stream, *config);
+    spoil_on_failure(stream, [&] {
+      check_events(*config);
+      stream.enqueue(KernelLaunch(target, function, *config, arguments, extra));
+      record_events(stream, *config);
+    });
   });
 }
 

@@ -62,14 +62,20 @@ int device_or_none(Location location) {
   return location.type == Location::Type::none ? no_device : device_at(location);
 }
 
+int accessor_at(Location location) {
+  require(location.type == Location::Type::device || location.type == Location::Type::host);
+  return device_at(valid(location));
+}
+
 void apply(Advice advice, Location location, Hints& hints) {
+  require(location.type != Location::Type::none);
   switch (advice) {
     case Advice::set_read_mostly: hints.is_read_mostly = true; return;
     case Advice::unset_read_mostly: hints.is_read_mostly = false; return;
-    case Advice::set_preferred_location: hints.preferred = checked(location); return;
+    case Advice::set_preferred_location: hints.preferred = checked(valid(location)); return;
     case Advice::unset_preferred_location: hints.preferred = {}; return;
-    case Advice::set_accessed_by: hints.accessed_by.insert(device_at(location)); return;
-    case Advice::unset_accessed_by: hints.accessed_by.erase(device_at(location)); return;
+    case Advice::set_accessed_by: hints.accessed_by.insert(accessor_at(location)); return;
+    case Advice::unset_accessed_by: hints.accessed_by.erase(accessor_at(location)); return;
   }
   throw Refusal(Status::invalid_value);
 }

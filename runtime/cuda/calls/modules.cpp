@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/streams/capture.hpp"
 #include "runtime/cuda/table.hpp"
 
 namespace warpemu::cuda {
@@ -94,6 +95,7 @@ Status cuModuleLoadFatBinary(ModuleHandle* module, const void* image) noexcept {
 Status cuModuleUnload(ModuleHandle module) noexcept {
   return with_module(module, [](Module& found) {
     require(found.library == nullptr, Status::not_permitted);
+    refuse_if_unsafe_in_capture();
     Context& context = *found.context;
     unload(found);
     context.wait(context.busy.tickets());
@@ -148,7 +150,11 @@ Status cuLibraryLoadFromFile(LibraryHandle* library, const char* path, const Jit
 }
 
 Status cuLibraryUnload(LibraryHandle library) noexcept {
-  return with_driver([&] { unload(get<Library>(library)); });
+  return with_driver([&] {
+    auto& found = get<Library>(library);
+    refuse_if_unsafe_in_capture();
+    unload(found);
+  });
 }
 
 Status cuLibraryGetKernel(FunctionHandle* kernel, LibraryHandle library, const char* name) noexcept {

@@ -127,14 +127,14 @@ Status cuGraphNodeGetType(NodeHandle node, NodeType* type) noexcept {
 }
 
 Status cuGraphKernelNodeGetAttribute(NodeHandle node, LaunchAttributeId id, LaunchAttributeValue* value) noexcept {
-  return with_driver([&] { at(value) = launch_of(node).geometry.attributes.get(id); });
+  return with_driver([&] { at(value) = launch_of(node).geometry.attributes.get(id, Holder::node); });
 }
 
 Status cuGraphKernelNodeSetAttribute(NodeHandle node, LaunchAttributeId id,
                                      const LaunchAttributeValue* value) noexcept {
   return with_driver([&] {
     LaunchAttributes attributes = launch_of(node).geometry.attributes;
-    attributes.set(id, at(value));
+    attributes.set(id, at(value), Holder::node);
     launch_of(node).set_attributes(attributes);
   });
 }

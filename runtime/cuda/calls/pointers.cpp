@@ -77,8 +77,9 @@ Status cuPointerGetAttributes(unsigned count, const PointerAttribute* attributes
 
 Status cuPointerSetAttribute(const void* value, PointerAttribute attribute, DeviceAddress address) noexcept {
   return with_driver([&] {
-    require(attribute == PointerAttribute::synchronous_copies);
-    at(region_at(address)).has_synchronous_copies = at(static_cast<const unsigned*>(value)) != 0;
+    require(attribute == PointerAttribute::synchronous_copies && describe(address));
+    const bool is_set = at(static_cast<const unsigned*>(value)) != 0;
+    if (Region* region = region_at(address)) region->has_synchronous_copies = is_set;
   });
 }
 

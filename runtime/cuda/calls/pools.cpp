@@ -9,6 +9,7 @@
 namespace warpemu::cuda {
 namespace {
 
+constexpr int may_only_read = 1;
 constexpr int may_read_and_write = 3;
 
 Location on_device(int device) { return {Location::Type::device, device}; }
@@ -27,8 +28,8 @@ DeviceAddress allocate(std::size_t bytes, const std::shared_ptr<Pool>& pool, Str
     return allocation.region->address;
   }
   stream.refuse_if_captured();
-  require(properties.max_bytes == 0 || multiply_add(1, pool->usage().used, bytes) <= properties.max_bytes,
-          Status::out_of_memory);
+  refuse_if_unsafe_in_capture();
+  require(pool->has_room_for(bytes), Status::out_of_memory);
   const int device = device_at(properties.location);
   return admit(back({.kind = Region::Kind::pooled,
                      .bytes = bytes,
@@ -100,7 +101,9 @@ Status cuMemFreeAsync(DeviceAddress address, StreamHandle stream) noexcept {
       found.enqueue(GraphFree(address));
       return;
     }
+    refuse_if_unsafe_in_capture();
     const Region& region = at(region_at(address));
+    require(region.kind != Region::Kind::managed, Status::not_supported);
     require(region.address == address && (region.kind == Region::Kind::device || region.pool));
     found.put([&](Slot slot) { return keep_until(slot, withdraw(region)); });
   });
@@ -109,7 +112,7 @@ Status cuMemFreeAsync(DeviceAddress address, StreamHandle stream) noexcept {
 Status cuMemPoolCreate(PoolHandle* pool, const PoolProperties* properties) noexcept {
   return with_driver([&] {
     require(pool != nullptr);
-    std::ignore = pools_at(at(properties).location, properties->type);
+    std::ignore = pools_at(valid(at(properties).location), properties->type);
     if (properties->handle_types != 0)
       refuse_loudly(Status::not_supported, "sharing a memory pool between processes is not supported");
     *pool = publish(Pool{.properties = *properties}).handle;
@@ -119,12 +122,16 @@ Status cuMemPoolCreate(PoolHandle* pool, const PoolProperties* properties) noexc
 Status cuMemPoolDestroy(PoolHandle pool) noexcept {
   return with_pool(pool, [](Pool& found) {
     require(!found.is_default);
+    refuse_if_unsafe_in_capture();
     revoke(found);
   });
 }
 
 Status cuMemPoolTrimTo(PoolHandle pool, std::size_t bytes) noexcept {
-  return with_pool(pool, [&](Pool& found) { found.trim_to(bytes); });
+  return with_pool(pool, [&](Pool& found) {
+    refuse_if_unsafe_in_capture();
+    found.trim_to(bytes);
+  });
 }
 
 Status cuMemPoolGetAttribute(PoolHandle pool, PoolAttribute attribute, void* value) noexcept {
@@ -158,6 +165,7 @@ Status cuMemPoolSetAccess(PoolHandle pool, const Access* accesses, std::size_t c
   return with_pool(pool, [&](Pool& found) {
     for (const Access& access : at(accesses, count)) {
       const int device = device_at(access.location);
+      require(access.flags != may_only_read, Status::not_supported);
       require(access.flags == 0 || access.flags == may_read_and_write);
       require(access.flags != 0 || device != device_at(found.properties.location), Status::invalid_device);
       found.access[device] = access.flags;
@@ -170,12 +178,12 @@ Status cuMemGetDefaultMemPool(PoolHandle* pool, const Location* location, Alloca
 }
 
 Status cuMemGetMemPool(PoolHandle* pool, const Location* location, AllocationType type) noexcept {
-  return with_driver([&] { at(pool) = pools_at(at(location), type).current()->handle; });
+  return with_driver([&] { at(pool) = pools_at(valid(at(location)), type).current()->handle; });
 }
 
 Status cuMemSetMemPool(const Location* location, AllocationType type, PoolHandle pool) noexcept {
   return with_pool(pool, [&](Pool& found) {
-    require(device_at(at(location)) == device_at(found.properties.location) && type == found.properties.type);
+    require(device_at(valid(at(location))) == device_at(found.properties.location) && type == found.properties.type);
     pools_at(*location, type).chosen = pool;
   });
 }

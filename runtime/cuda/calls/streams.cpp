@@ -13,19 +13,14 @@ Status operate(StreamHandle stream, MemoryOperation::Type type, DeviceAddress ad
   return cuStreamBatchMemOp_v2(stream, 1, &operation, 0);
 }
 
-/// Priorities are only hints, also on a GPU. Here all streams take turns alike.
-void set_priority(Stream& stream, int priority) {
-  stream.attributes.set(LaunchAttributeId::priority,
-                        {.number = std::clamp(priority, greatest_priority, least_priority)});
-}
-
 }  // namespace
 
 Status cuStreamCreateWithPriority(StreamHandle* stream, unsigned flags, int priority) noexcept {
   return with_context([&](Context& context) {
     require(stream != nullptr && flags <= stream_is_non_blocking);
     Stream& created = new_stream(context, flags);
-    if (priority != 0) set_priority(created, priority);
+    // Priorities are only hints, also on a GPU. Here all streams take turns alike.
+    if (priority != 0) created.attributes.set(LaunchAttributeId::priority, {.number = priority}, Holder::stream);
     *stream = created.handle;
   });
 }
@@ -49,15 +44,15 @@ Status cuStreamGetPriority(StreamHandle stream, int* priority) noexcept {
 }
 
 Status cuStreamGetFlags(StreamHandle stream, unsigned* flags) noexcept {
-  return with_stream(stream, [&](Stream& found) { at(flags) = found.flags; });
+  return with_uncaptured_stream(stream, [&](Stream& found) { at(flags) = found.flags; });
 }
 
 Status cuStreamGetId(StreamHandle stream, std::uint64_t* id) noexcept {
-  return with_stream(stream, [&](Stream& found) { at(id) = found.id; });
+  return with_uncaptured_stream(stream, [&](Stream& found) { at(id) = found.id; });
 }
 
 Status cuStreamGetDevice(StreamHandle stream, int* device) noexcept {
-  return with_stream(stream, [&](Stream& found) { at(device) = found.context->device; });
+  return with_uncaptured_stream(stream, [&](Stream& found) { at(device) = found.context->device; });
 }
 
 Status cuStreamGetCtx(StreamHandle stream, ContextHandle* context) noexcept {
@@ -73,17 +68,19 @@ Status cuStreamGetCtx_v2(StreamHandle stream, ContextHandle* context, void** gre
 }
 
 Status cuStreamGetAttribute(StreamHandle stream, LaunchAttributeId id, LaunchAttributeValue* value) noexcept {
-  return with_stream(stream, [&](Stream& found) { at(value) = found.attributes.get(id); });
+  return with_stream(stream, [&](Stream& found) { at(value) = found.attributes.get(id, Holder::stream); });
 }
 
 Status cuStreamSetAttribute(StreamHandle stream, LaunchAttributeId id, const LaunchAttributeValue* value) noexcept {
-  return with_stream(stream, [&](Stream& found) {
-    id == LaunchAttributeId::priority ? set_priority(found, at(value).number) : found.attributes.set(id, at(value));
-  });
+  return with_stream(stream, [&](Stream& found) { found.attributes.set(id, at(value), Holder::stream); });
 }
 
 Status cuStreamCopyAttributes(StreamHandle to, StreamHandle from) noexcept {
-  return with_stream(to, [&](Stream& found) { found.attributes = stream_of(from).attributes; });
+  return with_stream(to, [&](Stream& found) {
+    const Stream& source = stream_of(from);
+    require(source.context == found.context);
+    found.attributes = source.attributes;
+  });
 }
 
 Status cuStreamQuery(StreamHandle stream) noexcept {
@@ -97,8 +94,12 @@ Status cuStreamSynchronize(StreamHandle stream) noexcept {
 Status cuStreamAddCallback(StreamHandle stream, StreamCallback callback, void* data, unsigned flags) noexcept {
   return with_stream(stream, [&](Stream& found) {
     require(callback != nullptr && flags == 0);
-    found.put(
-        [&](Slot slot) { return submit_host_function(slot, [=](Status status) { callback(stream, status, data); }); });
+    found.put([&](Slot slot) {
+      return submit_host_function(slot, [=](Status status) {
+        const InHostFunction scope;
+        callback(stream, status, data);
+      });
+    });
   });
 }
 

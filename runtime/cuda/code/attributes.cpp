@@ -14,9 +14,16 @@ constexpr int usual_shared_bytes = 48 * 1024;
 
 }  // namespace
 
+std::optional<int> Function::setting(FunctionAttribute which) const {
+  for (const FunctionSettings* level : {&settings, kernel_settings}) {
+    if (level != nullptr && level->contains(which)) return level->at(which);
+  }
+  return std::nullopt;
+}
+
 int Function::attribute(FunctionAttribute which) const {
   using enum FunctionAttribute;
-  if (const auto set = settings.find(which); set != settings.end()) return set->second;
+  if (const std::optional<int> set = setting(which)) return *set;
   const isa::Module& code = *module->code->module;
   const isa::Tuning& tuning = code.functions[index].tuning;
   const auto needs = [&](std::uint32_t emulator::Footprint::* what) {

@@ -19,6 +19,8 @@ namespace {
 /// unit, as fields again. A field is its size, in 64 bits, and then its bytes.
 constexpr std::string_view linked_magic = "warpemu linked PTX, version 1\n";
 constexpr std::string_view nameless = "<ptx>";
+/// Those of CUDA 13.0.
+constexpr unsigned jit_option_count = 35;
 
 std::string field(std::string_view bytes) {
   const auto size = std::bit_cast<std::array<char, sizeof(std::uint64_t)>>(std::uint64_t{bytes.size()});
@@ -59,7 +61,8 @@ Status status_of_bad(const std::string& text) {
 
 template <class Names>
 std::uint32_t index_of(const Names& names, const char* name) {
-  const auto found = names.find(&at(name));
+  require(at(name) != '\0');
+  const auto found = names.find(name);
   require(found != names.end(), Status::not_found);
   return found->second;
 }
@@ -106,6 +109,7 @@ std::string linked_image(const Units& units) {
 JitLogs::JitLogs(unsigned count, const JitOption* options, void** values) {
   require(count == 0 || (options != nullptr && values != nullptr));
   for (unsigned i = 0; i < count; ++i) {
+    require(static_cast<unsigned>(options[i]) < jit_option_count);
     switch (options[i]) {
       case JitOption::wall_time: values[i] = nullptr; break;
       case JitOption::info_log: info_.buffer = static_cast<char*>(values[i]); break;

@@ -35,6 +35,11 @@ std::vector<std::byte> pack(const emulator::Executable& executable, void** argum
   require(arguments == nullptr || extra == nullptr);
   const isa::Function& kernel = executable.kernel();
   const std::span<const std::byte> given = extra != nullptr ? packed_arguments(extra) : std::span<const std::byte>();
+  if (given.size() > executable.parameters.bytes) {
+    refuse_loudly(Status::launch_out_of_resources,
+                  fmt::format("a launch of '{}' has {} bytes of arguments, and its parameters take {}", kernel.name,
+                              given.size(), executable.parameters.bytes));
+  }
   std::vector<std::byte> packed(executable.parameters.bytes);
   for (std::size_t index = 0; index < kernel.parameters.size(); ++index) {
     const isa::Variable& parameter = executable.image->module().variables[kernel.parameters[index].index];
@@ -59,36 +64,19 @@ Status status_of(emulator::Misfit::Kind misfit) {
   }
 }
 
-bool is_known(LaunchAttributeId id) {
-  return id > LaunchAttributeId::ignore && id <= LaunchAttributeId::link_aware_scheduling;
-}
-
 }  // namespace
-
-LaunchAttributeValue LaunchAttributes::get(LaunchAttributeId id) const {
-  require(is_known(id));
-  const auto found = values_.find(id);
-  return found != values_.end() ? found->second : LaunchAttributeValue{};
-}
-
-void LaunchAttributes::set(LaunchAttributeId id, const LaunchAttributeValue& value) {
-  require(is_known(id));
-  if (id == LaunchAttributeId::device_updatable && value.number != 0) {
-    refuse_loudly(Status::not_supported, "kernel nodes that the device can update are not supported");
-  }
-  values_[id] = value;
-}
 
 LaunchGeometry::LaunchGeometry(const Function& function, const LaunchConfig& config)
     : grid(config.grid), block(config.block), shared_bytes(config.shared_bytes) {
-  if (function.settings.contains(FunctionAttribute::cluster_width)) {
+  if (function.setting(FunctionAttribute::cluster_width)) {
     const auto side = [&](FunctionAttribute which) { return static_cast<std::uint32_t>(function.attribute(which)); };
     attributes.set(LaunchAttributeId::cluster,
                    {.dimensions = {side(FunctionAttribute::cluster_width), side(FunctionAttribute::cluster_height),
-                                   side(FunctionAttribute::cluster_depth)}});
+                                   side(FunctionAttribute::cluster_depth)}},
+                   Holder::launch);
   }
   for (const LaunchAttribute& attribute : at(config.attributes, config.attribute_count)) {
-    if (attribute.id != LaunchAttributeId::ignore) attributes.set(attribute.id, attribute.value);
+    if (attribute.id != LaunchAttributeId::ignore) attributes.set(attribute.id, attribute.value, Holder::launch);
   }
 }
 

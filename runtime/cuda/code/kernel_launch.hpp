@@ -3,12 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "runtime/cuda/api/launches.hpp"
+#include "runtime/cuda/code/launch_attributes.hpp"
 #include "runtime/cuda/code/modules.hpp"
 #include "runtime/cuda/queue.hpp"
 
@@ -17,18 +16,6 @@ struct Shape;
 }
 
 namespace warpemu::cuda {
-
-/// Of a launch or a stream. Most are hints, which are only kept.
-class LaunchAttributes {
- public:
-  /// Zero unless it has been set.
-  [[nodiscard]] LaunchAttributeValue get(LaunchAttributeId id) const;
-  void set(LaunchAttributeId id, const LaunchAttributeValue& value);
-  [[nodiscard]] bool is_empty() const { return values_.empty(); }
-
- private:
-  std::map<LaunchAttributeId, LaunchAttributeValue> values_;
-};
 
 struct LaunchGeometry {
   LaunchGeometry(const Function& function, const LaunchConfig& config);

@@ -19,7 +19,7 @@ Function& Module::function(std::uint32_t index) {
   Function*& known = functions[index];
   if (known != nullptr) return *known;
   known = &publish(Function{.module = this, .index = index}, context->handle);
-  if (library != nullptr) known->settings = library->kernel(index).settings[context->device];
+  if (library != nullptr) known->kernel_settings = &library->kernel(index).settings[context->device];
   return *known;
 }
 

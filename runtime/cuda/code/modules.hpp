@@ -32,12 +32,15 @@ struct Function {
   [[nodiscard]] const emulator::Executable& executable() const;
   [[nodiscard]] int attribute(FunctionAttribute which) const;
   void set_attribute(FunctionAttribute which, int value);
+  /// What the program has set: on the function or else, whenever that was, on its kernel.
+  [[nodiscard]] std::optional<int> setting(FunctionAttribute which) const;
 
   FunctionHandle handle{};
   Module* module = nullptr;
   std::uint32_t index = 0;
   FunctionSettings settings;
-
+  /// Null outside a library.
+  const FunctionSettings* kernel_settings = nullptr;
   /// For the launches of CUDA 3.
   Dimensions block{};
   unsigned shared_bytes = 0;
@@ -65,7 +68,7 @@ struct Kernel {
   FunctionHandle handle{};
   Library* library = nullptr;
   std::uint32_t index = 0;
-  /// By device. Its functions start with these.
+  /// By device.
   std::map<int, FunctionSettings> settings;
 };
 

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "runtime/cuda/graphs/edges.hpp"
 #include "runtime/cuda/table.hpp"
 
 namespace warpemu::cuda {
@@ -26,9 +27,15 @@ bool erase_edge(std::vector<Edge>& edges, const Node& other_end) {
 
 Node& Graph::add(Operation operation, std::span<const NodeHandle> after, const EdgeData* edges) {
   std::unordered_set<const Node*> distinct;
-  for (const NodeHandle dependency : after) require(distinct.insert(&own(dependency)).second);
   const NodeType type = type_of(operation);
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    const Node& dependency = own(after[i]);
+    require(distinct.insert(&dependency).second);
+    if (edges != nullptr) check_edge(edges[i], type_of(dependency.operation), type);
+  }
   require(!is_child || (type != NodeType::allocation && type != NodeType::free), Status::not_supported);
+  if (const auto* conditional = std::get_if<Conditional>(&operation)) require(!is_steered_by(conditional->condition));
+  note_memory_node(handle, operation);
   Node& node = *nodes.emplace_back(&publish(Node{.graph = this, .operation = std::move(operation)}));
   for (std::size_t i = 0; i < after.size(); ++i) link(own(after[i]), node, edges != nullptr ? edges[i] : EdgeData{});
   return node;
@@ -46,6 +53,15 @@ Node& Graph::own(NodeHandle node) const {
   Node& found = node_of(node);
   require(found.graph == this);
   return found;
+}
+
+bool Graph::is_steered_by(DeviceAddress condition) const {
+  return std::ranges::any_of(nodes, [&](const Node* node) {
+    const auto* conditional = std::get_if<Conditional>(&node->operation);
+    return (conditional != nullptr && conditional->condition == condition) ||
+           std::ranges::any_of(children_of(node->operation),
+                               [&](const ChildGraph& child) { return child.graph->is_steered_by(condition); });
+  });
 }
 
 bool Graph::has_memory_nodes() const {
@@ -94,6 +110,7 @@ void connect(Node& from, Node& to, EdgeData data) {
                           ? std::ranges::count(from.dependents, &to, &Edge::node) == 0
                           : std::ranges::count(to.dependencies, &from, &Edge::node) == 0;
   require(&from != &to && is_new);
+  check_edge(data, type_of(from.operation), type_of(to.operation));
   link(from, to, data);
 }
 

@@ -49,6 +49,8 @@ struct Graph {
   void remove(Node& node);
   /// Refuses a node of another graph.
   [[nodiscard]] Node& own(NodeHandle node) const;
+  /// Whether a node of it, or of a graph in it, has that condition.
+  [[nodiscard]] bool is_steered_by(DeviceAddress condition) const;
   [[nodiscard]] bool has_memory_nodes() const;
   /// A graph with memory of its own cannot be cloned, and has one executable graph at a time.
   [[nodiscard]] bool is_unique() const { return !conditions.empty() || has_memory_nodes(); }
@@ -72,6 +74,8 @@ void destroy(Graph& graph);
 
 void connect(Node& from, Node& to, EdgeData data);
 void disconnect(Node& from, Node& to);
+/// Refuses a node that frees what its graph, or the graph that allocated it, frees already.
+void note_memory_node(GraphHandle graph, const Operation& operation);
 /// Gives a node another operation of the same type.
 void replace_operation(Node& node, Operation operation);
 

@@ -17,16 +17,37 @@ Operation snapshot_of(Operation operation) {
   return operation;
 }
 
+bool is_cooperative(const KernelLaunch& launch) {
+  return launch.geometry.attributes.get(LaunchAttributeId::cooperative).number != 0;
+}
+
+/// What an update cannot change. A single row may get any length.
+using Shape = std::array<std::size_t, 4>;
+
+Shape fixed_shape_of(const Fill& fill) {
+  return fill.height == 1 ? Shape{} : Shape{fill.width, fill.height, fill.pitch, fill.element_bytes};
+}
+
+Shape fixed_shape_of(const Copy3D& copy) {
+  return copy.height == 1 && copy.depth == 1 ? Shape{} : Shape{copy.width_bytes, copy.height, copy.depth};
+}
+
 /// What keeps `now` from becoming `next`, short of a child graph's contents.
 UpdateResult obstacle_between(const Operation& now, const Operation& next) {
   if (now.index() != next.index()) return UpdateResult::node_type_changed;
   if (children_of(now).size() != children_of(next).size()) return UpdateResult::parameters_changed;
   if (const auto* launch = std::get_if<KernelLaunch>(&now)) {
-    if (launch->context != std::get<KernelLaunch>(next).context) return UpdateResult::parameters_changed;
+    const auto& other = std::get<KernelLaunch>(next);
+    if (launch->context != other.context) return UpdateResult::parameters_changed;
+    if (is_cooperative(*launch) != is_cooperative(other)) return UpdateResult::attributes_changed;
+  } else if (const auto* fill = std::get_if<CheckedFill>(&now)) {
+    if (fixed_shape_of(fill->given) != fixed_shape_of(std::get<CheckedFill>(next).given))
+      return UpdateResult::parameters_changed;
   } else if (const auto* copy = std::get_if<Copy>(&now)) {
     const auto& other = std::get<Copy>(next);
     const auto is_on_device = [](const Copy::Side& side) { return side.residence == Residence::device; };
-    if (is_on_device(copy->from) != is_on_device(other.from) || is_on_device(copy->to) != is_on_device(other.to)) {
+    if (is_on_device(copy->from) != is_on_device(other.from) || is_on_device(copy->to) != is_on_device(other.to) ||
+        fixed_shape_of(copy->given) != fixed_shape_of(other.given)) {
       return UpdateResult::parameters_changed;
     }
   }
@@ -70,7 +91,10 @@ Plan::Plan(const Graph& graph) : size(graph.nodes.size()) {
     blockers.push_back(node->dependencies.size());
     Step& step = steps.emplace_back(
         Step{.node = node->handle, .operation = snapshot_of(node->operation), .is_last = node->dependents.empty()});
-    for (const Edge& edge : node->dependencies) step.after.push_back(indices[edge.node->handle]);
+    for (const Edge& edge : node->dependencies) {
+      step.after.push_back(indices[edge.node->handle]);
+      step.edges.push_back(edge.data);
+    }
     if (const auto* allocation = std::get_if<GraphAllocation>(&step.operation))
       own.allocations.push_back(allocation->region);
     for (const ChildGraph& child : children_of(step.operation)) {
@@ -102,7 +126,7 @@ UpdateReport Plan::compare(const Plan& other) const {
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const Step& now = steps[index];
     const Step& next = other.steps[index];
-    if (now.after.size() != next.after.size()) return {UpdateResult::topology_changed, next.node};
+    if (now.edges != next.edges) return {UpdateResult::topology_changed, next.node};
     if (const auto differs = std::ranges::mismatch(now.after, next.after).in2; differs != next.after.end()) {
       return {UpdateResult::topology_changed, next.node, other.steps[*differs].node};
     }

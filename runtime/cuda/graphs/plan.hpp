@@ -23,6 +23,8 @@ struct Step {
   Operation operation;
   /// Indices of steps.
   std::vector<std::uint32_t> after;
+  /// The data of the edge from each of them.
+  std::vector<EdgeData> edges;
   bool is_last = false;
   bool is_enabled = true;
 };

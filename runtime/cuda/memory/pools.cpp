@@ -22,6 +22,11 @@ struct Pools {
 
 }  // namespace
 
+bool Pool::has_room_for(std::size_t bytes) {
+  const std::uint64_t needed = multiply_add(1, usage().used, bytes);
+  return properties.max_bytes == 0 || (needed - 1) / chunk_bytes <= (properties.max_bytes - 1) / chunk_bytes;
+}
+
 void Pool::take(std::size_t bytes) {
   Usage& now = usage();
   now.used += bytes;

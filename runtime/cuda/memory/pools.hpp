@@ -19,6 +19,7 @@ struct Pool {
     std::uint64_t most_reserved = 0;
   };
 
+  [[nodiscard]] bool has_room_for(std::size_t bytes);
   void take(std::size_t bytes);
   void give_back(std::size_t bytes);
   void trim_to(std::uint64_t bytes);

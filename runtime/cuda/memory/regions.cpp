@@ -202,6 +202,11 @@ std::byte* host_address(DeviceAddress address, std::size_t bytes, Residence resi
   throw emulator::Fault(emulator::FaultKind::illegal_address, describe_bad_range(address, bytes));
 }
 
+Location valid(Location location) {
+  require(location.type != Location::Type::device || (location.id >= 0 && location.id < std::ssize(driver().devices)));
+  return location;
+}
+
 int device_at(Location location) {
   require(location.type >= Location::Type::device && location.type <= Location::Type::current_host_numa);
   if (location.type != Location::Type::device) return host_id;

@@ -93,5 +93,7 @@ enum class Residence : std::uint8_t {
 
 /// Refuses a location that is none, and gives the device's number or `host_id`.
 [[nodiscard]] int device_at(Location location);
+/// For the calls in which an absent device is `invalid_value`, not `invalid_device`.
+[[nodiscard]] Location valid(Location location);
 
 }  // namespace warpemu::cuda

@@ -18,7 +18,7 @@ Layout layout_of(const Side3D& side, const Copy3D& copy) {
   const std::size_t pitch = side.pitch != 0 ? side.pitch : multiply_add(1, side.x_bytes, copy.width_bytes);
   const bool has_layers = copy.depth > 1 || side.z != 0;
   return {.address = side.type == MemoryType::host ? address_of(side.host) : side.device,
-          .row_bytes = copy.height > 1 || has_layers ? pitch : SIZE_MAX,
+          .row_bytes = pitch,
           .pitch = pitch,
           .rows = has_layers && side.height != 0 ? side.height : multiply_add(1, side.y, copy.height),
           .layers = SIZE_MAX};

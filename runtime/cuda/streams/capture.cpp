@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "runtime/cuda/graphs/edges.hpp"
 #include "runtime/cuda/graphs/graph.hpp"
 #include "runtime/cuda/guest/immortal.hpp"
 #include "runtime/cuda/table.hpp"
@@ -75,12 +76,23 @@ GraphHandle Capture::end(Stream& stream) {
   return graph->handle;
 }
 
-NodeHandle Capture::add(Operation operation, std::span<const NodeHandle> after) {
+void Capture::add(Stream& stream, Operation operation) {
   require(!is_spoilt, Status::capture_invalidated);
-  return graph->add(std::move(operation), after).handle;
+  std::vector<EdgeData> edges = stream.frontier_edges;
+  if (auto* launch = std::get_if<KernelLaunch>(&operation)) {
+    LaunchAttributes& attributes = launch->geometry.attributes;
+    attributes.inherit_priority(stream.attributes);
+    const bool may_start_early = attributes.get(LaunchAttributeId::programmatic_serialization).number != 0;
+    for (std::size_t i = 0; may_start_early && i < edges.size(); ++i) {
+      if (edges[i] == EdgeData{} && type_of(node_of(stream.frontier[i]).operation) == NodeType::kernel)
+        edges[i] = programmatic_edge;
+    }
+  }
+  stream.frontier = {graph->add(std::move(operation), stream.frontier, edges.data()).handle};
+  stream.frontier_edges = {EdgeData{}};
 }
 
-void Capture::join(Stream& stream, std::span<const NodeHandle> nodes) {
+void Capture::join(Stream& stream, std::span<const NodeHandle> nodes, const EdgeData* edges) {
   require(!is_spoilt, Status::capture_invalidated);
   if (stream.is_legacy()) spoil(Status::capture_implicit);
   if (stream.capture == nullptr) {
@@ -90,8 +102,10 @@ void Capture::join(Stream& stream, std::span<const NodeHandle> nodes) {
     stream.capture->is_spoilt = true;
     spoil(Status::capture_merge);
   }
-  for (const NodeHandle node : nodes) {
-    if (std::ranges::count(stream.frontier, node) == 0) stream.frontier.push_back(node);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (std::ranges::count(stream.frontier, nodes[i]) != 0) continue;
+    stream.frontier.push_back(nodes[i]);
+    stream.frontier_edges.push_back(edges != nullptr ? edges[i] : EdgeData{});
   }
 }
 
@@ -111,6 +125,7 @@ void Capture::release_streams() {
   for (const std::shared_ptr<Stream>& stream : std::exchange(streams, {})) {
     stream->capture = nullptr;
     stream->frontier.clear();
+    stream->frontier_edges.clear();
   }
   std::erase(active_captures(), shared_from_this());
 }

@@ -16,9 +16,10 @@ struct Capture : std::enable_shared_from_this<Capture> {
   /// Whatever the outcome, all its streams run work again afterwards.
   [[nodiscard]] GraphHandle end(Stream& stream);
 
-  [[nodiscard]] NodeHandle add(Operation operation, std::span<const NodeHandle> after);
-  /// Makes a stream part of the capture if it is not yet, and its next node depend on `nodes` too.
-  void join(Stream& stream, std::span<const NodeHandle> nodes);
+  /// Makes it the next node of a stream.
+  void add(Stream& stream, Operation operation);
+  /// Makes a stream part of the capture if it is not yet, and its next node depend on `nodes` too. `edges` may be null.
+  void join(Stream& stream, std::span<const NodeHandle> nodes, const EdgeData* edges = nullptr);
   /// Refuses the present call, and makes the capture fail.
   [[noreturn]] void spoil(Status status);
   /// Ends it without a graph.
@@ -35,6 +36,18 @@ struct Capture : std::enable_shared_from_this<Capture> {
   /// The origin comes first.
   std::vector<std::shared_ptr<Stream>> streams;
 };
+
+/// For the launches and waits whose failure spoils a capture. That of a copy, a fill or a record does not.
+template <class Body>
+void spoil_on_failure(const Stream& stream, const Body& body) {
+  const std::shared_ptr<Capture> capture = stream.capture;
+  try {
+    body();
+  } catch (...) {
+    if (capture != nullptr) capture->is_spoilt = true;
+    throw;
+  }
+}
 
 /// The calling thread's mode, which says whose captures forbid it unsafe calls.
 [[nodiscard]] CaptureMode& thread_capture_mode();

@@ -94,6 +94,8 @@ MemoryOperations::MemoryOperations(const OperationsNodeParameters& request) : co
   for (const MemoryOperation& operation : at(request.operations, request.count)) {
     if (const std::size_t bytes = bytes_of(operation.type)) {
       require(operation.address % bytes == 0 && residence_of(operation.address, bytes) != Residence::pageable);
+      const Region* const region = region_at(operation.address);
+      require(region == nullptr || (region->kind != Region::Kind::managed && region->kind != Region::Kind::pooled));
       require(is_wait(operation.type) ? (operation.flags & ~(comparison_mask | flush_flag)) == 0
                                       : operation.flags <= 1);
     }

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "runtime/cuda/status.hpp"
+#include "runtime/cuda/driver.hpp"
 
 namespace warpemu::cuda {
 
@@ -41,6 +41,7 @@ HostCall::HostCall(const HostNodeParameters& request) : given(request) { require
 
 Ticket submit(const HostCall& call, Slot slot) {
   return submit_host_function(slot, [given = call.given](Status status) {
+    const InHostFunction scope;
     if (status == Status::success) given.function(given.data);
   });
 }

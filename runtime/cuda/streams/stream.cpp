@@ -63,11 +63,11 @@ void Stream::refuse_if_captured() const {
   if (is_legacy()) refuse_if_legacy_is_captured(*context);
 }
 
-void spoil(Capture* capture) {
-  if (capture != nullptr) capture->is_spoilt = true;
+void Stream::refuse_if_spoilt() const {
+  require(capture == nullptr || !capture->is_spoilt, Status::capture_invalidated);
 }
 
-void Stream::add_to_capture(Operation operation) { frontier = {capture->add(std::move(operation), frontier)}; }
+void Stream::add_to_capture(Operation operation) { capture->add(*this, std::move(operation)); }
 
 Stream& new_stream(Context& context, unsigned flags) {
   return publish(Stream{.context = &context, .id = new_stream_id(), .flags = flags}, context.handle);

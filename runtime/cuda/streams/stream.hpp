@@ -36,6 +36,7 @@ struct Stream {
   [[nodiscard]] std::vector<Ticket> work();
   /// Spoils the capture that the stream is in, or that its work would have to wait for.
   void refuse_if_captured() const;
+  void refuse_if_spoilt() const;
 
   StreamHandle handle{};
   Context* context = nullptr;
@@ -47,6 +48,7 @@ struct Stream {
   std::shared_ptr<Capture> capture;
   /// What the next captured node depends on.
   std::vector<NodeHandle> frontier;
+  /// The data of the edge from each of them.
   std::vector<EdgeData> frontier_edges;
 
  private:
@@ -71,19 +73,21 @@ Status with_stream(StreamHandle handle, const Body& body) noexcept {
   });
 }
 
-void spoil(Capture* capture);
-
-/// The same for a call that adds work, whose failure would leave a gap in a captured graph.
+/// The same for a call that adds work, which a capture that has been spoilt refuses.
 template <class Body>
 Status with_stream_for_work(StreamHandle handle, const Body& body) noexcept {
   return with_stream(handle, [&](Stream& stream) {
-    const std::shared_ptr<Capture> capture = stream.capture;
-    try {
-      body(stream);
-    } catch (...) {
-      spoil(capture.get());
-      throw;
-    }
+    stream.refuse_if_spoilt();
+    body(stream);
+  });
+}
+
+/// The same for a call that spoils a capture.
+template <class Body>
+Status with_uncaptured_stream(StreamHandle handle, const Body& body) noexcept {
+  return with_stream(handle, [&](Stream& stream) {
+    stream.refuse_if_captured();
+    body(stream);
   });
 }
 

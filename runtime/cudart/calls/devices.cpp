@@ -11,7 +11,7 @@ namespace warpemu::cudart {
 namespace {
 
 constexpr unsigned scheduling_flags = 0x07;
-/// Always set: with unified addressing, all pinned memory is mapped.
+/// Always set in a primary context: with unified addressing, all pinned memory is mapped.
 constexpr unsigned maps_host_memory = 0x08;
 constexpr unsigned known_flags = 0xff;
 
@@ -55,10 +55,9 @@ Status set_flags(unsigned flags) {
 }
 
 Status get_flags(unsigned* flags) {
+  if (cuCtxGetFlags(&given(flags)) == Status::success) return Status::success;
   int is_active = 0;
-  if (cuCtxGetFlags(&given(flags)) != Status::success) {
-    check(cuDevicePrimaryCtxGetState(current_device(), flags, &is_active));
-  }
+  check(cuDevicePrimaryCtxGetState(current_device(), flags, &is_active));
   *flags |= maps_host_memory;
   return Status::success;
 }

@@ -41,8 +41,10 @@ Status get_parameter(FunctionHandle kernel, std::size_t index, std::size_t* offs
   return cuFuncGetParamInfo(function_of(kernel), index, offset, bytes);
 }
 
+/// It goes to the kernel, where there is one, and so outlasts a reset.
 Status set_attribute(FunctionHandle kernel, FunctionAttribute attribute, int value) {
-  return cuFuncSetAttribute(function_of(kernel), attribute, value);
+  if (function_of(kernel) == kernel) return cuFuncSetAttribute(kernel, attribute, value);
+  return cuKernelSetAttribute(attribute, value, kernel, current_device());
 }
 
 Status get_attributes(KernelAttributes* attributes, FunctionHandle kernel) {

@@ -33,8 +33,6 @@ Status allocate_box(PitchedPointer* box, Extent extent) {
   return allocate_rows(&box->address, &box->pitch, extent.width, rows);
 }
 
-Status free_host(void* pointer) { return pointer ? cuMemFreeHost(pointer) : Status::success; }
-
 Status free_in_stream(DeviceAddress address, StreamHandle stream) {
   return address ? cuMemFreeAsync(address, stream) : Status::success;
 }
@@ -85,7 +83,7 @@ EXPORT(cudaMemGetInfo, cuMemGetInfo_v2);
 
 EXPORT(cudaMallocHost, Allocator<cuMemAllocHost_v2>::allocate);
 EXPORT(cudaHostAlloc, Allocator<cuMemHostAlloc>::allocate);
-EXPORT(cudaFreeHost, free_host);
+EXPORT(cudaFreeHost, cuMemFreeHost);
 EXPORT(cudaHostRegister, cuMemHostRegister_v2);
 EXPORT(cudaHostUnregister, cuMemHostUnregister);
 EXPORT(cudaHostGetDevicePointer, cuMemHostGetDevicePointer_v2);
