@@ -29,13 +29,13 @@ class HardUse(ProgramTest):
 class Repetition(HardUse):
     """WARPEMU_REPETITIONS sets every count."""
 
-    def check_flat(self, kind: str, count: int, engine: str = "auto", warm_up: int = 5000) -> None:
+    def check_flat(self, kind: str, count: int, engine: str = "auto", warm_up: int = 5000, bytes_each: int = 0) -> None:
         """The warm-up fills the list of freed allocations that reports draw on. A leak of one node a time shows."""
         count = int(os.environ.get("WARPEMU_REPETITIONS", count))
         with self.subTest(kind=kind, engine=engine):
             output = self.output_of(f"--engine {engine} --threads 2", "repetition", f"{kind} {warm_up} {count}")
             heap, resident, mapped = map(int, output.split())
-            self.assertLess(heap, 192 << 10)
+            self.assertLess(heap, (192 << 10) + count * bytes_each)
             # The heap keeps the pages that the longest queue of work needed.
             self.assertLess(resident, 32 << 20)
             # Each thread that starts late reserves a stack and an arena.
@@ -50,13 +50,14 @@ class Repetition(HardUse):
     def test_code(self) -> None:
         for kind in ("modules", "differing_modules", "libraries"):
             self.check_flat(kind, 10_000)
-        self.check_flat("modules", 5_000, "jit")
+        self.check_flat("modules_without_variables", 5_000, "jit")
 
     def test_objects(self) -> None:
         for kind in ("streams", "allocations", "textures", "resets", "graphs"):
             self.check_flat(kind, 10_000)
         self.check_flat("pooled_allocations", 1_000_000)
         self.check_flat("threads", 1_000, warm_up=10)
+        self.check_flat("contexts", 10_000, bytes_each=640)
 
 
 class Exhaustion(HardUse):

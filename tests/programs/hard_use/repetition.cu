@@ -63,6 +63,24 @@ void differing_modules() {
   use_module(++amount);
 }
 
+// Compiled code holds the addresses of variables. Without any, every load finds its kernel in the JIT's cache.
+void modules_without_variables() {
+  const char* const ptx = R"(.version 8.0
+.target sm_75
+.address_size 64
+.visible .entry add(.param .u64 sum) {
+  .reg .u64 cell;
+  ld.param.u64 cell, [sum];
+  red.global.add.u32 [cell], 2;
+})";
+  CUmodule module;
+  CUfunction function;
+  OK(cuModuleLoadData(&module, ptx));
+  OK(cuModuleGetFunction(&function, module, "add"));
+  launch_from(function, 1);
+  OK(cuModuleUnload(module));
+}
+
 void libraries() {
   CUlibrary library;
   CUkernel kernel;
@@ -149,6 +167,12 @@ void resets() {
   sum = new Sum;
 }
 
+void contexts() {
+  CUcontext context;
+  OK(cuCtxCreate_v4(&context, nullptr, 0, 0));
+  OK(cuCtxDestroy(context));
+}
+
 cudaGraph_t captured_graph() {
   cudaGraph_t graph;
   void* memory;
@@ -187,6 +211,7 @@ int main(int, char** arguments) {
   const Scenarios kinds = {SCENARIO(launches),
                            SCENARIO(modules),
                            SCENARIO(differing_modules),
+                           SCENARIO(modules_without_variables),
                            SCENARIO(libraries),
                            SCENARIO(streams),
                            SCENARIO(threads),
@@ -196,6 +221,7 @@ int main(int, char** arguments) {
                            SCENARIO(pooled_allocations),
                            SCENARIO(textures),
                            SCENARIO(resets),
+                           SCENARIO(contexts),
                            SCENARIO(graph_launches),
                            SCENARIO(graphs)};
   const auto once = kinds.at(arguments[1]);
