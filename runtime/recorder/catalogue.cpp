@@ -101,11 +101,11 @@ Entry Catalogue::identify(FunctionHandle handle) {
   return {name};
 }
 
-void Catalogue::add_function(FunctionHandle handle, ModuleHandle module, const char* name) {
+void Catalogue::add(FunctionHandle handle, ModuleHandle module, const char* name) {
   entries_[handle] = {name, loaded[static_cast<std::uintptr_t>(module)]};
 }
 
-void Catalogue::add_kernel(FunctionHandle handle, LibraryHandle library, const char* name) {
+void Catalogue::add(FunctionHandle handle, LibraryHandle library, const char* name) {
   entries_[handle] = {name, loaded[static_cast<std::uintptr_t>(library)], true};
   kernels_.emplace(name, handle);
 }

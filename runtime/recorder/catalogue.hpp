@@ -69,8 +69,8 @@ class Catalogue {
  public:
   /// A `CUfunction` or a `CUkernel`.
   [[nodiscard]] Entry identify(FunctionHandle handle);
-  void add_function(FunctionHandle handle, ModuleHandle module, const char* name);
-  void add_kernel(FunctionHandle handle, LibraryHandle library, const char* name);
+  void add(FunctionHandle handle, ModuleHandle module, const char* name);
+  void add(FunctionHandle handle, LibraryHandle library, const char* name);
   void add_function_of(FunctionHandle handle, FunctionHandle kernel);
   /// `owner` is a module or a library.
   void unload(std::uintptr_t owner);

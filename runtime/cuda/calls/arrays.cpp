@@ -1,4 +1,4 @@
-// The calls that make arrays and mipmaps, and the one-dimensional copies to and from them.
+// The calls that make arrays and mipmaps.
 #include "runtime/cuda/memory/arrays.hpp"
 
 #include "runtime/cuda/api/copies.hpp"
@@ -6,21 +6,6 @@
 #include "runtime/cuda/table.hpp"
 
 namespace warpemu::cuda {
-namespace {
-
-Side3D on_host(const void* pointer) { return {.type = MemoryType::host, .host = pointer}; }
-Side3D on_device(DeviceAddress address) { return {.type = MemoryType::device, .device = address}; }
-Side3D in_array(ArrayHandle array, std::size_t offset) {
-  return {.x_bytes = offset, .type = MemoryType::array, .array = array};
-}
-
-Status copy_row(const Side3D& to, const Side3D& from, std::size_t bytes,
-                std::optional<StreamHandle> stream = {}) noexcept {
-  const Copy3D copy{from, to, bytes, 1, 1};
-  return stream ? cuMemcpy3DAsync_v2(&copy, *stream) : cuMemcpy3D_v2(&copy);
-}
-
-}  // namespace
 
 Status cuArray3DCreate_v2(ArrayHandle* array, const ArrayDescription* description) noexcept {
   return with_context([&](Context& context) {
@@ -83,37 +68,6 @@ Status cuMipmappedArrayDestroy(MipmapHandle mipmap) noexcept {
     revoke(*found);
     release_storage(found->address, context);
   });
-}
-
-Status cuMemcpyHtoA_v2(ArrayHandle to, std::size_t offset, const void* from, std::size_t bytes) noexcept {
-  return copy_row(in_array(to, offset), on_host(from), bytes);
-}
-
-Status cuMemcpyHtoAAsync_v2(ArrayHandle to, std::size_t offset, const void* from, std::size_t bytes,
-                            StreamHandle stream) noexcept {
-  return copy_row(in_array(to, offset), on_host(from), bytes, stream);
-}
-
-Status cuMemcpyAtoH_v2(void* to, ArrayHandle from, std::size_t offset, std::size_t bytes) noexcept {
-  return copy_row(on_host(to), in_array(from, offset), bytes);
-}
-
-Status cuMemcpyAtoHAsync_v2(void* to, ArrayHandle from, std::size_t offset, std::size_t bytes,
-                            StreamHandle stream) noexcept {
-  return copy_row(on_host(to), in_array(from, offset), bytes, stream);
-}
-
-Status cuMemcpyDtoA_v2(ArrayHandle to, std::size_t offset, DeviceAddress from, std::size_t bytes) noexcept {
-  return copy_row(in_array(to, offset), on_device(from), bytes);
-}
-
-Status cuMemcpyAtoD_v2(DeviceAddress to, ArrayHandle from, std::size_t offset, std::size_t bytes) noexcept {
-  return copy_row(on_device(to), in_array(from, offset), bytes);
-}
-
-Status cuMemcpyAtoA_v2(ArrayHandle to, std::size_t to_offset, ArrayHandle from, std::size_t from_offset,
-                       std::size_t bytes) noexcept {
-  return copy_row(in_array(to, to_offset), in_array(from, from_offset), bytes);
 }
 
 }  // namespace warpemu::cuda

@@ -1,7 +1,8 @@
-// The calls that copy and fill, and the rules for when they return.
+// The calls that copy, and the rules for when they return.
 #include <algorithm>
 #include <optional>
 
+#include "runtime/cuda/api/arrays.hpp"
 #include "runtime/cuda/streams/stream.hpp"
 
 namespace warpemu::cuda {
@@ -38,6 +39,10 @@ Status copy_3d(const Copy3D* request, Queue queue) noexcept {
 Side3D on_host(const void* pointer) { return {.type = MemoryType::host, .host = pointer}; }
 Side3D on_device(DeviceAddress address) { return {.type = MemoryType::device, .device = address}; }
 Side3D anywhere(DeviceAddress address) { return {.type = MemoryType::unified, .device = address}; }
+
+Side3D in_array(ArrayHandle array, std::size_t offset) {
+  return {.x_bytes = offset, .type = MemoryType::array, .array = array};
+}
 
 Status copy_1d(const Side3D& to, const Side3D& from, std::size_t bytes, Queue queue = {}) noexcept {
   const Copy3D copy{from, to, bytes, 1, 1};
@@ -79,18 +84,6 @@ void check_batch(std::span<const std::size_t> bytes, std::span<const BatchAttrib
     require(each.reading >= in_stream_order && each.reading <= at_any_time);
 }
 
-template <class Element>
-Status fill(DeviceAddress to, std::size_t pitch, Element value, std::size_t width, std::size_t height,
-            Queue queue = {}) noexcept {
-  return with_stream_for_work(queue.value_or(StreamHandle::implicit), [&](Stream& stream) {
-    const CheckedFill checked({to, pitch, value, sizeof value, width, height});
-    if (checked.span == 0) return;
-    if (!queue) stream.refuse_if_captured();
-    const Ticket ticket = stream.enqueue(checked);
-    if (!queue && checked.residence == Residence::shared) stream.context->wait({&ticket, 1});
-  });
-}
-
 }  // namespace
 
 Status cuMemcpy(DeviceAddress to, DeviceAddress from, std::size_t bytes) noexcept {
@@ -123,6 +116,37 @@ Status cuMemcpyDtoD_v2(DeviceAddress to, DeviceAddress from, std::size_t bytes) 
 
 Status cuMemcpyDtoDAsync_v2(DeviceAddress to, DeviceAddress from, std::size_t bytes, StreamHandle stream) noexcept {
   return copy_1d(on_device(to), on_device(from), bytes, stream);
+}
+
+Status cuMemcpyHtoA_v2(ArrayHandle to, std::size_t offset, const void* from, std::size_t bytes) noexcept {
+  return copy_1d(in_array(to, offset), on_host(from), bytes);
+}
+
+Status cuMemcpyHtoAAsync_v2(ArrayHandle to, std::size_t offset, const void* from, std::size_t bytes,
+                            StreamHandle stream) noexcept {
+  return copy_1d(in_array(to, offset), on_host(from), bytes, stream);
+}
+
+Status cuMemcpyAtoH_v2(void* to, ArrayHandle from, std::size_t offset, std::size_t bytes) noexcept {
+  return copy_1d(on_host(to), in_array(from, offset), bytes);
+}
+
+Status cuMemcpyAtoHAsync_v2(void* to, ArrayHandle from, std::size_t offset, std::size_t bytes,
+                            StreamHandle stream) noexcept {
+  return copy_1d(on_host(to), in_array(from, offset), bytes, stream);
+}
+
+Status cuMemcpyDtoA_v2(ArrayHandle to, std::size_t offset, DeviceAddress from, std::size_t bytes) noexcept {
+  return copy_1d(in_array(to, offset), on_device(from), bytes);
+}
+
+Status cuMemcpyAtoD_v2(DeviceAddress to, ArrayHandle from, std::size_t offset, std::size_t bytes) noexcept {
+  return copy_1d(on_device(to), in_array(from, offset), bytes);
+}
+
+Status cuMemcpyAtoA_v2(ArrayHandle to, std::size_t to_offset, ArrayHandle from, std::size_t from_offset,
+                       std::size_t bytes) noexcept {
+  return copy_1d(in_array(to, to_offset), in_array(from, from_offset), bytes);
 }
 
 Status cuMemcpyPeer(DeviceAddress to, ContextHandle to_context, DeviceAddress from, ContextHandle from_context,
@@ -180,60 +204,6 @@ Status cuMemcpyBatchAsync_v2(const DeviceAddress* to, const DeviceAddress* from,
                              std::size_t count, const void* hints, const std::size_t* hint_starts,
                              std::size_t hint_count, StreamHandle stream) noexcept {
   return cuMemcpyBatchAsync(to, from, bytes, count, hints, hint_starts, hint_count, nullptr, stream);
-}
-
-Status cuMemsetD8_v2(DeviceAddress to, std::uint8_t value, std::size_t count) noexcept {
-  return fill(to, 0, value, count, 1);
-}
-
-Status cuMemsetD8Async(DeviceAddress to, std::uint8_t value, std::size_t count, StreamHandle stream) noexcept {
-  return fill(to, 0, value, count, 1, stream);
-}
-
-Status cuMemsetD2D8_v2(DeviceAddress to, std::size_t pitch, std::uint8_t value, std::size_t width,
-                       std::size_t height) noexcept {
-  return fill(to, pitch, value, width, height);
-}
-
-Status cuMemsetD2D8Async(DeviceAddress to, std::size_t pitch, std::uint8_t value, std::size_t width, std::size_t height,
-                         StreamHandle stream) noexcept {
-  return fill(to, pitch, value, width, height, stream);
-}
-
-Status cuMemsetD16_v2(DeviceAddress to, std::uint16_t value, std::size_t count) noexcept {
-  return fill(to, 0, value, count, 1);
-}
-
-Status cuMemsetD16Async(DeviceAddress to, std::uint16_t value, std::size_t count, StreamHandle stream) noexcept {
-  return fill(to, 0, value, count, 1, stream);
-}
-
-Status cuMemsetD2D16_v2(DeviceAddress to, std::size_t pitch, std::uint16_t value, std::size_t width,
-                        std::size_t height) noexcept {
-  return fill(to, pitch, value, width, height);
-}
-
-Status cuMemsetD2D16Async(DeviceAddress to, std::size_t pitch, std::uint16_t value, std::size_t width,
-                          std::size_t height, StreamHandle stream) noexcept {
-  return fill(to, pitch, value, width, height, stream);
-}
-
-Status cuMemsetD32_v2(DeviceAddress to, std::uint32_t value, std::size_t count) noexcept {
-  return fill(to, 0, value, count, 1);
-}
-
-Status cuMemsetD32Async(DeviceAddress to, std::uint32_t value, std::size_t count, StreamHandle stream) noexcept {
-  return fill(to, 0, value, count, 1, stream);
-}
-
-Status cuMemsetD2D32_v2(DeviceAddress to, std::size_t pitch, std::uint32_t value, std::size_t width,
-                        std::size_t height) noexcept {
-  return fill(to, pitch, value, width, height);
-}
-
-Status cuMemsetD2D32Async(DeviceAddress to, std::size_t pitch, std::uint32_t value, std::size_t width,
-                          std::size_t height, StreamHandle stream) noexcept {
-  return fill(to, pitch, value, width, height, stream);
 }
 
 }  // namespace warpemu::cuda

@@ -3,7 +3,6 @@
 #include <iterator>
 #include <ranges>
 
-#include "runtime/cuda/memory/pools.hpp"
 #include "runtime/cuda/memory/regions.hpp"
 #include "runtime/cuda/streams/stream.hpp"
 
@@ -11,13 +10,11 @@ namespace warpemu::cuda {
 namespace {
 
 constexpr std::size_t page_bytes = 4096;
-constexpr int no_device = -2;
 
 Region managed_region(DeviceAddress address, std::size_t bytes) {
   std::optional<Region> region = describe(address);
   require(region && bytes <= region->bytes - (address - region->address));
-  require(region->kind == Region::Kind::managed ||
-          (region->pool && region->pool->properties.type == AllocationType::managed));
+  require(region->is_managed());
   return std::move(*region);
 }
 
@@ -115,7 +112,12 @@ Status cuMemAdvise_v2(DeviceAddress address, std::size_t bytes, Advice advice, L
 }
 
 Status cuMemAdvise(DeviceAddress address, std::size_t bytes, Advice advice, int device) noexcept {
-  return cuMemAdvise_v2(address, bytes, advice, location_of(device));
+  return with_driver([&] {
+    // Unlike its successor, this has an error of its own for an absent device.
+    if (advice == Advice::set_preferred_location || advice >= Advice::set_accessed_by)
+      std::ignore = device_at(location_of(device));
+    check(cuMemAdvise_v2(address, bytes, advice, location_of(device)));
+  });
 }
 
 Status cuMemRangeGetAttribute(void* value, std::size_t value_bytes, RangeAttribute attribute, DeviceAddress address,

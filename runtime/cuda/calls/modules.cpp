@@ -1,9 +1,7 @@
-// The calls that load code, link it and look into it.
+// The calls that load code and look into it.
 #include "runtime/cuda/code/modules.hpp"
 
 #include <algorithm>
-#include <optional>
-#include <string>
 #include <utility>
 
 #include "runtime/cuda/driver.hpp"
@@ -12,13 +10,6 @@
 
 namespace warpemu::cuda {
 namespace {
-
-struct Link {
-  LinkHandle handle{};
-  JitLogs logs;
-  Units units;
-  std::string image;
-};
 
 template <class Read>
 Status load(ModuleHandle* module, unsigned option_count, const JitOption* options, void** values, Read read) noexcept {
@@ -61,17 +52,6 @@ bool is_preserved(const LibraryOption* options, void** values, unsigned count) {
   const auto given = at(options, count);
   const auto found = std::ranges::find(given, LibraryOption::binary_is_preserved);
   return found != given.end() && values[found - given.begin()] != nullptr;
-}
-
-template <class Read>
-Status add_to_link(LinkHandle handle, InputType type, Read read) noexcept {
-  return with_driver([&] {
-    auto& link = get<Link>(handle);
-    if (type == InputType::nvvm)
-      refuse_loudly(Status::not_supported, "linking LTO IR is not supported; link PTX instead");
-    require(type >= InputType::cubin && type <= InputType::library);
-    std::ranges::move(read(), std::back_inserter(link.units));
-  });
 }
 
 }  // namespace
@@ -189,42 +169,6 @@ Status cuLibraryGetManaged(DeviceAddress* address, std::size_t* bytes, LibraryHa
     // It is the same in every context, so any will do.
     found.module_in(*driver().device(0).primary).find_variable(name, address, bytes);
   });
-}
-
-Status cuLinkCreate_v2(unsigned option_count, const JitOption* options, void** values, LinkHandle* link) noexcept {
-  return with_context([&](Context&) {
-    require(link != nullptr);
-    *link = publish(Link{.logs = {option_count, options, values}}).handle;
-  });
-}
-
-Status cuLinkAddData_v2(LinkHandle link, InputType type, const void* data, std::size_t bytes, const char* name,
-                        unsigned /*option_count*/, const JitOption* /*options*/, void** /*values*/) noexcept {
-  return add_to_link(link, type, [&] {
-    std::string_view input(&at(static_cast<const char*>(data)), bytes);
-    // Text ends at its NUL, and callers who rely on that often give no size.
-    if (type == InputType::ptx) input = bytes == 0 ? input.data() : input.substr(0, input.find('\0'));
-    return units_in(std::string(input), name != nullptr ? name : "");
-  });
-}
-
-Status cuLinkAddFile_v2(LinkHandle link, InputType type, const char* path, unsigned /*option_count*/,
-                        const JitOption* /*options*/, void** /*values*/) noexcept {
-  return add_to_link(link, type, [&] { return units_in_file(path); });
-}
-
-Status cuLinkComplete(LinkHandle link, void** image, std::size_t* bytes) noexcept {
-  return with_driver([&] {
-    auto& found = get<Link>(link);
-    const Code checked(found.units, found.logs);
-    found.image = linked_image(found.units);
-    at(image) = found.image.data();
-    offer(bytes, found.image.size());
-  });
-}
-
-Status cuLinkDestroy(LinkHandle link) noexcept {
-  return with_driver([&] { revoke(get<Link>(link)); });
 }
 
 }  // namespace warpemu::cuda

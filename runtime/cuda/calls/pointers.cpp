@@ -8,7 +8,6 @@
 namespace warpemu::cuda {
 namespace {
 
-constexpr int no_device = -2;
 constexpr unsigned may_read_and_write = 3;
 
 /// For memory that CUDA does not know, `region` is empty.
@@ -17,20 +16,19 @@ void give_attribute(void* value, PointerAttribute attribute, DeviceAddress addre
   const auto give = [&](auto result) { std::memcpy(&at(static_cast<std::byte*>(value)), &result, sizeof result); };
   const auto give_flag = [&](bool flag) { give(flag ? 1U : 0U); };
   const bool is_known = region.bytes != 0;
-  const bool is_managed_region =
-      region.kind == Region::Kind::managed || (region.pool && region.pool->properties.type == AllocationType::managed);
+
   switch (attribute) {
     case context: return give(region.context);
     case memory_type:
-      return give(!is_known                                  ? MemoryType::none
-                  : region.is_on_device || is_managed_region ? MemoryType::device
-                                                             : MemoryType::host);
+      return give(!is_known                                    ? MemoryType::none
+                  : region.is_on_device || region.is_managed() ? MemoryType::device
+                                                               : MemoryType::host);
     case device_pointer: return give(is_known ? address : 0);
     case host_pointer: return give(is_known && region.is_on_device ? 0 : address);
-    case synchronous_copies: return give_flag(region.has_synchronous_copies || is_managed_region);
+    case synchronous_copies: return give_flag(region.has_synchronous_copies || region.is_managed());
     case buffer_id:
     case block_id: return give(region.id);
-    case is_managed: return give_flag(is_managed_region);
+    case is_managed: return give_flag(region.is_managed());
     case device: return give(is_known ? region.device : no_device);
     case range_start:
     case mapping_start: return give(region.address);

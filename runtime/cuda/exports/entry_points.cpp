@@ -32,18 +32,8 @@ Status in_own_stream(Status (*call)(Words...), Words... words) {
   EXPORT Status name(WORDS) { return target(a, b, c, d, e, f, g, h, i, j, k); }
 #define PER_THREAD(name, suffix) \
   EXPORT Status name##suffix(WORDS) { return in_own_stream(name, a, b, c, d, e, f, g, h, i, j, k); }
-#include "runtime/cuda/exports/names.def"
-#undef CALL
-#undef ALIAS
-#undef PER_THREAD
-
-#define CALL(name, since) {#name, since, reinterpret_cast<void (*)()>(name)},
-#define ALIAS(name, since, target) CALL(name, since)
-#define PER_THREAD(name, suffix) CALL(name##suffix, 0)
-const EntryPoint all[] = {
-#include "runtime/cuda/exports/names.def"
-};
+#include "runtime/cuda/exports/entry_table.inc"
 
 }  // namespace warpemu::cuda::untyped
 
-std::span<const warpemu::cuda::EntryPoint> warpemu::cuda::entry_points() { return untyped::all; }
+std::span<const warpemu::cuda::EntryPoint> warpemu::cuda::entry_points() { return untyped::entry_table; }

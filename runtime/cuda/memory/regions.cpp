@@ -120,6 +120,10 @@ DeviceAddress allocate(const Region& region, const std::string& name) {
 
 }  // namespace
 
+bool Region::is_managed() const {
+  return kind == Kind::managed || (pool && pool->properties.type == AllocationType::managed);
+}
+
 std::shared_ptr<Region> back(Region region, std::string_view call) {
   region.id = ++regions().made;
   region.address = allocate(region, fmt::format("{} #{}", call, region.id));

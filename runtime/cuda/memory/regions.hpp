@@ -20,6 +20,7 @@ struct Pool;
 
 /// In place of a device's number.
 inline constexpr int host_id = -1;
+inline constexpr int no_device = -2;
 
 /// What a program has said about some managed memory. It changes no result.
 struct Hints {
@@ -35,6 +36,9 @@ using HintMap = std::map<std::size_t, Hints>;
 
 struct Region {
   enum class Kind : std::uint8_t { device, managed, pinned, registered, pooled, graph, mapped };
+
+  /// Also memory from a pool of managed memory.
+  [[nodiscard]] bool is_managed() const;
 
   Kind kind = Kind::device;
   DeviceAddress address = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "runtime/cudart/copy_descriptions.hpp"
 #include "runtime/cudart/exports.hpp"
-#include "runtime/cudart/regions.hpp"
 
 namespace warpemu::cudart {
 

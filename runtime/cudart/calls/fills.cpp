@@ -1,6 +1,6 @@
 // Setting bytes, in one to three dimensions.
+#include "runtime/cudart/copy_descriptions.hpp"
 #include "runtime/cudart/exports.hpp"
-#include "runtime/cudart/regions.hpp"
 
 namespace warpemu::cudart {
 namespace {

@@ -1,8 +1,8 @@
 // Allocations, pools, and what can be asked about an address or a symbol.
 #include "runtime/cuda/api/memory.hpp"
 
+#include "runtime/cudart/copy_descriptions.hpp"
 #include "runtime/cudart/exports.hpp"
-#include "runtime/cudart/regions.hpp"
 
 namespace warpemu::cudart {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "runtime/cuda/api/graphs.hpp"
+#include "runtime/cudart/copy_descriptions.hpp"
 #include "runtime/cudart/exports.hpp"
-#include "runtime/cudart/regions.hpp"
 
 namespace warpemu::cudart {
 

@@ -35,6 +35,22 @@ Status loaded_file(Status status, const Handle* handle, const char* path) {
   return noting(status, [&](Recorder& state) { add(state.catalogue, *handle, Catalogue::source_in_file(path)); });
 }
 
+/// The last two name the driver's calls that count what `owner` has, and that name one of them.
+template <class Owner>
+Status enumerated(Status status, const FunctionHandle* handles, unsigned capacity, Owner owner, const char* counting,
+                  const char* naming) {
+  return noting(status, [&](Recorder& state) {
+    const diff::Driver& driver = recorder::real_driver();
+    unsigned count = 0;
+    driver.check(recorder::pass_on<Status(unsigned*, Owner)>(counting, &count, owner), counting);
+    for (const FunctionHandle handle : std::span(handles, std::min(count, capacity))) {
+      const char* name = nullptr;
+      driver.check(recorder::pass_on<decltype(cuFuncGetName)>(naming, &name, handle), naming);
+      state.catalogue.add(handle, owner, name);
+    }
+  });
+}
+
 /// A pointer to a variable can reach any kernel. The recorder needs its size even where the program does not.
 template <class Find>
 Status finding_variable(const DeviceAddress* address, std::size_t* bytes, const char* name, bool is_managed,
@@ -99,12 +115,12 @@ Status cuLibraryGetModule(ModuleHandle* module, LibraryHandle library) noexcept 
 
 Status cuModuleGetFunction(FunctionHandle* function, ModuleHandle module, const char* name) noexcept {
   return noting(PASS_ON(cuModuleGetFunction, function, module, name),
-                [&](Recorder& state) { state.catalogue.add_function(*function, module, name); });
+                [&](Recorder& state) { state.catalogue.add(*function, module, name); });
 }
 
 Status cuLibraryGetKernel(FunctionHandle* kernel, LibraryHandle library, const char* name) noexcept {
   return noting(PASS_ON(cuLibraryGetKernel, kernel, library, name),
-                [&](Recorder& state) { state.catalogue.add_kernel(*kernel, library, name); });
+                [&](Recorder& state) { state.catalogue.add(*kernel, library, name); });
 }
 
 Status cuKernelGetFunction(FunctionHandle* function, FunctionHandle kernel) noexcept {
@@ -113,27 +129,13 @@ Status cuKernelGetFunction(FunctionHandle* function, FunctionHandle kernel) noex
 }
 
 Status cuModuleEnumerateFunctions(FunctionHandle* functions, unsigned capacity, ModuleHandle module) noexcept {
-  return noting(PASS_ON(cuModuleEnumerateFunctions, functions, capacity, module), [&](Recorder& state) {
-    unsigned count = 0;
-    REAL(cuModuleGetFunctionCount, &count, module);
-    for (const FunctionHandle function : std::span(functions, std::min(count, capacity))) {
-      const char* name = nullptr;
-      REAL(cuFuncGetName, &name, function);
-      state.catalogue.add_function(function, module, name);
-    }
-  });
+  return enumerated(PASS_ON(cuModuleEnumerateFunctions, functions, capacity, module), functions, capacity, module,
+                    "cuModuleGetFunctionCount", "cuFuncGetName");
 }
 
 Status cuLibraryEnumerateKernels(FunctionHandle* kernels, unsigned capacity, LibraryHandle library) noexcept {
-  return noting(PASS_ON(cuLibraryEnumerateKernels, kernels, capacity, library), [&](Recorder& state) {
-    unsigned count = 0;
-    REAL(cuLibraryGetKernelCount, &count, library);
-    for (const FunctionHandle kernel : std::span(kernels, std::min(count, capacity))) {
-      const char* name = nullptr;
-      REAL(cuKernelGetName, &name, kernel);
-      state.catalogue.add_kernel(kernel, library, name);
-    }
-  });
+  return enumerated(PASS_ON(cuLibraryEnumerateKernels, kernels, capacity, library), kernels, capacity, library,
+                    "cuLibraryGetKernelCount", "cuKernelGetName");
 }
 
 Status cuModuleGetGlobal_v2(DeviceAddress* address, std::size_t* bytes, ModuleHandle module,

@@ -38,19 +38,9 @@ constexpr bool is_blocking_copy(std::string_view name) {
 #define ALIAS(name, since, target) \
   EXPORT Status name(PARAMETERS) { return target(ARGUMENTS); }
 #define PER_THREAD(name, suffix) FORWARD(name##suffix)
-#include "runtime/cuda/exports/names.def"
-#undef CALL
-#undef ALIAS
-#undef PER_THREAD
-
-#define CALL(name, since) {#name, since, reinterpret_cast<void (*)()>(name)},
-#define ALIAS(name, since, target) CALL(name, since)
-#define PER_THREAD(name, suffix) CALL(name##suffix, 0)
-const EntryPoint all[] = {
-#include "runtime/cuda/exports/names.def"
-};
+#include "runtime/cuda/exports/entry_table.inc"
 
 }  // namespace untyped
 }  // namespace warpemu::cuda::recorder
 
-std::span<const warpemu::cuda::EntryPoint> warpemu::cuda::entry_points() { return recorder::untyped::all; }
+std::span<const warpemu::cuda::EntryPoint> warpemu::cuda::entry_points() { return recorder::untyped::entry_table; }

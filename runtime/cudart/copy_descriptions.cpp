@@ -1,4 +1,4 @@
-#include "runtime/cudart/regions.hpp"
+#include "runtime/cudart/copy_descriptions.hpp"
 
 #include <utility>
 
