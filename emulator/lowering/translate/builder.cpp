@@ -15,6 +15,20 @@ using ir::Width;
 using isa::Type;
 using Kind = isa::Operand::Kind;
 
+namespace {
+
+bool is_one_register_twice(const isa::Operand& operand) {
+  if (operand.kind != Kind::pair) return false;
+  const isa::Operand& first = operand.elements[0];
+  const isa::Operand& second = operand.elements[1];
+  return first.kind == Kind::reg && second.kind == Kind::reg && first.index == second.index;
+}
+
+/// The manual extends every signed type to the whole register, but an H200 stops at 64 bits for s16 and s32.
+bool extends_to_128_bits(Type type) { return type == Type::s8 || type == Type::s64; }
+
+}  // namespace
+
 Type integer_type(unsigned bits, bool is_signed) {
   if (bits <= 8) return is_signed ? Type::s8 : Type::u8;
   if (bits == 16) return is_signed ? Type::s16 : Type::u16;
@@ -213,6 +227,8 @@ void Builder::make_results(const isa::Operand& operand, Values& values) {
 }
 
 const Value* Builder::write_all(const isa::Operand& operand, const Value* values, bool extended) {
+  // On an H200 `p|p` keeps its first result, whereas `{r, r}` keeps its last.
+  if (is_one_register_twice(operand)) return write_all(operand.elements[0], values, extended) + 1;
   for (const isa::Operand& element : operand.elements) values = write_all(element, values, extended);
   if (!operand.elements.empty()) return values;
   const std::size_t count = operand.type == Type::b128 ? 2 : 1;
@@ -226,8 +242,8 @@ const Value* Builder::write_all(const isa::Operand& operand, const Value* values
     value = resize(value, fills_word ? integer_type(32, isa::is_signed(operand.type)) : operand.type, target.width);
   }
   if (declared == Type::b128) {
-    const Value sign = isa::is_signed(operand.type) ? compute(Code::shr, Type::s64, {value, word(63)})
-                                                    : constant(Width::doubleword, 0);
+    const Value sign = extends_to_128_bits(operand.type) ? compute(Code::shr, Type::s64, {value, word(63)})
+                                                         : constant(Width::doubleword, 0);
     assign(upper_halves_.at(operand.index), count == 2 ? values[1] : sign);
   }
   assign(target, value);
