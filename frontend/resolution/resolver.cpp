@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "frontend/limits.hpp"
+#include "frontend/resolution/calling_convention.hpp"
 #include "frontend/resolution/instructions.hpp"
 #include "frontend/resolution/memory_sizes.hpp"
 #include "frontend/resolution/signature.hpp"
@@ -87,6 +88,7 @@ isa::Module Resolver::finish() {
   if (open_braces_.empty()) functions_.finish();
   if (!reporter.has_errors()) runtime_.finish();
   if (!reporter.has_errors()) check_memory_sizes();
+  if (!reporter.has_errors()) check_calling_convention(context_);
   context_.module.name = context_.source.name();
   return std::move(context_.module);
 }

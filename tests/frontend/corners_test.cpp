@@ -67,6 +67,28 @@ TEST_CASE("an argument has the alignment of its parameter, which is limited") {
   illegal("", ".param .align 256 .b8 a[2];", "at most 128 bytes");
 }
 
+TEST_CASE("a function that a kernel reaches passes no predicate or narrow integer") {
+  const std::string narrow = ".func f(.reg .u16 a) { ret; }";
+  illegal(narrow, "call f, (h);", "'f' cannot take a .u16");
+  illegal(narrow, "mov.u64 d, f; st.u64 [d], d;", "'f' cannot take a .u16");
+  illegal(narrow + ".func g() { .reg .u16 h; call f, (h); }", "call g;", "'f' cannot take a .u16");
+  illegal(".func (.reg .pred p) f() { ret; }", ".reg .pred p; call (p), f;", "'f' cannot return a .pred");
+  illegal(".extern .func (.param .s8 c) f();", ".param .s8 c; call (c), f;", "'f' cannot return a .s8");
+  illegal("", "any: .callprototype _ (.param .s16 _); call d, (h), any;", "'any' cannot take a .s16");
+  legal(".func f(.reg .b16 a, .reg .v2 .u16 b, .param .u8 c[1]) { ret; }",
+        ".reg .v2 .u16 b; .param .u8 c[1]; call f, (h, b, c);");
+}
+
+TEST_CASE("narrow parameters pass where no kernel reaches them, or beside a function with several results") {
+  const std::string narrow = ".func f(.reg .u16 a) { ret; }";
+  for (const std::string& text :
+       {module_with(narrow + ".func g() { .reg .u16 h; call f, (h); }", ""),
+        module_with(narrow + ".func (.reg .b32 a, .reg .b32 b) g() { ret; }", "call f, (h);")}) {
+    CHECK(rendered(try_load(text)) == "");
+    if (has_ptxas()) CHECK(assemble(text, "-w -arch=sm_90") == "");
+  }
+}
+
 TEST_CASE("a kernel's pointer may be to a texture, a sampler or a surface") {
   legal(".entry g(.param .u64 .ptr .texref t, .param .u64 .ptr .samplerref s, .param .u64 .ptr.surfref u) {}", "");
 }
