@@ -17,6 +17,11 @@ using isa::Row;
 using isa::matrix::lanes_per_quad;
 using isa::matrix::lines_per_group;
 
+/// A shared address wraps at 32 bits. So on an H100 a negative stride works there, and not in global memory.
+std::uint64_t wrapped(isa::Space space, std::uint64_t address) {
+  return space == isa::Space::shared ? static_cast<std::uint32_t>(address) : address;
+}
+
 /// One row of an 8 × 8 matrix of 16-bit elements.
 using Line = std::array<std::uint32_t, lanes_per_quad>;
 
@@ -29,7 +34,8 @@ struct MatrixMove {
 template <class Visitor>
 void for_each_line(const Invocation& call, AccessKind kind, Visitor visit) {
   const isa::Space space = call.instruction().modifiers.space;
-  const Row& addresses = call.source(0);
+  Row addresses = call.source(0);
+  for (std::uint64_t& address : addresses) address = wrapped(space, address);
   const LaneMask lanes =
       call.lanes() & isa::all_lanes >> (warp_size - call.detail<MatrixMove>().count * lines_per_group);
   call.announce({kind, space, addresses, sizeof(Line)}, lanes);
@@ -108,7 +114,7 @@ void for_each_piece(const Invocation& call, AccessKind kind, const Row& strides,
       const std::uint64_t place = first + lane % lanes_per_quad * move.run;
       const std::uint64_t stride = move.has_stride ? static_cast<std::uint32_t>(strides[lane]) : packed_stride;
       const std::uint64_t index = move.has_whole_lines ? line * stride + place : place * stride + line;
-      addresses[lane] = call.source(0)[lane] + index * move.element_bits / 8;
+      addresses[lane] = wrapped(space, call.source(0)[lane] + index * move.element_bits / 8);
     }
     call.announce({kind, space, addresses, piece.bytes}, call.lanes());
     for (const unsigned lane : call.each_lane()) {
@@ -178,10 +184,8 @@ std::optional<EffectChoice> find_fragment_effect(const isa::Instruction& instruc
                         true};
   }
   if ((mnemonic != "ldmatrix" && mnemonic != "stmatrix") || !modifiers.has("m8n8")) return std::nullopt;
-  const MatrixMove move{static_cast<std::uint8_t>(modifiers.has("x4")   ? 4
-                                                  : modifiers.has("x2") ? 2
-                                                                        : 1),
-                        modifiers.has("trans")};
+  const std::uint8_t count = modifiers.has("x4") ? 4 : modifiers.has("x2") ? 2 : 1;
+  const MatrixMove move{count, modifiers.has("trans")};
   return EffectChoice{mnemonic == "ldmatrix" ? load_matrices : store_matrices, as_detail(move), true};
 }
 

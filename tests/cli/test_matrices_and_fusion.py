@@ -44,6 +44,19 @@ class Matrices(ProgramTest):
             ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r0}, [slot]; mad.wide.u32 p, t, 4, p; st.global.b32 [p], r0;"""
         self.prints(run(body, "--block 32 --buffer out=u32:32 --print out[28]"), "out[28] = 5")
 
+    def test_only_the_low_word_of_a_shared_address_counts(self) -> None:
+        body = """st.shared.b32 [slot], 5; mov.b64 descriptor, {slot, slot};
+            ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r0}, [descriptor];
+            mad.wide.u32 p, t, 4, p; st.global.b32 [p], r0;"""
+        self.prints(run(body, "--block 32 --buffer out=u32:32 --print out[0]"), "out[0] = 5")
+
+    def test_a_negative_stride_works_only_in_shared_memory(self) -> None:
+        load = "wmma.load.c.sync.aligned.row.m16n16k16.{}.f16 {{r0, r1, r2, r3}}, [{}+480], -16;"
+        body = f"""st.shared.b32 [slot+224], 5; {load.format("shared", "slot")}
+            mad.wide.u32 p, t, 4, p; st.global.b32 [p], r1;"""
+        self.prints(run(body, "--block 32 --buffer out=u32:32 --print out[0]"), "out[0] = 5")
+        self.fails(run(load.format("global", "p"), "--block 32 --buffer out=u32:256"), "out-of-bounds", status=1)
+
     def test_a_group_has_read_its_operands_once_any_of_its_warps_has_waited(self) -> None:
         body = f"""mad.lo.u32 slot, t, 4, slot; st.shared.b32 [slot], 0x3c003c00; fence.proxy.async; bar.sync 0;
             wgmma.fence.sync.aligned; {WGMMA} wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;
