@@ -62,7 +62,7 @@ std::string kind_text(const Entity& entity) {
   if (entity.declared.is_function) return entity.function().is_kernel ? "an .entry" : "a .func";
   const isa::Variable& variable = entity.variable();
   if (kind_of(variable.type) == isa::TypeKind::opaque) return fmt::format("a .{}", name_of(variable.type));
-  return fmt::format("a .{} variable", name_of(variable.space));
+  return fmt::format("a .{} variable", variable.managed ? "managed" : name_of(variable.space));
 }
 
 /// How a parameter is passed. Compilers differ on whether 32 bits are `.b32`, `.u32` or `.f32`, so that is left out.

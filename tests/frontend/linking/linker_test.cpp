@@ -144,6 +144,13 @@ TEST_CASE("disagreements name both places") {
   check_contains(against_definition(".extern .const .u64 c;"), "'c' has 8 bytes here, but 4 bytes in b.ptx:1");
 }
 
+TEST_CASE("a variable is managed in all units or in none, as nvlink demands") {
+  const std::string managed = ".global .attribute(.managed) .u32 x;";
+  CHECK(link({".extern " + managed, ".visible " + managed}).variables.at(0).managed);
+  check_contains(refusal({".extern .global .u32 x;", ".visible " + managed}), "here, but a .managed variable");
+  check_contains(refusal({".extern " + managed, ".visible .global .u32 x;"}), "a .managed variable here");
+}
+
 TEST_CASE("a definition that lacks .visible is pointed out") {
   const LoadResult result = try_link({".extern .entry child();", ".entry child() {}"});
   CHECK(result.module.has_value());
