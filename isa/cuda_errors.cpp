@@ -156,8 +156,6 @@ constexpr CudaError errors[] = {
 
 }  // namespace
 
-std::span<const CudaError> cuda_errors() { return errors; }
-
 CudaError find_cuda_error(int code) {
   for (const CudaError& error : errors) {
     if (error.code == code) return error;

@@ -1,8 +1,6 @@
 // The error codes of the CUDA Runtime API, which both host programs and kernels can ask about.
 #pragma once
 
-#include <span>
-
 namespace warpemu::isa {
 
 /// Programs print the name and the description, so both are spelled exactly as CUDA returns them.
@@ -11,8 +9,6 @@ struct CudaError {
   const char* name;
   const char* description;
 };
-
-[[nodiscard]] std::span<const CudaError> cuda_errors();
 
 /// A code that CUDA lacks gets "unrecognized error code" for both texts.
 [[nodiscard]] CudaError find_cuda_error(int code);

@@ -20,8 +20,6 @@
 
 namespace warpemu::isa::numerics {
 
-using FloatStrip = std::array<float, tile_side>;
-
 /// By column, and then by row.
 template <class T>
 struct alignas(64) Grid : std::array<std::array<T, tile_side>, tile_side> {};
