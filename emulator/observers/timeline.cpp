@@ -4,7 +4,7 @@
 #include <iterator>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>  // clang cannot link with the format_to in a libfmt that g++ built
 
 #include "emulator/interpreter/state.hpp"
 #include "emulator/scheduler/work.hpp"

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <mutex>
 
-#include <fmt/core.h>
+#include <fmt/format.h>  // clang cannot link with the format_to in a libfmt that g++ built
 #include <ucontext.h>
 
 #include "emulator/memory/address_map.hpp"
