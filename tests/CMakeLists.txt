@@ -56,6 +56,8 @@ set_tests_properties(unit/tbb_host PROPERTIES LABELS unsanitized TIMEOUT 60)
 add_subdirectory(conformance/approximations)
 
 warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)
+# The driver's aliases and refusals have one signature for all calls.
+target_compile_options(cuda_tests PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 add_test(NAME cudart COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/runtime/cudart/test_libraries.py
                              $<TARGET_FILE_DIR:warpemu_cuda>)
 set_tests_properties(cudart PROPERTIES LABELS unsanitized)

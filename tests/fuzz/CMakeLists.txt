@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzzer EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(fuzzer PRIVATE warpemu_cli warpemu_api)
-target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer -static-libsan)
 target_compile_options(fuzzer PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=fuzzer-no-link>)
 if(NOT WARPEMU_SANITIZERS MATCHES fuzzer)
   return()

@@ -110,7 +110,7 @@ def main() -> int:
     fuzzer = args.fuzzer.resolve()
     inputs = [Path(word).resolve() for word in args.options if not word.startswith("-")]
     command = [fuzzer, f"--target={args.target}", f"-artifact_prefix={fuzzer.parent}/{args.target}-"]
-    command += [f"-max_len={LARGEST_INPUT}", "-timeout=30", "-close_fd_mask=3"]
+    command += [f"-max_len={LARGEST_INPUT}", "-timeout=30", "-close_fd_mask=3", "-error_exitcode=1"]
     command += [word for word in args.options if word.startswith("-")]
     kept = args.keep.resolve() / args.target if args.keep else Path("kept")
     with tempfile.TemporaryDirectory() as folder:

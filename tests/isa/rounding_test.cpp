@@ -98,7 +98,11 @@ TEST_CASE("conversions round as the host does in that direction") {
   std::mt19937_64 random(2);
   for (const Mode& mode : modes) {
     const auto agrees = [&]<class To>(To, const std::string& types, auto source) {
-      const auto cast = [](auto a, auto, auto) { return static_cast<To>(a); };
+      // A long double holds each source exactly. clang's direct code for a u64 would round 0 down to -0.
+      const auto cast = [](auto a, auto, auto) {
+        const volatile long double exact = a;
+        return static_cast<To>(exact);
+      };
       const OneLane run("cvt." + mode.word + types + " d, a");
       for (int i = 0; i < trials; ++i) {
         const auto a = source();
