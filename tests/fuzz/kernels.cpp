@@ -71,11 +71,12 @@ Outcome run(std::string_view text, std::size_t choice, const Options& options) {
   return outcome;
 }
 
-/// Whether results could depend on the order of threads, or on time, in a way that is no finding of the sanitizer.
+/// Whether results could depend on the order of threads, on time or on the registers of absent lanes, in a way that is
+/// no finding of the sanitizer.
 bool may_vary(std::string_view text) {
   constexpr auto causes = std::to_array<std::string_view>({"atom", "red.", "volatile", "relaxed", "acquire", "release",
                                                            "mbarrier", "activemask", "clock", "timer", "smid", "warpid",
-                                                           "gridid", "launch", "cuda", "malloc"});
+                                                           "gridid", "launch", "cuda", "malloc", "mma", "matrix"});
   return std::ranges::any_of(causes,
                              [&](std::string_view cause) { return text.find(cause) != std::string_view::npos; });
 }
