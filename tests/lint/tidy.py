@@ -11,7 +11,7 @@ from pathlib import Path
 
 import includes
 
-PROGRAM = "clang-tidy-19"
+PROGRAM = "clang-tidy-22"  # the first to skip system headers, which halves its time
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "warpemu", "tidy")
 REFUSED_FLAG = " -fno-tree-loop-distribute-patterns"  # g++'s own
 
