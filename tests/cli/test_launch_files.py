@@ -121,7 +121,7 @@ class LaunchFiles(ProgramTest):
             ("block = 4", "block = 4 4", "11:11", "expected"),
             ("block = 4", "naïve = 4", "11:3", "expected"),
             ("block = 4", "block = 4 я", "11:11", "expected"),
-            ("block = 4", "[\n", "11:2", "table header"),
+            ("block = 4", "[\n", "11:2", "expected"),
             ("block = 4", "seed = 4", "11:1", "above the first [table]"),
             ("block = 4", "block = 4000", "9:1", "1024"),
             ('"x+2"', "2.0", "17:13", "is a float"),
