@@ -121,7 +121,7 @@ def main() -> int:
             if len(seed) <= LARGEST_INPUT:
                 Path("seeds", str(number)).write_bytes(seed)
         environment = {**os.environ, "XDG_CACHE_HOME": folder}
-        return subprocess.run([*command, *(inputs or [kept, "seeds"])], env=environment).returncode
+        return subprocess.run([*command, *(inputs or [kept, Path("seeds")])], env=environment).returncode
 
 
 if __name__ == "__main__":

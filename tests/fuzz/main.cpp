@@ -6,11 +6,13 @@
 #include <fstream>
 #include <span>
 
-#include <sanitizer/common_interface_defs.h>
 #include <warpemu/error.hpp>
 
 #include "frontend/images/image_error.hpp"
 #include "tests/fuzz/targets.hpp"
+
+// Its header comes only with the sanitizers, which lint does not need.
+extern "C" void __sanitizer_report_error_summary(const char* summary);  // NOLINT(readability-identifier-naming)
 
 namespace warpemu::fuzz {
 namespace {

@@ -25,8 +25,9 @@ const Match& only_match(std::string_view opcode) {
 /// The lengths of an opcode's vector operands, as `4 2 1 4`.
 std::string lengths_in(std::string_view opcode) {
   std::string lengths;
-  REQUIRE(!matches_of(opcode).empty());
-  for (const OperandRule& rule : matches_of(opcode).back().operands) {
+  const auto matches = matches_of(opcode);
+  REQUIRE(!matches.empty());
+  for (const OperandRule& rule : matches.back().operands) {
     if (rule.count > 0) lengths += (lengths.empty() ? "" : " ") + std::to_string(rule.count);
   }
   return lengths;
