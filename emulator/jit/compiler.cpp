@@ -3,6 +3,7 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -10,6 +11,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -95,6 +97,11 @@ class Connection {
   int socket_ = -1;
 };
 
+/// One for each urgency, never destroyed. A forked child lacks their threads, and so gets new ones.
+constinit std::array<ThreadPool, 2>* background_pools = nullptr;
+
+void renew_background_pools() { background_pools = new std::array<ThreadPool, 2>; }
+
 }  // namespace
 
 const std::optional<fs::path>& compiler_path() {
@@ -121,8 +128,12 @@ std::string compile(const std::string& text) {
 }
 
 void in_background(Urgency urgency, std::function<void()> work) {
-  static auto& threads = *new std::array<ThreadPool, 2>;
-  threads[static_cast<std::size_t>(urgency)].enqueue([urgency, work = std::move(work)] {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    renew_background_pools();
+    pthread_atfork(nullptr, nullptr, renew_background_pools);
+  });
+  (*background_pools)[static_cast<std::size_t>(urgency)].enqueue([urgency, work = std::move(work)] {
     if (urgency == Urgency::idle) setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), lowest_priority);
     work();
   });

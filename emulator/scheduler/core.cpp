@@ -1,6 +1,7 @@
 #include "emulator/scheduler/core.hpp"
 
 #include <algorithm>
+#include <system_error>
 #include <utility>
 
 #include <fmt/core.h>
@@ -100,6 +101,19 @@ bool Scheduler::Core::wait(Lock& lock, std::span<const Ticket> tickets, Patience
   return waiter.is_satisfied();
 }
 
+void Scheduler::Core::prepare_for(const Item& item) {
+  try {
+    if (!is_prepared_ && !std::holds_alternative<Marker>(item.work)) {
+      arena_.prepare();
+      add_spare_worker();
+      is_prepared_ = true;
+    }
+    if (std::holds_alternative<HostFunction>(item.work)) host_thread_.prepare();
+  } catch (const std::system_error& error) {
+    throw Fault(FaultKind::out_of_memory, fmt::format("the host cannot start a thread: {}", error.code().message()));
+  }
+}
+
 void Scheduler::Core::note_host_call() {
   host_is_done = runs_unasked_ = false;
   stall_.reset();
@@ -128,14 +142,27 @@ void Scheduler::Core::recruit() {
   if (workers_ > busy_workers_ || workers_ == threads_) return;
   // With no worker left, somebody must still see to clusters that sleep or are stuck.
   if (!dispatcher.has_jobs() && (workers_ != 0 || graph.is_idle())) return;
-  arena_.enqueue([](void* core) { static_cast<Core*>(core)->work(); }, this);
+  arena_.enqueue([](void* core) noexcept { static_cast<Core*>(core)->work(); }, this);
   ++workers_;
 }
 
-void Scheduler::Core::work() {
+void Scheduler::Core::add_spare_worker() {
+  spare_workers_.reserve(threads_);
+  spare_workers_.push_back(std::make_unique<Worker>(environment, signals, source_of_chance(environment, random_)));
+}
+
+void Scheduler::Core::work() noexcept {
   Lock lock = this->lock();
-  if (spare_workers_.empty())
-    spare_workers_.push_back(std::make_unique<Worker>(environment, signals, source_of_chance(environment, random_)));
+  try {
+    if (spare_workers_.empty()) add_spare_worker();
+  } catch (const std::bad_alloc&) {
+    // The one that was prepared is at work, and will see to every job.
+  }
+  if (!spare_workers_.empty()) do_jobs(lock);
+  if (--workers_ == 0 && signals.is_stopping) host_news_.notify_all();
+}
+
+void Scheduler::Core::do_jobs(Lock& lock) {
   std::unique_ptr<Worker> worker = std::move(spare_workers_.back());
   spare_workers_.pop_back();
   for (Job job; find_job(lock, job); job = {}) {
@@ -149,7 +176,6 @@ void Scheduler::Core::work() {
     settle(job);
   }
   spare_workers_.push_back(std::move(worker));
-  if (--workers_ == 0 && signals.is_stopping) host_news_.notify_all();
 }
 
 bool Scheduler::Core::find_job(Lock& lock, Job& job) {

@@ -28,6 +28,8 @@ class Scheduler::Core {
   /// It is held only briefly, so trying for a while is much cheaper than sleeping.
   [[nodiscard]] Lock lock() const;
 
+  /// Gets what running that would need, while the host can still be told of a failure. Throws as `submit` does.
+  void prepare_for(const Item& item);
   /// Says that the host has added work or otherwise changed what could run.
   void note_host_call();
   /// Starts another worker, if there is a job that no other is on its way to.
@@ -64,7 +66,9 @@ class Scheduler::Core {
     bool has_warned = false;
   };
 
-  void work();
+  void add_spare_worker();
+  void work() noexcept;
+  void do_jobs(Lock& lock);
   [[nodiscard]] bool find_job(Lock& lock, Job& job);
   [[nodiscard]] bool passes_seeded_gate(Lock& lock);
   void begin(Job& job, Worker& worker);
@@ -99,6 +103,7 @@ class Scheduler::Core {
   std::atomic<bool> is_called_back_ = false;
   bool has_lingering_worker_ = false;
   std::vector<std::unique_ptr<Worker>> spare_workers_;
+  bool is_prepared_ = false;
   unsigned host_functions_ = 0;
   std::optional<Stall> stall_;
   /// Under a seed: the host has been silent for so long that it may be waiting for a kernel without saying so.

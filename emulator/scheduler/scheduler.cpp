@@ -34,6 +34,7 @@ Ticket Scheduler::submit(StreamId stream, Work work, std::span<const Ticket> aft
   task->stream = task->is_streamless ? new_stream() : stream;
   task->item = make_item(std::move(work), stream, nullptr, *this);
   Core::Lock lock = core_->lock();
+  core_->prepare_for(task->item);
   core_->graph.add(task, after);
   core_->note_host_call();
   if (Ticket far_behind = core_->graph.pace(task->stream); far_behind && milestone != nullptr) {

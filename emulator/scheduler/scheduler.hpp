@@ -39,8 +39,8 @@ class Scheduler {
   [[nodiscard]] StreamId new_stream();
 
   /// Queues work behind the stream's and behind `after`. It blocks only when the stream is thousands ahead of the
-  /// device. Throws `std::bad_alloc`, and a `Fault` for a kernel that needs something unsupported.
-  /// A caller that must not block gives `milestone`, and waits later for any ticket that is stored there.
+  /// device. Throws `std::bad_alloc`, and a `Fault` for a kernel that needs something unsupported or for lack of
+  /// threads. A caller that must not block gives `milestone`, and waits later for any ticket that is stored there.
   Ticket submit(StreamId stream, Work work, std::span<const Ticket> after = {}, Ticket* milestone = nullptr);
   /// Null when the stream is idle; but see `Observer::watches_order`.
   [[nodiscard]] Ticket last_in(StreamId stream) const;

@@ -6,11 +6,14 @@
 #include <fstream>
 #include <limits>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include "emulator/float_mode.hpp"
 #include "emulator/scheduler/loaded_objects.hpp"
@@ -21,6 +24,7 @@ namespace {
 constinit std::atomic<unsigned> pool_threads = 0;
 /// Those that have had a task from here.
 constinit std::atomic<unsigned> tbb_threads = 0;
+constinit std::atomic<unsigned> forks = 0;
 constinit thread_local bool is_at_work = false;
 
 /// Counts a thread for as long as it lives.
@@ -58,6 +62,22 @@ void allow_workers(unsigned workers) {
   delete std::exchange(limit, new tbb::global_control(parallelism, workers + 1));
 }
 
+bool may_be_denied_threads() {
+  constexpr rlim_t ample_processes = 4096;
+  const auto limit = [](auto resource) {
+    rlimit limits{};
+    return getrlimit(resource, &limits) == 0 ? limits.rlim_cur : RLIM_INFINITY;
+  };
+  return limit(RLIMIT_AS) != RLIM_INFINITY || limit(RLIMIT_DATA) != RLIM_INFINITY ||
+         limit(RLIMIT_NPROC) < ample_processes;
+}
+
+/// Once false, it stays so.
+bool can_use_tbb() {
+  static const bool is_limited = may_be_denied_threads();
+  return !is_limited && fork_depth() == 0 && !others_use_tbb();
+}
+
 }  // namespace
 
 unsigned available_cores() {
@@ -68,9 +88,17 @@ unsigned available_cores() {
 
 bool is_own_thread() { return is_at_work; }
 
+unsigned fork_depth() {
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+    ++forks;
+    pool_threads = tbb_threads = 0;
+  });
+  return forks;
+}
+
 unsigned foreign_threads() {
   // A thread of TBB may be running one of the program's tasks by now.
-  const unsigned own = pool_threads + (others_use_tbb() ? 0U : tbb_threads.load());
+  const unsigned own = pool_threads + (can_use_tbb() ? tbb_threads.load() : 0U);
   std::ifstream status("/proc/self/status");
   unsigned all = 0;
   for (std::string word; status >> word;) {
@@ -95,8 +123,12 @@ struct Arena::State {
 Arena::Arena(unsigned threads) : threads_(threads), stand_in_(threads) {}
 Arena::~Arena() { workers_of_all_arenas -= state_ ? threads_ : 0; }
 
-void Arena::enqueue(void (*function)(void*), void* argument) {
-  if (others_use_tbb()) {
+void Arena::prepare() {
+  if (!can_use_tbb()) stand_in_.prepare();
+}
+
+void Arena::enqueue(void (*function)(void*) noexcept, void* argument) {
+  if (!can_use_tbb()) {
     return stand_in_.enqueue([=] {
       std::fesetenv(FE_DFL_ENV);
       function(argument);
@@ -118,7 +150,7 @@ void Arena::call_roll() {
   // One serves all arenas.
   static constinit std::atomic<Clock::time_point> earliest_next{};
   const Clock::time_point now = Clock::now();
-  if (!state_ || state_->roll_calls_left == 0 || now < earliest_next.load() || others_use_tbb()) return;
+  if (!state_ || state_->roll_calls_left == 0 || now < earliest_next.load() || !can_use_tbb()) return;
   earliest_next = now + std::chrono::seconds(1);
   --state_->roll_calls_left;
   // Threads that TBB started for other arenas must answer too.
@@ -142,27 +174,40 @@ ThreadPool::~ThreadPool() {
   for (std::thread& thread : threads_) thread.join();
 }
 
+void ThreadPool::prepare() {
+  const std::scoped_lock lock(mutex_);
+  if (threads_.empty()) start_thread();
+}
+
 void ThreadPool::enqueue(std::function<void()> function) {
   const std::scoped_lock lock(mutex_);
+  if (functions_.size() >= idle_threads_ && threads_.size() < most_threads_) start_thread();
   functions_.push_back(std::move(function));
-  if (functions_.size() > idle_threads_ && threads_.size() < most_threads_)
-    threads_.emplace_back(&ThreadPool::serve, this);
   has_news_.notify_one();
+}
+
+void ThreadPool::start_thread() {
+  try {
+    threads_.emplace_back(&ThreadPool::serve, this);
+    ++idle_threads_;
+  } catch (const std::system_error&) {
+    if (threads_.empty()) throw;
+    most_threads_ = static_cast<unsigned>(threads_.size());
+  }
 }
 
 void ThreadPool::serve() {
   const Tally tally(pool_threads);
   is_at_work = true;
-  for (;;) {
-    std::unique_lock lock(mutex_);
-    ++idle_threads_;
+  for (std::unique_lock lock(mutex_);; ++idle_threads_) {
     has_news_.wait(lock, [&] { return is_closing_ || !functions_.empty(); });
-    --idle_threads_;
     if (functions_.empty()) return;
-    const std::function<void()> function = std::move(functions_.front());
+    --idle_threads_;
+    std::function<void()> function = std::move(functions_.front());
     functions_.pop_front();
     lock.unlock();
-    function();
+    std::exchange(function, nullptr)();
+    lock.lock();
   }
 }
 

@@ -20,16 +20,22 @@ namespace warpemu::emulator {
 /// Whether the calling thread is at work for a scheduler.
 [[nodiscard]] bool is_own_thread();
 
-/// Runs functions that may block, in order and on up to so many threads.
+/// How many forks lie between this process and the one that first asked. No thread survives one.
+[[nodiscard]] unsigned fork_depth();
+
+/// Runs functions that may block, in order and on up to so many threads, or on those that the host allows.
 class ThreadPool {
  public:
   explicit ThreadPool(unsigned most_threads = 1) : most_threads_(most_threads) {}
   /// Runs what is left first.
   ~ThreadPool();
 
+  /// Makes sure of one thread. Throws `std::system_error`, after which `enqueue` would too.
+  void prepare();
   void enqueue(std::function<void()> function);
 
  private:
+  void start_thread();
   void serve();
 
   unsigned most_threads_;
@@ -45,13 +51,16 @@ class ThreadPool {
 ///
 /// All of a process's arenas draw on the same threads, under one limit. A program that uses TBB itself may lower that,
 /// or have every thread wait for a kernel, and then none would run one. In such a program a `ThreadPool` stands in.
+/// So it does in a forked child, which lacks TBB's threads, and under tight limits: TBB aborts if it cannot start one.
 class Arena {
  public:
   explicit Arena(unsigned threads);
   ~Arena();
 
+  /// Makes sure of one thread, as far as that can be known. Throws `std::system_error`.
+  void prepare();
   /// Calls `function(argument)` on one of its threads, in the default floating-point mode.
-  void enqueue(void (*function)(void*), void* argument);
+  void enqueue(void (*function)(void*) noexcept, void* argument);
   /// TBB may have started threads that never got a task, and so pass for the program's. This gives each one a task.
   void call_roll();
 

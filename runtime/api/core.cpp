@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "emulator/jit/compiler.hpp"
+#include "emulator/scheduler/threads.hpp"
 #include "runtime/api/messages.hpp"
 #include "runtime/api/parsing.hpp"
 #include "runtime/api/profile/reports.hpp"
@@ -56,8 +57,17 @@ void warn_of_hang(const emulator::Fault& hang) { std::fputs((render(hang, "warni
 }  // namespace
 
 Core::Core(const Options& options, emulator::Observer* guest)
-    : tools(checked(options), guest), machine(settings_of(options), tools.observer()) {
+    : tools(checked(options), guest),
+      machine(settings_of(options), tools.observer()),
+      fork_depth_(emulator::fork_depth()) {
   scheduler().on_possible_hang(warn_of_hang);
+}
+
+bool Core::is_inherited() const { return fork_depth_ != emulator::fork_depth(); }
+
+emulator::Scheduler& Core::scheduler() {
+  if (is_inherited()) refuse("the device was made before a fork; a child process needs one of its own");
+  return machine.scheduler();
 }
 
 ParsedPtx Core::parse(const std::vector<PtxText>& texts) {
@@ -80,6 +90,7 @@ void Core::throw_any_fault() {
 }
 
 void Core::keep_for_work(std::shared_ptr<const void> kept) {
+  if (is_inherited()) return;
   const std::vector<emulator::Ticket> work = scheduler().last_in_all_streams();
   if (!work.empty())
     scheduler().submit(emulator::no_stream, emulator::Transfer{"free", [kept = std::move(kept)] {}}, work);

@@ -29,7 +29,10 @@ class Core {
   explicit Core(const Options& options, emulator::Observer* guest = nullptr);
 
   [[nodiscard]] const isa::DeviceProfile& profile() { return machine.environment().device(); }
-  [[nodiscard]] emulator::Scheduler& scheduler() { return machine.scheduler(); }
+  /// Whether this process is a fork of the one that made it, and so lacks its threads.
+  [[nodiscard]] bool is_inherited() const;
+  /// Throws `InputError` if it is inherited.
+  [[nodiscard]] emulator::Scheduler& scheduler();
 
   /// Parses and links. Throws `PtxError`.
   [[nodiscard]] ParsedPtx parse(const std::vector<PtxText>& texts);
@@ -45,6 +48,9 @@ class Core {
 
   Tools tools;
   emulator::Machine machine;
+
+ private:
+  unsigned fork_depth_;
 };
 
 }  // namespace warpemu::internal

@@ -13,8 +13,10 @@ namespace {
 using internal::Access;
 using internal::Core;
 
-/// A host function may hold the last handle, and its thread cannot wait for itself to end.
 void destroy(Core* core) {
+  // Its threads and its reports are the parent's.
+  if (core->is_inherited()) return;
+  // A host function may hold the last handle, and its thread cannot wait for itself to end.
   if (emulator::is_own_thread()) return std::thread([core] { delete core; }).detach();
   delete core;
 }

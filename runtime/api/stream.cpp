@@ -3,6 +3,7 @@
 
 #include "emulator/memory/copy.hpp"
 #include "runtime/api/messages.hpp"
+#include "runtime/api/report.hpp"
 #include "runtime/api/state.hpp"
 
 namespace warpemu {
@@ -51,7 +52,12 @@ std::vector<std::byte> pack(const Kernel& kernel, const std::vector<Argument>& a
 emulator::Ticket submit(const Stream& stream, emulator::Work work, std::span<const emulator::Ticket> after = {}) {
   const auto& state = Access::state(stream);
   emulator::Ticket ignored;
-  return state.core->scheduler().submit(state.id, std::move(work), after, state.is_paced ? nullptr : &ignored);
+  try {
+    return state.core->scheduler().submit(state.id, std::move(work), after, state.is_paced ? nullptr : &ignored);
+  } catch (const emulator::Fault& fault) {
+    if (fault.kind == emulator::FaultKind::out_of_memory) throw OutOfMemory(fault.message);
+    throw internal::publish(fault);
+  }
 }
 
 /// An address is 0 for the host's memory.

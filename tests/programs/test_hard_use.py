@@ -1,14 +1,16 @@
 """Programs that use the libraries hard: very often, to the last byte, or in a process that forks, changes or ends."""
 
 import os
+import resource
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from harness import ProgramTest
+from harness import AXPY, ProgramTest
 
 SOURCES = Path(__file__).resolve().with_name("hard_use")
+SAMPLES = SOURCES.parents[2] / "samples"
 sys.path.append(str(SOURCES.parents[1] / "conformance/programs"))
 import check  # noqa: E402
 
@@ -66,6 +68,24 @@ class Exhaustion(HardUse):
             for spare_mib in ("", "1024"):
                 with self.subTest(kind=kind, spare_mib=spare_mib):
                     self.output_of("--threads 2", "exhaustion", f"{kind} {spare_mib}")
+
+    def within(self, space_mib: int, stack_mib: int) -> dict:
+        """Every thread takes a stack of that size, so this limits threads even for root."""
+
+        def limit() -> None:
+            resource.setrlimit(resource.RLIMIT_AS, (space_mib << 20,) * 2)
+            resource.setrlimit(resource.RLIMIT_STACK, (stack_mib << 20,) * 2)
+
+        return {"preexec_fn": limit}
+
+    def test_a_kernel_runs_on_the_threads_that_the_host_allows(self) -> None:
+        line = f"{AXPY} --args 2,x,y --print y --threads 64 --engine interpreter"
+        self.assertEqual(self.warpemu(line, **self.within(1024, 600)).stdout, "y = 1 3 5 7\n")
+        self.warpemu(f"run {SAMPLES}/matrix_product --threads 64 --engine interpreter", **self.within(400, 8))
+
+    def test_no_thread_at_all_is_an_error(self) -> None:
+        result = self.warpemu(f"{AXPY} --args 2,x,y", 2, **self.within(1024, 2048))
+        self.assertIn("the host cannot start a thread", result.stderr)
 
 
 class Guest(HardUse):
