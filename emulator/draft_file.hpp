@@ -1,4 +1,4 @@
-// A new file that gets its name only once it is whole: the one way in which warpemu replaces a file.
+// A new file that gets its name only once it is whole.
 #pragma once
 
 #include <filesystem>

@@ -12,6 +12,7 @@
 #include "emulator/interpreter/addressing.hpp"
 #include "emulator/interpreter/transfers/mbarrier.hpp"
 #include "emulator/interpreter/warp/groups.hpp"
+#include "emulator/observers/labels.hpp"
 
 namespace warpemu::emulator {
 namespace {
@@ -180,10 +181,9 @@ std::vector<Note> describe_waits(const Cluster& cluster) {
   const Launch& launch = *cluster.launch;
   std::vector<Note> notes;
   for (const Block& block : cluster.blocks) {
-    const auto [x, y, z] = block.facts.index;
     for (const Crowd& crowd : find_crowds(launch, block)) {
       notes.push_back({launch.executable->image->shared_module(), crowd.site,
-                       fmt::format("{} of block ({},{},{}) of '{}' wait{} {}", crowd.subject(), x, y, z,
+                       fmt::format("{} of block {} of '{}' wait{} {}", crowd.subject(), label_point(block.facts.index),
                                    launch.executable->kernel().name, crowd.count == 1 ? "s" : "", crowd.reason)});
     }
   }

@@ -17,7 +17,7 @@
 namespace warpemu::emulator::jit {
 
 /// The region that an access last went to.
-struct Window {
+struct AccessWindow {
   std::uint64_t start = 0;
   std::uint64_t size = 0;
   std::byte* host = nullptr;
@@ -42,7 +42,7 @@ struct Interface {
   std::uint32_t (*run_step)(Interface* self, Place place, LaneMask lanes) = nullptr;
   /// Aims a window at the region of an address, and finds that on the host. Null unless it is aligned, and the region
   /// holds `bytes` from there.
-  std::byte* (*aim)(Interface* self, Window* window, std::uint64_t address, std::uint64_t bytes) = nullptr;
+  std::byte* (*aim)(Interface* self, AccessWindow* window, std::uint64_t address, std::uint64_t bytes) = nullptr;
   /// For when a budget of steps is spent.
   std::uint32_t (*keep_going)(Interface* self) = nullptr;
 
@@ -51,8 +51,8 @@ struct Interface {
   const std::byte* arguments = nullptr;
   const LaunchFacts* launch_facts = nullptr;
   const BlockFacts* facts = nullptr;
-  Window shared;
-  Window* windows = nullptr;
+  AccessWindow shared;
+  AccessWindow* windows = nullptr;
   /// A frame in the interpreter's layout, for the operands of `run_step`.
   std::byte* scratch = nullptr;
   /// An `Activation` for each warp, and from `calls` on one for each level of calls.

@@ -21,7 +21,7 @@ constexpr std::uint64_t working_budgets = 1 << 14;
 
 Runner::Runner(Context& context) : context_(context) {
   run_step = [](Interface* self, Place place, LaneMask lanes) { return self_of(self).interpret(place, lanes); };
-  aim = [](Interface* self, Window* window, std::uint64_t address, std::uint64_t bytes) {
+  aim = [](Interface* self, AccessWindow* window, std::uint64_t address, std::uint64_t bytes) {
     return self_of(self).aim_window(*window, address, bytes);
   };
   keep_going = [](Interface* self) { return self_of(self).should_stop() ? 1U : 0U; };
@@ -100,7 +100,7 @@ std::uint32_t Runner::interpret(Place place, LaneMask lanes) noexcept {
   if (next == nullptr) return 1;
   // A system call may have freed memory.
   if (step.op->code == ir::Code::effect && step.op->origin != nullptr && step.op->origin->form->mnemonic == "call") {
-    std::ranges::fill(windows_, Window{});
+    std::ranges::fill(windows_, AccessWindow{});
   }
   const bool is_paused = next == Context::paused_mark();
   if (!is_paused && !context_.signs.repeated) return 0;
@@ -109,12 +109,12 @@ std::uint32_t Runner::interpret(Place place, LaneMask lanes) noexcept {
   return 1;
 }
 
-std::byte* Runner::aim_window(Window& window, std::uint64_t address, std::uint64_t bytes) const {
+std::byte* Runner::aim_window(AccessWindow& window, std::uint64_t address, std::uint64_t bytes) const {
   const WindowUse& use = compiled_->legend.windows[static_cast<std::size_t>(&window - windows)];
   Region region = use.space == isa::Space::shared ? context_.shared : global_region(context_, address, use.writes);
   if (region.host == nullptr && use.space == isa::Space::generic) {
     region = context_.shared;
-    region.start += launch_->facts.windows[static_cast<std::size_t>(emulator::Window::shared)];
+    region.start += launch_->facts.windows[static_cast<std::size_t>(Window::shared)];
   }
   // Places are counted from the region's start, which is of no use when that is not aligned.
   const bool has_starts = region.size >= use.bytes && region.start % use.alignment == 0;

@@ -28,7 +28,7 @@ class Runner : private Interface {
   static Runner& self_of(Interface* interface) { return static_cast<Runner&>(*interface); }
   void start_block(std::uint64_t index);
   std::uint32_t interpret(Place place, LaneMask lanes) noexcept;
-  std::byte* aim_window(Window& window, std::uint64_t address, std::uint64_t bytes) const;
+  std::byte* aim_window(AccessWindow& window, std::uint64_t address, std::uint64_t bytes) const;
   bool should_stop();
 
   Context& context_;
@@ -37,7 +37,7 @@ class Runner : private Interface {
   Cluster* cluster_ = nullptr;
   /// Whether the cluster is as the last block found it, but for its place in the grid and its shared memory.
   bool is_cluster_fresh_ = false;
-  std::vector<Window> windows_;
+  std::vector<AccessWindow> windows_;
   AlignedBytes scratch_;
   AlignedBytes activations_;
 

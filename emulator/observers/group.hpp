@@ -12,7 +12,6 @@ class ObserverGroup : public Observer {
  public:
   /// Only before a machine has the group.
   void add(Observer& member);
-  [[nodiscard]] bool is_empty() const { return all_.empty(); }
 
   [[nodiscard]] bool watches_warps() const override { return !of_warps_.empty(); }
   [[nodiscard]] bool watches_instructions() const override;

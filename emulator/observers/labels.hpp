@@ -18,6 +18,8 @@ namespace warpemu::emulator {
 
 /// `256`, `16,16` or `4,1,2`.
 [[nodiscard]] std::string label_extent(const isa::Extent& extent);
+/// `(3,0,0)`
+[[nodiscard]] std::string label_point(const isa::Extent& point);
 /// `stream 5`, `tail launch` or `no stream`.
 [[nodiscard]] std::string label_stream(std::uint64_t stream);
 
@@ -31,9 +33,6 @@ struct SourcePlace {
 
 /// Whether it is known, and in no header of a compiler or of the system.
 [[nodiscard]] bool is_users(const SourcePlace& place);
-
-/// In quotes, with what JSON must have escaped.
-[[nodiscard]] std::string json_string(std::string_view text);
 
 /// Keeps one demangled copy of each name, since an event's own may be unloaded with its module.
 class Names {

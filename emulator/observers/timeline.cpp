@@ -7,6 +7,7 @@
 #include <fmt/format.h>  // clang cannot link with the format_to in a libfmt that g++ built
 
 #include "emulator/interpreter/state.hpp"
+#include "emulator/observers/json_string.hpp"
 #include "emulator/scheduler/work.hpp"
 
 namespace warpemu::emulator {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/observers/json_string.hpp"
 #include "emulator/observers/labels.hpp"
 
 namespace warpemu::internal {

@@ -31,10 +31,6 @@ std::string abridge(std::string_view text) {
 
 std::string quote(std::string_view text) { return fmt::format("'{}'", abridge(text)); }
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string list_names(std::span<const std::string_view> names) {
   constexpr std::size_t most = 24;
   std::string list;

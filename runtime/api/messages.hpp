@@ -1,7 +1,6 @@
 // The parts of which messages about bad input are made.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,7 +10,11 @@
 #include <fmt/core.h>
 #include <warpemu/error.hpp>
 
+#include "emulator/wording.hpp"
+
 namespace warpemu::internal {
+
+using emulator::counted;
 
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
@@ -24,9 +27,6 @@ template <class... Args>
 [[nodiscard]] std::string abridge(std::string_view text);
 /// The same, in quotes.
 [[nodiscard]] std::string quote(std::string_view text);
-
-/// `1 value`, `2 values`.
-[[nodiscard]] std::string counted(std::uint64_t count, std::string_view noun);
 
 /// `a, b, c`, cut short if there are very many.
 [[nodiscard]] std::string list_names(std::span<const std::string_view> names);

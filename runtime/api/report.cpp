@@ -41,8 +41,6 @@ std::string name_of(const isa::Function& function) {
   return plain != function.name ? fmt::format("'{}' [{}]", function.name, plain) : fmt::format("'{}'", function.name);
 }
 
-std::string show(const isa::Extent& point) { return fmt::format("({},{},{})", point[0], point[1], point[2]); }
-
 Dim3 to_dim3(const isa::Extent& point) { return {point[0], point[1], point[2]}; }
 
 std::string render_stack(const emulator::Fault& fault) {
@@ -63,7 +61,9 @@ std::string render_stack(const emulator::Fault& fault) {
   }
   if (calls > most_calls_shown) text += fmt::format("\n  in {} more calls", calls - most_calls_shown);
   text += fmt::format("\n  in kernel {}", name_of(*fault.kernel));
-  if (fault.thread) text += fmt::format(", block {}, thread {}", show(fault.thread->block), show(fault.thread->thread));
+  if (fault.thread)
+    text += fmt::format(", block {}, thread {}", emulator::label_point(fault.thread->block),
+                        emulator::label_point(fault.thread->thread));
   return text;
 }
 

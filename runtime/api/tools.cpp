@@ -15,7 +15,6 @@
 #include "emulator/observers/group.hpp"
 #include "emulator/observers/launch_tree.hpp"
 #include "emulator/observers/poison.hpp"
-#include "emulator/observers/profiler/profiler.hpp"
 #include "emulator/observers/timeline.hpp"
 #include "runtime/api/output_file.hpp"
 #include "runtime/api/profile/reports.hpp"
@@ -177,7 +176,6 @@ emulator::Observer* Tools::observer() const { return set_ ? set_->observer() : n
 Sanitizer* Tools::sanitizer() const { return set_ ? set_->sanitizer() : nullptr; }
 const emulator::Poison* Tools::poison() const { return set_ ? set_->poison() : nullptr; }
 ProfileReports* Tools::profile() const { return set_ ? set_->profile() : nullptr; }
-const emulator::Profiler* Tools::profiler() const { return profile() != nullptr ? &profile()->profiler() : nullptr; }
 
 void Tools::finish(const std::function<void(std::string_view)>& print) {
   if (set_) set_->finish(print);

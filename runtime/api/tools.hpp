@@ -10,7 +10,6 @@
 namespace warpemu::emulator {
 class Observer;
 class Poison;
-class Profiler;
 }  // namespace warpemu::emulator
 
 namespace warpemu::internal {
@@ -33,7 +32,6 @@ class Tools {
   [[nodiscard]] Sanitizer* sanitizer() const;
   [[nodiscard]] const emulator::Poison* poison() const;
   [[nodiscard]] ProfileReports* profile() const;
-  [[nodiscard]] const emulator::Profiler* profiler() const;
 
   /// Prints the reports and completes the files; later work goes unseen. Throws `InputError` if a file was lost.
   void finish(const std::function<void(std::string_view)>& print);

@@ -30,7 +30,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t most_schedules = 1'000'000;
-constexpr int shell_signal_base = 128;
 
 struct Outcome {
   std::optional<std::uint64_t> seed;

@@ -7,12 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/api/text.hpp"
+
 namespace warpemu::cli {
+
+using internal::lower_case;
+using internal::trim;
 
 [[nodiscard]] inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-[[nodiscard]] std::string_view trim(std::string_view text);
-[[nodiscard]] std::string lower_case(std::string_view text);
 /// The trimmed parts between separators; one empty part for an empty text.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 

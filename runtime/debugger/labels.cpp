@@ -75,8 +75,6 @@ std::string draw_lanes(LaneMask lanes, LaneMask passing) {
   return picture;
 }
 
-std::string label_point(const isa::Extent& point) { return fmt::format("({},{},{})", point[0], point[1], point[2]); }
-
 std::string label_warp(const WarpId& warp) {
   return fmt::format("grid {}, block {}, warp {}", warp.grid, label_point(warp.block), warp.warp);
 }

@@ -4,9 +4,12 @@
 #include <functional>
 #include <string>
 
+#include "emulator/observers/labels.hpp"
 #include "runtime/debugger/views.hpp"
 
 namespace warpemu::debugger {
+
+using emulator::label_point;
 
 /// `0-7,16`, or `1,3,..,31`.
 [[nodiscard]] std::string list_lanes(LaneMask mask);
@@ -15,8 +18,6 @@ namespace warpemu::debugger {
 /// A character a lane, from lane 0 on: `#` if it runs the instruction, `-` if its guard is false, and else a dot.
 [[nodiscard]] std::string draw_lanes(LaneMask lanes, LaneMask passing);
 
-/// `(3,0,0)`
-[[nodiscard]] std::string label_point(const isa::Extent& point);
 /// `grid 1, block (3,0,0), warp 2`
 [[nodiscard]] std::string label_warp(const WarpId& warp);
 

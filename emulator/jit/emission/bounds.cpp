@@ -52,7 +52,7 @@ Term Emitter::new_window(const ir::Op& op, const Batch& batch) {
   std::vector<WindowUse>& windows = assembly_.legend.windows;
   windows.push_back({op.space, batch.writes, bytes_of_access(op), batch.bytes});
   return out_.offset(fixed_pointer(offsetof(Interface, windows)),
-                     static_cast<std::int64_t>(sizeof(Window) * (windows.size() - 1)));
+                     static_cast<std::int64_t>(sizeof(AccessWindow) * (windows.size() - 1)));
 }
 
 Term Emitter::host_or_aim(const Term& fits, const Term& host, const Terms& request, Label failure) {
@@ -105,13 +105,13 @@ void Emitter::check_batch(const ir::Op& op, const Footprint& footprint) {
     const Term is_aligned = out_.compare("eq", out_.binary("and", start, bytes_of_access(op) - 1), 0);
     const Term is_idle = address.shape.by_rows ? out_.compare("eq", lanes, 0) : constant(i1, 0);
 
-    const Term offset = out_.resize(out_.binary("sub", first, read(first.type, offsetof(Window, start))), 64);
-    const Term size = read(i64, offsetof(Window, size));
+    const Term offset = out_.resize(out_.binary("sub", first, read(first.type, offsetof(AccessWindow, start))), 64);
+    const Term size = read(i64, offsetof(AccessWindow, size));
     Term fits = out_.binary("and", is_aligned, out_.compare("ule", out_.binary("add", offset, extent), size));
     if (!is_shared) fits = out_.binary("and", fits, out_.compare("ult", offset, size));
     fits = out_.binary("or", fits, is_idle);
     if (is_shared) out_.expect(fits, failure);
-    Term host = out_.offset(read(pointer, offsetof(Window, host)), offset);
+    Term host = out_.offset(read(pointer, offsetof(AccessWindow, host)), offset);
     if (!is_shared) host = host_or_aim(fits, host, {interface_, window, first, extent}, failure);
     checked.hosts.push_back(out_.offset(host, out_.binary("sub", constant(i64, 0), before)));
   }

@@ -185,12 +185,12 @@ void Emitter::check_lane_batch(const ir::Op& op, LaneLoop& loop) {
   };
   const Label failure = hand_over_lane(loop, current_pc(), live_[position_]);
   // Rotation carries any misalignment into the top bits, so that one comparison checks it with the range.
-  const Term offset = out_.binary("sub", address, read(i64, offsetof(Window, start)));
+  const Term offset = out_.binary("sub", address, read(i64, offsetof(AccessWindow, start)));
   const Term index = out_.intrinsic(
       "fshr", {offset, offset, constant(i64, static_cast<unsigned>(std::countr_zero(bytes_of_access(op))))});
-  const Term starts = read(i64, offsetof(Window, starts));
+  const Term starts = read(i64, offsetof(AccessWindow, starts));
   const Term fits = out_.compare("ult", index, starts);
-  const Term usual = out_.offset(read(pointer, offsetof(Window, host)), offset);
+  const Term usual = out_.offset(read(pointer, offsetof(AccessWindow, host)), offset);
   const Term host = host_or_aim(fits, usual, {interface_, window, address, constant(i64, batch.bytes)}, failure);
   if (op.space != isa::Space::shared && loop.of(op.sources[0]).walks)
     out_.prefetch(out_.offset(host, prefetch_distance));

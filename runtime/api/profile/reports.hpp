@@ -34,7 +34,6 @@ class ProfileReports {
   explicit ProfileReports(const Options& options);
   ~ProfileReports();
 
-  [[nodiscard]] emulator::Profiler& profiler() const { return *profiler_; }
   void join(emulator::ObserverGroup& group) const;
 
   /// Tells it what a module was made of. Any thread may call it.

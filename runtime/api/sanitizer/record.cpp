@@ -32,8 +32,6 @@ Record::Event event_of(const emulator::Evidence& evidence) {
   return event;
 }
 
-std::string show(const isa::Extent& point) { return fmt::format("({},{},{})", point[0], point[1], point[2]); }
-
 std::string heading_of(const Record::Event& event) {
   const SourcePlace place = main_place(event);
   return place.file.empty() ? "warpemu" : label(place);
@@ -42,7 +40,8 @@ std::string heading_of(const Record::Event& event) {
 std::string render(const Record::Event& event) {
   std::string text = event.what;
   if (event.thread)
-    text += fmt::format(" by block {}, thread {}", show(event.thread->block), show(event.thread->thread));
+    text += fmt::format(" by block {}, thread {}", emulator::label_point(event.thread->block),
+                        emulator::label_point(event.thread->thread));
   if (!event.kernel.empty()) text += fmt::format(" of kernel '{}'", event.kernel);
   text += '\n';
   for (const Record::Frame& frame : event.stack) {

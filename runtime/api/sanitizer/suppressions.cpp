@@ -9,16 +9,10 @@
 #include "runtime/api/input_file.hpp"
 #include "runtime/api/messages.hpp"
 #include "runtime/api/sanitizer/record.hpp"
+#include "runtime/api/text.hpp"
 
 namespace warpemu::internal {
 namespace {
-
-std::string trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r";
-  const std::size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(blanks) + 1 - first));
-}
 
 /// A name such as `scan<int>(int*)` also stands for itself.
 bool matches(const std::string& pattern, std::string_view name) {
@@ -60,10 +54,11 @@ Suppressions::Suppressions(const std::string& file) {
   std::size_t number = 0;
   for (std::string raw; std::getline(lines, raw);) {
     ++number;
-    const std::string line = trim(raw);
+    const std::string_view line = trim(raw);
     if (line.empty() || line.starts_with('#')) continue;
     const std::size_t colon = std::min(line.find(':'), line.size());
-    const Rule rule{trim(line.substr(0, colon)), trim(line.substr(std::min(colon + 1, line.size())))};
+    const Rule rule{std::string(trim(line.substr(0, colon))),
+                    std::string(trim(line.substr(std::min(colon + 1, line.size()))))};
     if (rule.kind.empty() || rule.pattern.empty()) {
       refuse("{}:{}: expected KIND:PATTERN, such as race:file.cu:12, not {}", file, number, quote(line));
     }

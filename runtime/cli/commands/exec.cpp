@@ -26,8 +26,8 @@ namespace {
 namespace fs = std::filesystem;
 
 void prepare(const Invocation& invocation, const fs::path& program, const isa::DeviceProfile& device) {
-  const Inspection inspection = inspect_program(program, invocation.operands().front(), device);
-  for (const Variable& variable : environment_for(invocation, invocation.has("preload") || inspection.needs_preload)) {
+  inspect_program(program, invocation.operands().front(), device);
+  for (const Variable& variable : environment_for(invocation, invocation.has("preload") || needs_preload(program))) {
     ::setenv(variable.name.c_str(), variable.value.c_str(), 1);
   }
 }
@@ -40,11 +40,10 @@ void empty_reports(const Invocation& invocation) {
 }
 
 /// The program is open, and its folder gone, by the time that it starts.
-int build(const Invocation& invocation, const fs::path& source, const isa::DeviceProfile& device) {
+int build(const Invocation& invocation, const fs::path& source, const isa::DeviceProfile& device,
+          const std::string& flags) {
   const ScratchFolder folder;
   const fs::path program = folder.path() / "program";
-  std::string flags;
-  for (const std::string& more : invocation.all("nvcc")) flags += more + ' ';
   build_program(source, program, device, flags);
   prepare(invocation, program, device);
   const int descriptor = ::open(program.c_str(), O_RDONLY | O_CLOEXEC);
@@ -67,15 +66,15 @@ Status exec(const Invocation& invocation) {
   const isa::DeviceProfile& device = internal::device_of(options);
   internal::ProfileReports::check_files(options);
   if (!options.trace.empty()) OutputFile::check(internal::file_of_this_rank(options.trace));
+  const std::string flags = nvcc_flags(invocation);
   if (is_cuda_source(words.front())) {
     const fs::path source = words.front();
     words.front() = fs::path(source).replace_extension();
-    const int program = build(invocation, source, device);
+    const int program = build(invocation, source, device, flags);
     empty_reports(invocation);
     fork_watchers(invocation, options);
     become(program, words);
   }
-  if (invocation.has("nvcc")) refuse("--nvcc is for building a .cu file, which {} is not", quote(words.front()));
   const fs::path program = locate_program(words.front());
   prepare(invocation, program, device);
   empty_reports(invocation);
@@ -88,7 +87,7 @@ Status exec(const Invocation& invocation) {
 Command exec_command() {
   std::vector<Option> options = environment_options();
   options.push_back(schedules_option());
-  options.push_back({"nvcc", "FLAGS", "More flags, and more files, for building a .cu file.", true});
+  options.push_back(nvcc_option());
   return {
       .name = "exec",
       .summary = "Run a CUDA program on the emulator",

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "runtime/cli/command.hpp"
+#include "runtime/cli/exec/environment.hpp"
 #include "runtime/cli/job/from_options.hpp"
 #include "runtime/cli/recordings/recording_run.hpp"
 #include "runtime/cli/text.hpp"
@@ -16,24 +17,21 @@ bool names_job(const std::string& operand) {
   const fs::path path = operand;
   std::error_code error;
   if (fs::is_directory(path, error)) return path.has_parent_path() || fs::exists(path / "launch.toml", error);
-  const std::string extension = lower_case(path.extension().string());
-  return extension == ".toml" || extension == ".ptx";
+  return names_launch_file(path) || lower_case(path.extension().string()) == ".ptx";
 }
 
 Status record(const Invocation& invocation) {
   if (invocation.operands().empty()) refuse("name a program or a launch file; see 'warpemu record --help'");
   if (!invocation.has("output")) refuse("name the file to write with -o FILE");
   const std::string& subject = invocation.operands().front();
-  if (names_job(subject)) {
-    if (invocation.has("nvcc")) refuse("--nvcc is for building a .cu file, which {} is not", quote(subject));
-    return record_job(invocation);
-  }
+  const std::string flags = nvcc_flags(invocation);
+  if (names_job(subject)) return record_job(invocation);
   for (const Option& option : job_options()) {
     if (option.name != "kernel" && invocation.has(option.name)) {
       refuse("--{} is for a PTX file or a launch file, which {} is not", option.name, quote(subject));
     }
   }
-  return record_program(invocation);
+  return record_program(invocation, flags);
 }
 
 }  // namespace
@@ -47,7 +45,7 @@ Command record_command() {
       {"patience", "SECONDS",
        "How long a launch that may be waiting for others gets to end alone (default 2; 10 with --emulator)."},
       {"preload", "", "Preload the libraries, for child programs whose RPATH leads to NVIDIA's."},
-      {"nvcc", "FLAGS", "More flags, and more files, for building a .cu file.", true},
+      nvcc_option(),
       {"quiet,q", "", "Do not say what was recorded."},
   };
   for (const Option& option : job_options()) {

@@ -4,7 +4,7 @@
 
 #include "runtime/cli/diff/places.hpp"
 #include "runtime/cli/diff/writers.hpp"
-#include "runtime/cli/job/verdicts.hpp"
+#include "runtime/cli/job/expectations.hpp"
 
 namespace warpemu::cli {
 namespace {

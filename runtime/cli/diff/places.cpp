@@ -1,6 +1,6 @@
 #include "runtime/cli/diff/places.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "emulator/observers/labels.hpp"
 #include "frontend/frontend.hpp"
@@ -9,7 +9,7 @@
 namespace warpemu::cli {
 
 std::string label_thread(const emulator::ThreadId& thread) {
-  return fmt::format("block ({}), thread ({})", fmt::join(thread.block, ","), fmt::join(thread.thread, ","));
+  return fmt::format("block {}, thread {}", emulator::label_point(thread.block), emulator::label_point(thread.thread));
 }
 
 std::string label_site(const isa::Module& module, const emulator::Site& site) {

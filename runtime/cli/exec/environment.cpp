@@ -8,6 +8,7 @@
 
 #include "runtime/api/settings.hpp"
 #include "runtime/cli/error.hpp"
+#include "runtime/cli/toolchain/compilers.hpp"
 
 namespace warpemu::cli {
 namespace {
@@ -52,6 +53,17 @@ fs::path library_folder() {
 std::vector<Option> environment_options() {
   return {{"reports", "FILE", "Add faults and warnings to this file too. MPI's rank 3 adds to FILE.3.EXTENSION."},
           {"preload", "", "Preload the libraries, for child programs whose RPATH leads to NVIDIA's."}};
+}
+
+Option nvcc_option() { return {"nvcc", "FLAGS", "More flags, and more files, for building a .cu file.", true}; }
+
+std::string nvcc_flags(const Invocation& invocation) {
+  const std::string& subject = invocation.operands().front();
+  if (invocation.has("nvcc") && !is_cuda_source(subject))
+    refuse("--nvcc is for building a .cu file, which {} is not", quote(subject));
+  std::string flags;
+  for (const std::string& more : invocation.all("nvcc")) flags += more + ' ';
+  return flags;
 }
 
 std::vector<Variable> environment_for(const Invocation& invocation, bool preload, const fs::path& driver) {

@@ -119,17 +119,16 @@ bool needs_preload(const fs::path& path) {
   }
 }
 
-Inspection inspect_program(const fs::path& path, std::string_view name, const isa::DeviceProfile& device) {
+void inspect_program(const fs::path& path, std::string_view name, const isa::DeviceProfile& device) {
   const MappedFile file(path);
-  if (!file.bytes().starts_with(ElfFile::magic)) return {};
+  if (!file.bytes().starts_with(ElfFile::magic)) return;
   try {
     const ElfFile program(file.bytes());
     if (depends_on_static_runtime(program)) refuse("{}", internal::static_runtime_advice(quote(name)));
     if (const auto reason = lack_of_ptx(program, device)) refuse("{}: {}", abridge(name), reason->what());
     for (const std::string_view library : program.dynamic_strings(DT_NEEDED)) check_library(library, name);
-    return {.needs_preload = may_pass_over_search_path(program)};
   } catch (const ImageError&) {
-    return {};  // The loader needs no sections, so it has the last word.
+    return;  // The loader needs no sections, so it has the last word.
   }
 }
 

@@ -12,15 +12,10 @@ namespace warpemu::cli {
 /// As a shell finds it. Refuses what is no program.
 [[nodiscard]] std::filesystem::path locate_program(const std::string& name);
 
-struct Inspection {
-  /// Its `DT_RPATH`, which beats `LD_LIBRARY_PATH`, could lead to NVIDIA's libraries.
-  bool needs_preload = false;
-};
-
 /// Refuses a program that could run no kernel, and warns of one that may fail. Scripts and unreadable files pass.
-[[nodiscard]] Inspection inspect_program(const std::filesystem::path& path, std::string_view name,
-                                         const isa::DeviceProfile& device);
-/// Only that, for a program that is to run on a GPU.
+void inspect_program(const std::filesystem::path& path, std::string_view name, const isa::DeviceProfile& device);
+
+/// Whether its `DT_RPATH`, which beats `LD_LIBRARY_PATH`, could lead to NVIDIA's libraries.
 [[nodiscard]] bool needs_preload(const std::filesystem::path& path);
 
 }  // namespace warpemu::cli

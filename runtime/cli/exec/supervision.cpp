@@ -19,6 +19,7 @@
 #include "runtime/cli/system/file.hpp"
 #include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/system/process.hpp"
+#include "runtime/cli/system/signals.hpp"
 
 namespace warpemu::cli {
 namespace {
@@ -55,7 +56,6 @@ int wait_for(pid_t child, const sigset_t& signals) {
   ::sigaddset(&only, number);
   ::sigprocmask(SIG_UNBLOCK, &only, nullptr);
   std::raise(number);
-  constexpr int shell_signal_base = 128;
   std::_Exit(shell_signal_base + number);
 }
 

@@ -4,7 +4,7 @@
 
 #include "runtime/api/ranks.hpp"
 #include "runtime/api/sanitizer/sanitizer.hpp"
-#include "runtime/cli/job/verdicts.hpp"
+#include "runtime/cli/job/expectations.hpp"
 #include "runtime/cli/system/console.hpp"
 
 namespace warpemu::cli {

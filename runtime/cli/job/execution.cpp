@@ -5,14 +5,12 @@
 
 #include "runtime/api/devices.hpp"
 #include "runtime/api/state.hpp"
+#include "runtime/cli/job/kernel_output.hpp"
 #include "runtime/cli/job/runner.hpp"
 #include "runtime/cli/job/watch.hpp"
 
 namespace warpemu::cli {
 namespace {
-
-/// An endless loop must not fill the memory.
-constexpr std::size_t most_output_bytes = std::size_t{256} << 20;
 
 std::string driver_name_of(Fault::Kind kind) {
   using enum Fault::Kind;
@@ -48,9 +46,7 @@ Addresses Execution::addresses() const {
 
 Ending Execution::run() {
   const auto output = std::make_shared<std::string>();
-  device_.redirect_output([output](std::string_view text) {
-    if (output->size() < most_output_bytes) *output += text;
-  });
+  device_.redirect_output([output](std::string_view text) { keep_output(*output, text); });
   try {
     plan_.submit();
     watch(device_, plan_, [] { return false; });

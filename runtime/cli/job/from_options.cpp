@@ -47,10 +47,9 @@ Cut parse_assignment(std::string_view text, std::string_view example) {
 
 /// The launch file that an operand means, or nothing for PTX.
 std::optional<fs::path> as_launch_file(const fs::path& path) {
+  if (!names_launch_file(path)) return std::nullopt;
   std::error_code error;
-  if (!fs::is_directory(path, error)) {
-    return lower_case(path.extension().string()) == ".toml" ? std::optional(path) : std::nullopt;
-  }
+  if (!fs::is_directory(path, error)) return path;
   if (!fs::exists(path / "launch.toml", error) && !error) refuse("the folder '{}' has no launch.toml", path.string());
   return path / "launch.toml";
 }
@@ -149,6 +148,11 @@ std::vector<Option> job_options() {
       {"rtol", "[NAME=]X", "plus this fraction of the expected value;", true},
       {"ulps", "[NAME=]N", "or this many units in the last place. All are 0 by default.", true},
   };
+}
+
+bool names_launch_file(const fs::path& operand) {
+  std::error_code error;
+  return fs::is_directory(operand, error) || lower_case(operand.extension().string()) == ".toml";
 }
 
 void read_tolerances(const Invocation& invocation, const NamedTolerances& tolerances, std::string_view noun) {

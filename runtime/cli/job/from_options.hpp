@@ -1,6 +1,7 @@
 // The options that describe a job, alone or as changes to a launch file.
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -11,6 +12,9 @@
 namespace warpemu::cli {
 
 [[nodiscard]] std::vector<Option> job_options();
+
+/// Whether an operand stands for a launch file, as a .toml file or a folder does.
+[[nodiscard]] bool names_launch_file(const std::filesystem::path& operand);
 
 [[nodiscard]] Job read_job(const Invocation& invocation);
 

@@ -15,8 +15,6 @@ using Geometry = ImageLayout::Geometry;
 constexpr auto type_names = std::to_array<std::string_view>({"u8", "s8", "u16", "s16", "u32", "s32", "f16", "f32"});
 constexpr auto geometry_names =
     std::to_array<std::string_view>({"1d", "2d", "3d", "a1d", "a2d", "cube", "acube", "linear"});
-constexpr auto filter_names = std::to_array<std::string_view>({"point", "linear"});
-constexpr auto address_names = std::to_array<std::string_view>({"wrap", "clamp", "mirror", "border"});
 /// Of one layer or face of each geometry.
 constexpr auto dimensions = std::to_array<std::size_t>({1, 2, 3, 1, 2, 2, 2, 1});
 

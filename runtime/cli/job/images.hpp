@@ -1,11 +1,18 @@
 // The textures and surfaces of a launch file.
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "runtime/cli/job/job.hpp"
 
 namespace warpemu::cli {
 
 class Node;
+
+// Each in the order of its enumeration in `Sampling`.
+inline constexpr auto filter_names = std::to_array<std::string_view>({"point", "linear"});
+inline constexpr auto address_names = std::to_array<std::string_view>({"wrap", "clamp", "mirror", "border"});
 
 /// An entry of `[textures]` or of `[surfaces]`.
 [[nodiscard]] ImageDeclaration read_image(const Node& table, bool is_texture);

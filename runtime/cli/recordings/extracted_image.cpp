@@ -1,10 +1,10 @@
 #include "runtime/cli/recordings/extracted_image.hpp"
 
-#include <array>
 #include <bit>
 #include <string_view>
 
 #include "runtime/cli/error.hpp"
+#include "runtime/cli/job/images.hpp"
 
 namespace warpemu::cli {
 namespace {
@@ -29,9 +29,8 @@ void check_sampler(const Image& image, const Sampler& sampler) {
 }
 
 std::string sampler_keys(const Image& image, const Sampler& sampler) {
-  constexpr auto modes = std::to_array<std::string_view>({"wrap", "clamp", "mirror", "border"});
   const auto mode = [&](std::size_t axis) {
-    return modes.at(static_cast<std::size_t>(sampler.address_modes.at(axis)));
+    return address_names.at(static_cast<std::size_t>(sampler.address_modes.at(axis)));
   };
   const auto border = [&](std::size_t channel) {
     return fmt::format("\"0f{:08x}\"", std::bit_cast<std::uint32_t>(sampler.border.at(channel)));

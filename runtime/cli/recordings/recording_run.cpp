@@ -13,10 +13,10 @@
 #include "runtime/cli/exec/environment.hpp"
 #include "runtime/cli/exec/inspection.hpp"
 #include "runtime/cli/exec/supervision.hpp"
+#include "runtime/cli/job/expectations.hpp"
 #include "runtime/cli/job/from_options.hpp"
 #include "runtime/cli/job/on_gpu.hpp"
 #include "runtime/cli/job/results.hpp"
-#include "runtime/cli/job/verdicts.hpp"
 #include "runtime/cli/system/console.hpp"
 #include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/text.hpp"
@@ -134,25 +134,20 @@ class RecordingRun {
   diff::RecordingOrder order_;
 };
 
-[[noreturn]] void become_program(const Invocation& invocation, RecordingRun& run) {
+[[noreturn]] void become_program(const Invocation& invocation, const std::string& flags, RecordingRun& run) {
   Words words(invocation.operands().begin(), invocation.operands().end());
   const isa::DeviceProfile& device =
       internal::device_named(invocation.apply_settings(Options::from_environment()).device);
   const bool is_source = is_cuda_source(words.front());
-  if (!is_source && invocation.has("nvcc"))
-    refuse("--nvcc is for building a .cu file, which {} is not", quote(words.front()));
   const fs::path program = is_source ? run.scratch() / "program" : locate_program(words.front());
   const bool is_emulated = run.choose_driver();
   if (is_source) {
-    std::string flags;
-    for (const std::string& more : invocation.all("nvcc")) flags += more + ' ';
     build_program(words.front(), program, device, flags);
     words.front() = fs::path(words.front()).replace_extension();
   }
   // A GPU runs programs that the emulator would refuse.
-  const bool preload =
-      is_emulated ? inspect_program(program, words.front(), device).needs_preload : needs_preload(program);
-  run.begin(preload || invocation.has("preload"));
+  if (is_emulated) inspect_program(program, words.front(), device);
+  run.begin(invocation.has("preload") || needs_preload(program));
   become(program, words);
 }
 
@@ -207,18 +202,15 @@ bool bears_on_launches(std::string_view setting) {
   return std::ranges::count(names, setting) != 0;
 }
 
-Status record_program(const Invocation& invocation) {
+Status record_program(const Invocation& invocation, const std::string& nvcc_flags) {
   RecordingRun run(invocation, invocation.all("kernel"));
   const std::optional<int> status = run.fork();
-  if (!status) become_program(invocation, run);
+  if (!status) become_program(invocation, nvcc_flags, run);
   run.end(*status, run.has_begun() ? run.write_recording(std::nullopt) : Status::success);
 }
 
 Status record_job(const Invocation& invocation) {
-  const bool has_launch_file = std::ranges::any_of(invocation.operands(), [](const fs::path& operand) {
-    std::error_code error;
-    return fs::is_directory(operand, error) || lower_case(operand.extension().string()) == ".toml";
-  });
+  const bool has_launch_file = std::ranges::any_of(invocation.operands(), names_launch_file);
   if (!has_launch_file && invocation.all("kernel").size() > 1) refuse("--kernel is given more than once");
   const Job job = with_texts(read_job(has_launch_file ? invocation.without("kernel") : invocation));
   RecordingRun run(invocation, invocation.all("kernel"));

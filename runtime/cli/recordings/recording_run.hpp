@@ -1,6 +1,7 @@
 // A run under the recorder, from its start to the finished file.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "runtime/cli/command.hpp"
@@ -11,7 +12,7 @@ namespace warpemu::cli {
 [[nodiscard]] bool bears_on_launches(std::string_view setting);
 
 /// Each runs in a child process, and ends this one as that does.
-[[nodiscard]] Status record_program(const Invocation& invocation);
+[[nodiscard]] Status record_program(const Invocation& invocation, const std::string& nvcc_flags);
 [[nodiscard]] Status record_job(const Invocation& invocation);
 
 }  // namespace warpemu::cli

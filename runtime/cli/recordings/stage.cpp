@@ -7,6 +7,7 @@
 #include "runtime/api/parsing.hpp"
 #include "runtime/api/report.hpp"
 #include "runtime/cli/error.hpp"
+#include "runtime/cli/job/kernel_output.hpp"
 #include "runtime/cuda/status.hpp"
 #include "runtime/diff/recording/images.hpp"
 #include "runtime/diff/recording/traits.hpp"
@@ -16,9 +17,6 @@ namespace {
 
 using diff::Region;
 using Kind = emulator::Allocation::Kind;
-
-/// An endless loop must not fill the memory.
-constexpr std::size_t most_output_bytes = std::size_t{256} << 20;
 
 Options with_limits_of(const diff::RecordedLaunch& launch, Options options) {
   options.pending_launches = launch.pending_launches.value_or(options.pending_launches);
@@ -62,9 +60,7 @@ std::uint32_t variable_of(const diff::Reader& reader, const Region& region, cons
 
 Stage::Stage(const diff::Reader& reader, const diff::RecordedLaunch& launch, const RecordedCode& code, Options options)
     : reader_(reader), launch_(launch), core_(with_limits_of(launch, std::move(options))) {
-  core_.machine.environment().redirect_output([this](std::string_view text) {
-    if (output_.size() < most_output_bytes) output_ += text;
-  });
+  core_.machine.environment().redirect_output([this](std::string_view text) { keep_output(output_, text); });
   place_regions();
   request_ = {load(code),
               code.kernel,

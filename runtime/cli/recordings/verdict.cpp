@@ -10,10 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "frontend/source/decoding.hpp"
 #include "runtime/cli/arrays/element.hpp"
 #include "runtime/cli/error.hpp"
-#include "runtime/cli/job/verdicts.hpp"
+#include "runtime/cli/job/expectations.hpp"
 #include "runtime/diff/recording/output.hpp"
 #include "runtime/diff/recording/traits.hpp"
 
@@ -218,7 +217,7 @@ class Comparison {
 std::string printable_lines(std::string_view text) {
   std::string shown;
   for (const char c : text) {
-    shown += frontend::is_control(c) && c != '\n' ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
+    shown += c == '\n' ? "\n" : internal::printable({&c, 1});
   }
   return shown;
 }

@@ -5,6 +5,9 @@
 
 namespace warpemu::cli {
 
+/// A shell adds this to the number of the signal that ended a program, to give its status.
+inline constexpr int shell_signal_base = 128;
+
 /// Turns a closed pipe and a file past its size limit into failed writes, which can be reported. SIGINT,
 /// SIGTERM and SIGHUP end the program once no `SignalHold` is left.
 void set_up_signals();

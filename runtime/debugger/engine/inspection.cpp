@@ -36,11 +36,13 @@ const WarpImage& require_warp(const Cursor& cursor, const WarpId& id) {
   const Work& grid = work->second->work;
   const auto [x, y, z] = id.block;
   if (x >= grid.grid[0] || y >= grid.grid[1] || z >= grid.grid[2]) {
-    refuse("there is no block ({},{},{}): the grid's size is {}", x, y, z, emulator::label_extent(grid.grid));
+    refuse("there is no block {}: the grid's size is {}", emulator::label_point(id.block),
+           emulator::label_extent(grid.grid));
   }
   const std::uint32_t warps = (grid.block[0] * grid.block[1] * grid.block[2] + warp_size - 1) / warp_size;
   if (id.warp >= warps) refuse("there is no warp {}: a block has {}", id.warp, counted(warps, "warp"));
-  refuse("block ({},{},{}) has not started yet{}", x, y, z, cursor.journal().first() != 0 ? ", or ended long ago" : "");
+  refuse("block {} has not started yet{}", emulator::label_point(id.block),
+         cursor.journal().first() != 0 ? ", or ended long ago" : "");
 }
 
 const CallImage& require_call(const WarpImage& warp, unsigned lane, unsigned up) {

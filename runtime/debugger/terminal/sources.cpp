@@ -33,10 +33,8 @@ std::vector<std::string> split_into_lines(std::string_view text) {
     if (c == '\n' || (line.size() > longest_line && line.ends_with("..."))) continue;
     if (line.size() >= longest_line && !frontend::continues_character(c)) {
       line += "...";
-    } else if (frontend::is_control(c)) {
-      line += fmt::format("\\x{:02x}", static_cast<int>(c));
     } else {
-      line += c;
+      line += internal::printable({&c, 1});
     }
   }
   return lines;

@@ -1,9 +1,12 @@
 #include "runtime/playground/worker/setup.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "runtime/api/settings.hpp"
 #include "runtime/cli/job/arguments.hpp"
+#include "runtime/cli/job/images.hpp"
 #include "runtime/cli/text.hpp"
 #include "runtime/playground/limits.hpp"
 
@@ -76,7 +79,7 @@ std::vector<cli::Declaration> read_buffers(const Fields& setup) {
 }
 
 template <class Enum>
-Enum choice(const Fields& fields, std::string_view key, const std::vector<std::string_view>& names) {
+Enum choice(const Fields& fields, std::string_view key, std::span<const std::string_view> names) {
   const auto found = std::ranges::find(names, fields.text(key));
   if (found == names.end()) cli::refuse_unknown(key, fields.text(key), names);
   return static_cast<Enum>(found - names.begin());
@@ -88,11 +91,12 @@ cli::ImageDeclaration read_image(const Fields& fields) {
   image.buffer = {word(fields, "buffer"), image.origin};
   image.origin.blame([&] {
     cli::check_buffer_name(image.name);
-    if (!choice<bool>(fields, "kind", {"surface", "texture"})) return;
+    if (!choice<bool>(fields, "kind", std::to_array<std::string_view>({"surface", "texture"}))) return;
     Sampling& sampling = image.sampling.emplace();
-    sampling.filter = choice<Sampling::Filter>(fields, "filter", {"point", "linear"});
-    sampling.address.fill(choice<Sampling::Address>(fields, "address", {"wrap", "clamp", "mirror", "border"}));
-    sampling.normalized_coordinates = choice<bool>(fields, "coordinates", {"texels", "normalized"});
+    sampling.filter = choice<Sampling::Filter>(fields, "filter", cli::filter_names);
+    sampling.address.fill(choice<Sampling::Address>(fields, "address", cli::address_names));
+    sampling.normalized_coordinates =
+        choice<bool>(fields, "coordinates", std::to_array<std::string_view>({"texels", "normalized"}));
   });
   return image;
 }

@@ -1,8 +1,10 @@
-#include "runtime/cli/job/verdicts.hpp"
+#include "runtime/cli/job/expectations.hpp"
 
 #include <algorithm>
 #include <iterator>
 #include <vector>
+
+#include "emulator/observers/labels.hpp"
 
 namespace warpemu::cli {
 namespace {
@@ -36,7 +38,7 @@ std::string surplus(const Lines& lines, const Lines& others, std::string_view ad
   return fmt::format("\n  {} {}, such as {}", counted(extra.size(), "line"), adjective, quote(extra.front()));
 }
 
-std::string describe(const Dim3& index) { return fmt::format("({},{},{})", index.x, index.y, index.z); }
+std::string describe(const Dim3& index) { return emulator::label_point({index.x, index.y, index.z}); }
 
 }  // namespace
 
