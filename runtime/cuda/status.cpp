@@ -10,6 +10,7 @@
 
 #include "frontend/images/image_error.hpp"
 #include "runtime/api/report.hpp"
+#include "runtime/cuda/error_codes.hpp"
 #include "runtime/cuda/guest/immortal.hpp"
 #include "runtime/cuda/guest/reports.hpp"
 
@@ -66,22 +67,7 @@ void refuse_loudly(Status status, std::string_view reason) {
   throw Refusal(status);
 }
 
-Status status_of(const emulator::Fault& fault) noexcept {
-  using enum emulator::FaultKind;
-  switch (fault.kind) {
-    case illegal_address:
-    case stack_overflow: return Status::illegal_address;
-    case misaligned_address: return Status::misaligned_address;
-    case illegal_instruction: return Status::illegal_instruction;
-    case assertion: return Status::assertion;
-    case deadlock:  // A GPU hangs until its watchdog ends the launch.
-    case timeout: return Status::launch_timeout;
-    case unsupported: return Status::not_supported;
-    case out_of_memory: return Status::out_of_memory;
-    case uncorrectable_ecc: return Status::uncorrectable_ecc;
-    default: return Status::launch_failed;
-  }
-}
+Status status_of(const emulator::Fault& fault) noexcept { return status_of(fault.kind); }
 
 Status status_of_current_exception() noexcept {
   try {

@@ -34,6 +34,10 @@ class Ecc(ProgramTest):
         self.assertIn("with ECC: 4 corrected, 0 uncorrectable", self.warpemu(f"{ADD} --flips 4 --ecc").stderr)
         self.fails(f"{ADD} --flips 4 --ecc --flip-bits 2", "k.ptx:", "uncorrectable ECC error", "1 uncorr", status=1)
 
+    def test_diff_gives_the_fault_the_drivers_name(self) -> None:
+        line = f"{ADD.replace('run', 'diff')} --against threads=1 --flips 4 --ecc --flip-bits 2"
+        self.fails(line, "CUDA_ERROR_ECC_UNCORRECTABLE", status=1)
+
     def test_nothing_to_strike(self) -> None:
         self.assertIn("flipped no bits", self.warpemu(f"{IDLE} --flips 1").stderr)
 

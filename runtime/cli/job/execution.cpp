@@ -8,23 +8,13 @@
 #include "runtime/cli/job/kernel_output.hpp"
 #include "runtime/cli/job/runner.hpp"
 #include "runtime/cli/job/watch.hpp"
+#include "runtime/cuda/error_codes.hpp"
 
 namespace warpemu::cli {
 namespace {
 
 std::string driver_name_of(Fault::Kind kind) {
-  using enum Fault::Kind;
-  switch (kind) {
-    case illegal_address:
-    case stack_overflow: return "CUDA_ERROR_ILLEGAL_ADDRESS";
-    case misaligned_address: return "CUDA_ERROR_MISALIGNED_ADDRESS";
-    case illegal_instruction: return "CUDA_ERROR_ILLEGAL_INSTRUCTION";
-    case assertion: return "CUDA_ERROR_ASSERT";
-    case deadlock:
-    case timeout: return "CUDA_ERROR_LAUNCH_TIMEOUT";
-    case unsupported: return "CUDA_ERROR_NOT_SUPPORTED";
-    default: return "CUDA_ERROR_LAUNCH_FAILED";
-  }
+  return cuda::text_of(cuda::status_of(static_cast<emulator::FaultKind>(kind)))->name;
 }
 
 }  // namespace
