@@ -87,6 +87,10 @@ class Sanitizer(ProgramTest):
         self.fails(f"{RUN} --sanitize --suppressions known.txt", "known.txt:2: expected KIND:PATTERN")
         self.fails(f"{RUN} --sanitize --suppressions absent.txt", "absent.txt")
 
+    def test_a_suppression_of_no_kind_is_refused(self) -> None:
+        Path("known.txt").write_text("*-race:x\nfault:x\nmemory:x\nraces:*\n")
+        self.fails(f"{RUN} --sanitize --suppressions known.txt", "known.txt:4: ", "did you mean 'race'?")
+
     def test_exec_hears_from_children(self) -> None:
         script = f"'{PROGRAM} {RUN}; {PROGRAM} {RUN}; exit $0'"
         self.warpemu(f"exec --sanitize --sanitize-json out.json sh -c {script} 0", 1)

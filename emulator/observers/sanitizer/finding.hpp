@@ -1,6 +1,8 @@
 // What a checker has found, and the list that keeps one finding a site.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -17,8 +19,20 @@
 
 namespace warpemu::emulator {
 
-/// Each is a constant beside the checker that finds it. Its names are public, and never change.
+/// They are public, and never change.
+inline constexpr auto finding_names = std::to_array<std::string_view>(
+    {"warp-race", "block-race", "grid-race", "nested-race", "stream-race", "atomic-scope", "async-copy", "overrun",
+     "use-after-free", "bad-copy", "leak", "uninitialised", "inactive-lane", "skipped-barrier", "divergent-barrier",
+     "member-mask", "fault"});
+
+/// Each is a constant beside the checker that finds it.
 struct FindingKind {
+  /// A name that `finding_names` lacks fails the build.
+  consteval FindingKind(std::string_view its_check, std::string_view its_name, std::string_view its_cure)
+      : check(its_check),
+        name(finding_names.at(std::ranges::find(finding_names, its_name) - finding_names.begin())),
+        cure(its_cure) {}
+
   /// As `--sanitize` names it: `race`.
   std::string_view check;
   /// `warp-race`

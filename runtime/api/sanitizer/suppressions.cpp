@@ -6,6 +6,7 @@
 
 #include <fnmatch.h>
 
+#include "emulator/observers/sanitizer/checker.hpp"
 #include "runtime/api/input_file.hpp"
 #include "runtime/api/messages.hpp"
 #include "runtime/api/sanitizer/record.hpp"
@@ -17,6 +18,17 @@ namespace {
 /// A name such as `scan<int>(int*)` also stands for itself.
 bool matches(const std::string& pattern, std::string_view name) {
   return pattern == name || ::fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0;
+}
+
+/// A rule that no finding could match is a slip.
+void check_kind(const std::string& kind) {
+  std::vector<std::string_view> known;
+  for (const emulator::Check& check : emulator::all_checks()) known.push_back(check.name);
+  for (const std::string_view name : emulator::finding_names) {
+    if (std::ranges::count(known, name) == 0) known.push_back(name);
+  }
+  if (std::ranges::none_of(known, [&](std::string_view name) { return matches(kind, name); }))
+    refuse_unknown("kind of finding", kind, known);
 }
 
 void add_function(std::vector<std::string>& names, const std::string& function) {
@@ -59,11 +71,16 @@ Suppressions::Suppressions(const std::string& file) {
     const std::size_t colon = std::min(line.find(':'), line.size());
     const Rule rule{std::string(trim(line.substr(0, colon))),
                     std::string(trim(line.substr(std::min(colon + 1, line.size()))))};
-    if (rule.kind.empty() || rule.pattern.empty()) {
-      refuse("{}:{}: expected KIND:PATTERN, such as race:file.cu:12, not {}", file, number, quote(line));
-    }
-    if (rule.kind == "version" && rule.pattern != "1") {
-      refuse("{}:{}: this warpemu reads suppressions of version 1, not {}", file, number, quote(rule.pattern));
+    try {
+      if (rule.kind.empty() || rule.pattern.empty())
+        refuse("expected KIND:PATTERN, such as race:file.cu:12, not {}", quote(line));
+      if (rule.kind != "version") {
+        check_kind(rule.kind);
+      } else if (rule.pattern != "1") {
+        refuse("this warpemu reads suppressions of version 1, not {}", quote(rule.pattern));
+      }
+    } catch (const InputError& error) {
+      refuse("{}:{}: {}", file, number, error.what());
     }
     rules_.push_back(rule);
   }
