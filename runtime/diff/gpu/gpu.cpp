@@ -211,7 +211,7 @@ bool is_fault(const DriverError& error) {
   constexpr auto stack_error = static_cast<Status>(714);
   const Status status = error.status();
   return status == Status::illegal_address || status == Status::launch_timeout || status == Status::assertion ||
-         (status >= stack_error && status <= Status::launch_failed);
+         status == Status::uncorrectable_ecc || (status >= stack_error && status <= Status::launch_failed);
 }
 
 }  // namespace warpemu::diff
