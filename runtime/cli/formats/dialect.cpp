@@ -1,6 +1,8 @@
 #include "runtime/cli/formats/dialect.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
@@ -37,14 +39,16 @@ std::optional<std::string> read_with(std::string_view field, char decimal_mark) 
   return classify_literal(plain) == Literal::none ? std::nullopt : std::optional(plain);
 }
 
-bool is_number(std::string_view field) { return read_with(field, '.') || read_with(field, ','); }
-
 struct Row {
   std::uint64_t line = 0;
   std::vector<std::string> fields;
   std::size_t numbers = 0;
   std::size_t words = 0;
+  std::size_t quoted = 0;
+  bool starts_quoted = false;
   bool is_whole = false;
+
+  [[nodiscard]] std::size_t filled() const { return numbers + words; }
 };
 
 /// The first rows that are not empty; the last may be incomplete.
@@ -54,21 +58,36 @@ std::vector<Row> sample_rows(const Utf8Text& text, char separator) {
   std::size_t numbers = 0;
   for (const Field* field = reader.next(); field != nullptr && numbers < sample_numbers; field = reader.next()) {
     Row& row = rows.back();
-    if (row.fields.empty()) row.line = field->line;
+    if (row.fields.empty()) row = {.line = field->line, .starts_quoted = field->is_quoted};
+    row.quoted += field->is_quoted ? 1 : 0;
     row.fields.push_back(field->text);
     row.is_whole = field->ends_row;
-    // `1,5 200,5` is far more likely two numbers than three.
-    if (is_number(field->text) && !(separator == ',' && has_space(field->text))) {
+    // `1,5 200,5` is far more likely two numbers than three, and the comma of `1,` is no decimal mark.
+    if (is_number(field->text) && !field->text.ends_with(',') && !(separator == ',' && has_space(field->text))) {
       ++row.numbers;
       ++numbers;
     } else if (!field->text.empty()) {
       ++row.words;
     }
-    if (field->ends_row && row.numbers + row.words == 0) row = {};
+    if (field->ends_row && row.filled() == 0) row = {};
     if (field->ends_row && !row.fields.empty()) rows.emplace_back();
   }
-  if (rows.back().numbers + rows.back().words == 0) rows.pop_back();
+  if (rows.back().filled() == 0) rows.pop_back();
   return rows;
+}
+
+/// Without what stands around an amount, as in `($5)`, `<=0.5` or `5 %`. A title such as `=== 2024 ===` has more.
+std::string_view without_marks(std::string_view field) {
+  constexpr auto marks = std::to_array<std::string_view>(
+      {"$", "€", "£", "¥", "₹", "¢", "(", ")", "<", ">", "=", "≤", "≥", "~", "≈", "±", "+", "-", "'"});
+  constexpr int most_marks = 2;
+  for (int count = 0; count < most_marks; ++count) {
+    const auto* first = std::ranges::find_if(marks, [&](std::string_view mark) { return field.starts_with(mark); });
+    if (first != marks.end()) field = trim(field.substr(first->size()));
+    const auto* last = std::ranges::find_if(marks, [&](std::string_view mark) { return field.ends_with(mark); });
+    if (last != marks.end()) field = trim(field.substr(0, field.size() - last->size()));
+  }
+  return field.ends_with('%') ? trim(field.substr(0, field.size() - 1)) : field;
 }
 
 /// A mistyped or missing number, which must be reported rather than skipped as a header.
@@ -76,8 +95,11 @@ bool is_spoilt_number(const std::string& field) {
   const std::string word = lower_case(field);
   if (word == "na" || word == "n/a" || word == "#n/a" || word == "null" || word == "none") return true;
   if (word.starts_with('#') && (word.ends_with('!') || word.ends_with('?'))) return true;
-  return !word.empty() && (is_digit(word[0]) || word[0] == '-' || word[0] == '.') &&
-         std::ranges::count_if(word, is_digit) * 2 >= std::ssize(word);
+  if (word == "-" || word == "?") return true;
+  const bool is_formula = word.size() > 1 && word[0] == '=' && word[1] >= 'a' && word[1] <= 'z';
+  const std::string_view amount = without_marks(word);
+  return is_formula || (!amount.empty() && (is_digit(amount[0]) || amount[0] == '.') &&
+                        std::ranges::count_if(amount, is_digit) * 2 >= std::ssize(amount));
 }
 
 bool is_heading(const Row& row, char separator) {
@@ -109,12 +131,44 @@ std::optional<char> find_decimal_mark(std::span<const Row> rows, char separator)
   return separator == ';' && std::ranges::any_of(rows, has_comma) ? std::optional(',') : std::nullopt;
 }
 
-void note_header(const Row& header, const Row& first, Dialect& dialect) {
+std::size_t last_filled_column(const Row& row) {
+  const auto last = std::find_if(row.fields.rbegin(), row.fields.rend(), std::not_fn(&std::string::empty));
+  return static_cast<std::size_t>(row.fields.rend() - last);
+}
+
+bool counts_rows(std::span<const Row> body) {
+  std::uint64_t number = 0;
+  return body.size() > 1 && std::ranges::all_of(body, [&](const Row& row) {
+           return !row.is_whole || to_count(row.fields.front()) == ++number;
+         });
+}
+
+/// R's `write.table` gives the labels of the rows no place in the header. Unless told not to, it quotes both.
+void note_short_header(const Row& header, std::span<const Row> body, Dialect& dialect) {
+  const auto has_label = [](const Row& row) { return row.starts_quoted && (!row.is_whole || row.quoted == 1); };
+  if (header.quoted == header.words && std::ranges::all_of(body, has_label)) {
+    dialect.skipped_columns = 1;
+    ++dialect.last_named_column;
+    return;
+  }
+  // One name, or several between blanks, may well be a title.
+  dialect.may_have_labels = (dialect.separator != ' ' && header.words > 1) || counts_rows(body);
+}
+
+void note_header(const Row& header, std::span<const Row> body, Dialect& dialect) {
+  const Row& first = body.front();
+  if (header.fields.front().starts_with('#')) return;
   dialect.header_columns = header.words;
-  // pandas and R label the rows in a column without a name.
-  const std::size_t unnamed = dialect.skipped_columns + 1;
-  if (leading_empty_fields(header) == unnamed && header.words + 1 == first.numbers + first.words) {
+  dialect.last_named_column = last_filled_column(header);
+  const std::size_t unnamed = leading_empty_fields(header);
+  // An empty column that has a name has lost its values.
+  if (header.words > first.filled()) dialect.skipped_columns = std::min(dialect.skipped_columns, unnamed);
+  if (header.words + 1 != first.filled()) return;
+  // pandas and R's `write.csv` label the rows in a column without a name.
+  if (unnamed == dialect.skipped_columns + 1) {
     dialect.skipped_columns = unnamed;
+  } else if (unnamed == 0 && dialect.skipped_columns == 0 && header.fields.size() < first.fields.size()) {
+    note_short_header(header, body, dialect);
   }
 }
 
@@ -136,10 +190,9 @@ Candidate try_separator(const Utf8Text& text, char separator) {
   Dialect& dialect = candidate.dialect;
   dialect.first_line = first->line;
   dialect.decimal_mark = find_decimal_mark(body, separator);
-  if (separator != ' ') {
+  if (separator != ' ')
     dialect.skipped_columns = leading_empty_fields(std::ranges::min(body, {}, leading_empty_fields));
-    if (first != rows.begin()) note_header(*(first - 1), *first, dialect);
-  }
+  if (first != rows.begin()) note_header(*(first - 1), body, dialect);
   double balance = 0;
   for (const Row& row : body) balance += static_cast<double>(row.numbers) - static_cast<double>(row.words);
   // Headings count as rows, or a wrong separator could win by taking most of the table for them.
@@ -151,6 +204,8 @@ Candidate try_separator(const Utf8Text& text, char separator) {
 }
 
 }  // namespace
+
+bool is_number(std::string_view field) { return read_with(field, '.') || read_with(field, ','); }
 
 Dialect detect_dialect(const Utf8Text& text) {
   Candidate best;

@@ -22,9 +22,16 @@ struct Dialect {
   std::size_t skipped_columns = 0;
   /// How many names the last line above the numbers has.
   std::size_t header_columns = 0;
+  /// The number of the last column that it names.
+  std::size_t last_named_column = 0;
+  /// The header is a name short, and nothing shows whether the first column holds values or the rows' labels.
+  bool may_have_labels = false;
 };
 
 [[nodiscard]] Dialect detect_dialect(const Utf8Text& text);
+
+/// With either decimal mark, and with or without marks between thousands.
+[[nodiscard]] bool is_number(std::string_view field);
 
 /// A field with a decimal point and no marks between thousands. Refuses one that could be read in two ways.
 [[nodiscard]] std::string plain_number(std::string_view field, const Dialect& dialect);

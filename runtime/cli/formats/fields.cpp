@@ -86,7 +86,8 @@ const Field* FieldReader::next() {
   field_.text.clear();
   field_.line = line_;
   skip_blanks_and_comment();
-  if (peek() == '"') read_quoted();
+  field_.is_quoted = peek() == '"';
+  if (field_.is_quoted) read_quoted();
   const auto ends_field = [&](char c) { return ends_line(c) || (separator_ == ' ' ? is_blank(c) : c == separator_); };
   for (auto c = peek(); c && !ends_field(*c); c = peek()) {
     if (is_blank(*c)) {

@@ -13,6 +13,7 @@ struct Field {
   /// Without quotes, brackets and the blanks around it. A very long one is cut short.
   std::string text;
   std::uint64_t line = 0;
+  bool is_quoted = false;
   bool ends_row = false;
 };
 

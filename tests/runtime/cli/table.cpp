@@ -36,6 +36,14 @@ TEST_CASE("one table, saved in many ways") {
            ",,\n,a,b\n,1.5,-2\n,3,4000\n",
            ",a,b\n0,1.5,-2\n1,3,4000\n",
            "\"\",\"a\",\"b\"\n\"first\",1.5,-2\n\"second\",3,4000\n",
+           "\"a\",\"b\"\n\"1\",1.5,-2\n\"2\",3,4000\n",
+           "\"a\" \"b\"\n\"7\" 1.5 -2\n\"Mazda RX4\" 3 4000\n",
+           "a,b,\n1.5,-2,\n3,4000,\n",
+           "a,b\n1.5,-2,\n3,4000,\n",
+           "1.5,-2,\n3,4000,\n",
+           "Results,,\n,1.5,-2\n,3,4000\n",
+           "=== 2024 ===\n1.5,-2\n3,4000\n",
+           "($),(cm)\n1.5,-2\n3,4000\n",
            "1.5 | -2\n3 | 4000\n",
            "# made by savetxt\n  1.5e+00  -2.0e+00  # a note\n\t3\t4000 \n",
            "[[1.5, \u22122],\n [+3.,\u00a04000]]",
@@ -71,10 +79,46 @@ TEST_CASE("what could be misread is refused") {
   CHECK_THROWS_WITH(table("1,\"2\n3,4\n"), Contains("line 1"));
   CHECK_THROWS_WITH(table("\"1,234\"\n5\n"), Contains("could be 1234 or 1.234"));
   CHECK_THROWS_WITH(table("1,5;2.5\n"), Contains("decimal mark"));
-  CHECK_THROWS_WITH(table("x\n1,5\n2,25\n"), Contains("names one column but has two"));
+  CHECK_THROWS_WITH(table("x\n1,5\n2,25\n"), Contains("names one column but has 2"));
   CHECK_THROWS_WITH(table("a,b\n"), Contains("'a' is not a number"));
   CHECK_THROWS_WITH(table(""), Contains("no number"));
   CHECK_THROWS_WITH(table("\x01\x02\x03\x04"), Contains("not text"));
+}
+
+TEST_CASE("a spoilt first value is no header") {
+  for (const std::string first :
+       {"$5", "(5)", "($5)", "<0.5", "<= 1", "=1+1", "=A1", "+1.5x", "5 €", "£5", "5 %", "?"}) {
+    CAPTURE(first);
+    CHECK_THROWS_WITH(table(first + "\n6\n7\n"), Contains("line 1: "));
+  }
+  for (const std::string header : {"x1", "2nd", "(cm)", "$", "% 2024", "温度1", "-----"}) {
+    CAPTURE(header);
+    CHECK(table(header + "\n6\n7\n") == "2: 6 7");
+  }
+}
+
+TEST_CASE("commas between thousands make no columns") {
+  for (const Type type : {Type::s32, Type::f32}) {
+    CHECK_THROWS_WITH((void)read_table(file_of("n\n1,000\n2,500\n"), type), Contains("between thousands"));
+    CHECK_THROWS_WITH((void)read_table(file_of("n\n4,000,000\n2,500,000\n"), type), Contains("but has 3"));
+  }
+  CHECK_THROWS_WITH(table("n\n4,000.5\n2,500.25\n"), Contains("between thousands"));
+  CHECK(table("Results\n1,2,3\n4,5,6\n") == "2x3: 1 2 3 4 5 6");
+}
+
+TEST_CASE("a cell under a name must have a value") {
+  CHECK_THROWS_WITH(table("a,b,c\n1,2,\n4,5,\n"), Contains("line 2: column 3 is empty"));
+  CHECK_THROWS_WITH(table("a,b\n1,\n4,\n"), Contains("line 2: column 2 is empty"));
+  CHECK_THROWS_WITH(table("a,b,c\n,1,2\n,4,5\n"), Contains("line 2: column 1 is empty"));
+  CHECK_THROWS_WITH(table(",a,b\n0,1,2\n1,,\n2,3,4\n"), Contains("line 3: column 2 is empty"));
+  CHECK_THROWS_WITH(table("a\n1\n\"\"\n2\n"), Contains("line 3: column 1 is empty"));
+}
+
+TEST_CASE("a column that may hold the rows' labels is refused") {
+  CHECK_THROWS_WITH(table("x,y\n3,1.5,2\n8,3.5,4\n"), Contains("names 2 columns but has 3"));
+  CHECK_THROWS_WITH(table("x y\n1 1.5 2\n2 3.5 4\n"), Contains("names 2 columns but has 3"));
+  CHECK(table("Sample data\n1 2 3\n4 5 6\n") == "2x3: 1 2 3 4 5 6");
+  CHECK(table("# x,y\n1,1.5,2\n2,3.5,4\n") == "2x3: 1 1.5 2 2 3.5 4");
 }
 
 TEST_CASE("large files lose nothing between pieces") {
