@@ -69,6 +69,13 @@ void OutputFile::check(const fs::path& path) {
   if (::access(folder_of(follow_links(path)).c_str(), W_OK) != 0) cannot("write", path);
 }
 
+std::optional<fs::path> OutputFile::target_of(const fs::path& path) {
+  std::error_code error;
+  if (own_descriptor(path) || fs::is_other(path, error)) return std::nullopt;
+  const fs::path target = fs::weakly_canonical(fs::absolute(follow_links(path), error), error);
+  return error ? path : target;
+}
+
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   check(path_);
   struct stat old{};

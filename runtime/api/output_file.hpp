@@ -19,6 +19,9 @@ class OutputFile {
   /// Refuses early a path that could not be written.
   static void check(const std::filesystem::path& path);
 
+  /// The absolute name, without links, of the file that would be made or replaced. Nothing for a stream.
+  [[nodiscard]] static std::optional<std::filesystem::path> target_of(const std::filesystem::path& path);
+
   explicit OutputFile(std::filesystem::path path);
 
   void write(std::span<const std::byte> bytes);

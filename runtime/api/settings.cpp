@@ -53,13 +53,9 @@ bool parse_truth(std::string_view text) {
   return parse_choice<unsigned>(text, std::to_array<std::string_view>({"false", "true", "0", "1"})) % 2 != 0;
 }
 
-/// Someone who takes the option for a flag must not lose the source file that follows it.
 template <std::string Options::* file>
-void set_output(Options& options, std::string_view text) {
-  for (const std::string_view extension : {".ptx", ".cu", ".toml"}) {
-    if (text.ends_with(extension)) refuse("expected a file to write, such as trace.json, not {}", quote(text));
-  }
-  options.*file = text;
+constexpr Setting output(std::string_view option, std::string_view variable, std::string_view help) {
+  return {option, variable, "FILE", help, [](Options& options, std::string_view text) { options.*file = text; }, file};
 }
 
 constexpr auto all_settings = std::to_array<Setting>({
@@ -131,26 +127,23 @@ constexpr auto all_settings = std::to_array<Setting>({
      [](Options& options, std::string_view text) { options.sync_depth = parse_limit(text); }},
     {"heap-bytes", "WARPEMU_HEAP_BYTES", "N", "The heap of malloc in kernels (default 8388608).",
      [](Options& options, std::string_view text) { options.heap_bytes = parse_limit(text); }},
-    {"trace", "WARPEMU_TRACE", "FILE", "Write a timeline of grids and copies, for ui.perfetto.dev.",
-     set_output<&Options::trace>, true},
+    output<&Options::trace>("trace", "WARPEMU_TRACE", "Write a timeline of grids and copies, for ui.perfetto.dev."),
     {"tree", "WARPEMU_TREE", "", "Print which kernel launched which.",
      [](Options& options, std::string_view text) { options.tree = parse_truth(text); }},
     {"sanitize", "WARPEMU_SANITIZE", "[=CHECKS]", "Look for bugs that a GPU hides, with all checks or those named.",
      [](Options& options, std::string_view text) { options.sanitize = parse_checks(text).empty() ? "" : text; }},
     {"suppressions", "WARPEMU_SUPPRESSIONS", "FILE", "Ignore the findings that this file names.",
      [](Options& options, std::string_view text) { options.suppressions = text; }},
-    {"sanitize-json", "WARPEMU_SANITIZE_JSON", "FILE", "Write the findings as JSON.",
-     set_output<&Options::sanitize_json>, true},
-    {"sanitize-sarif", "WARPEMU_SANITIZE_SARIF", "FILE", "Write the findings as SARIF.",
-     set_output<&Options::sanitize_sarif>, true},
+    output<&Options::sanitize_json>("sanitize-json", "WARPEMU_SANITIZE_JSON", "Write the findings as JSON."),
+    output<&Options::sanitize_sarif>("sanitize-sarif", "WARPEMU_SANITIZE_SARIF", "Write the findings as SARIF."),
     {"profile", "WARPEMU_PROFILE", "", "Count what each kernel does, and say which lines waste most.",
      [](Options& options, std::string_view text) { options.profile = parse_truth(text); }},
-    {"profile-json", "WARPEMU_PROFILE_JSON", "FILE", "Write the profile as JSON, with every line.",
-     set_output<&Options::profile_json>, true},
-    {"profile-html", "WARPEMU_PROFILE_HTML", "FILE", "Write the profile as a page, with listings and a roofline.",
-     set_output<&Options::profile_html>, true},
-    {"profile-lcov", "WARPEMU_PROFILE_LCOV", "FILE", "Write which lines threads have reached, for lcov's tools.",
-     set_output<&Options::profile_lcov>, true},
+    output<&Options::profile_json>("profile-json", "WARPEMU_PROFILE_JSON",
+                                   "Write the profile as JSON, with every line."),
+    output<&Options::profile_html>("profile-html", "WARPEMU_PROFILE_HTML",
+                                   "Write the profile as a page, with listings and a roofline."),
+    output<&Options::profile_lcov>("profile-lcov", "WARPEMU_PROFILE_LCOV",
+                                   "Write which lines threads have reached, for lcov's tools."),
 });
 
 }  // namespace
@@ -163,7 +156,7 @@ std::span<const Setting> settings() { return all_settings; }
 
 void drop_outputs(Options& options) {
   for (const Setting& setting : all_settings) {
-    if (setting.is_output) setting.apply(options, "");
+    if (setting.output != nullptr) (options.*setting.output).clear();
   }
 }
 

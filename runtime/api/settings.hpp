@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include <warpemu/options.hpp>
@@ -17,8 +18,8 @@ struct Setting {
   std::string_view help;
   /// Throws `InputError`, saying what is expected, for a bad value. The caller adds the option's or variable's name.
   void (*apply)(Options& options, std::string_view value);
-  /// Whether it names a file that a tool writes.
-  bool is_output = false;
+  /// Null unless it names a file that a tool writes.
+  std::string Options::* output = nullptr;
 
   /// Whether `value` is a path, to read or to write.
   [[nodiscard]] bool names_file(std::string_view value) const;

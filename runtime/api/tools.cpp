@@ -16,6 +16,7 @@
 #include "emulator/observers/launch_tree.hpp"
 #include "emulator/observers/poison.hpp"
 #include "emulator/observers/timeline.hpp"
+#include "runtime/api/output_claims.hpp"
 #include "runtime/api/output_file.hpp"
 #include "runtime/api/profile/reports.hpp"
 #include "runtime/api/ranks.hpp"
@@ -155,6 +156,7 @@ Tools::Tools(const Options& options, emulator::Observer* guest) {
   const bool is_wanted = options.tree || !options.trace.empty() || Sanitizer::is_asked_for(options) || options.poison ||
                          options.flips != 0 || ProfileReports::are_asked_for(options);
   if (!is_wanted && guest == nullptr) return;
+  OutputClaims().claim(options);
   set_ = std::make_unique<Set>(options, guest);
   if (Registry* inherited = latest_registry; own_registry() == nullptr) {
     auto* fresh = new Registry;

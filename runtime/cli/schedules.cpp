@@ -140,7 +140,7 @@ void Trial::adapt_environment() const {
   ::unsetenv("WARPEMU_REPORTS");
   ::unsetenv("WARPEMU_PROFILE");
   for (const internal::Setting& setting : internal::settings()) {
-    if (setting.is_output) ::unsetenv(std::string(setting.variable).c_str());
+    if (setting.output != nullptr) ::unsetenv(std::string(setting.variable).c_str());
   }
 }
 

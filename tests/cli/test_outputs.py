@@ -1,6 +1,7 @@
 """Neither a full disk nor a signal leaves half a file, harms an old one, or leaves anything in TMPDIR."""
 
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -59,9 +60,66 @@ class FullDisk(OutputTest):
                 self.warpemu(f"{command} k.ptx --kernel absent {option} out", 2, stdin=subprocess.DEVNULL)
                 self.assertEqual(Path("out").read_text(), "precious", (command, option))
 
-    def test_no_report_replaces_a_source(self) -> None:
-        for option in ("trace", "sanitize-json", "sanitize-sarif", "profile-json", "profile-html", "profile-lcov"):
-            self.fails(f"run --{option} k.ptx k.ptx", "expected a file to write")
+
+class Slips(OutputTest):
+    """An option that is taken for a flag, or a name that is given twice, costs no file."""
+
+    TOOLS = ("trace", "sanitize-json", "sanitize-sarif", "profile-json", "profile-html", "profile-lcov")
+    WRITERS = (
+        *(f"{IDLE} --sanitize --{tool} {{}}" for tool in TOOLS),
+        f"{IDLE} --buffer x=u8:1 --save x={{}}",
+        "exec --reports {} true",
+        "exec --trace {} true",
+        "env --reports {}",
+        "replay absent.wrec --junit {}",
+        "record --emulator -o {} true",
+    )
+
+    def refuses(self, line: str, cause: str) -> None:
+        before = self.files()
+        self.fails(line, cause)
+        self.assertEqual(self.files(), before, line)
+
+    def test_sources_and_programs(self) -> None:
+        shutil.copy("k.ptx", "K.PTX")
+        Path("link").symlink_to("K.PTX")
+        shutil.copy("/bin/true", "app")
+        Path("script").write_text("#!/bin/sh\n")
+        Path("script").chmod(0o755)
+        for line in self.WRITERS:
+            for name in ("K.PTX", "link", "new.cu"):
+                self.refuses(line.format(name), f"expected a file to write, not the source '{name}'")
+            for name in ("app", "script"):
+                self.refuses(line.format(name), f"would overwrite the program '{name}'")
+        with mock.patch.dict(os.environ, WARPEMU_REPORTS="app"):
+            self.refuses("exec true", "WARPEMU_REPORTS would overwrite")
+
+    def test_only_a_recording_replaces_a_recording(self) -> None:
+        for _ in range(2):
+            self.warpemu("record --emulator -o kept k.ptx --kernel idle")
+        for line in self.WRITERS[:-1]:
+            self.refuses(line.format("kept"), "would overwrite the recording")
+
+    def test_inputs(self) -> None:
+        shutil.copy("k.ptx", "code")
+        Path("x.txt").write_text("5\n")
+        self.refuses("run code --kernel idle --trace code", "would overwrite the input")
+        self.refuses(f"{IDLE} --buffer x=u8:x.txt --trace x.txt", "would overwrite the input")
+        self.refuses("exec --reports x.txt cat x.txt", "would overwrite the input")
+        self.warpemu(f"{IDLE} --buffer x=u8:x.txt --save x=x.txt")
+
+    def test_one_file_for_two(self) -> None:
+        Path("link").symlink_to("out")
+        run = f"{IDLE} --sanitize --buffer x=u8:1"
+        lines = [f"{run} --{tool} {{}} --save x={{}}" for tool in self.TOOLS]
+        lines += [f"{run} --trace {{}} --{tool} {{}}" for tool in self.TOOLS[1:]]
+        lines += [f"{run} --save x={{}} --save x[0]={{}}", "exec --trace {} --reports {} true"]
+        lines += ["record --emulator -o {} k.ptx --kernel idle --buffer x=u8:1 --save x={}"]
+        for line in lines:
+            self.refuses(line.format("tmp/../out", "link"), "cannot both go to")
+            self.warpemu(line.format("/dev/null", "/dev/null"))
+        with open("log", "w") as log:
+            self.warpemu(f"{run} --trace /dev/stdout --save x=txt:/dev/stdout", stdout=log)
 
 
 class Signals(OutputTest):

@@ -158,7 +158,7 @@ class Mistakes(RecordingTest):
         self.fails("record true", "-o FILE")
         self.fails("record -o r.wrec ./absent", "no such program")
         self.fails("record -o absent/r.wrec true", "absent/r.wrec")
-        self.fails(f"record -o k.ptx {SAXPY}", "such as run.wrec")
+        self.fails(f"record -o k.ptx {SAXPY}", "expected a file to write")
         self.fails("record -o r.wrec ./r.wrec", "would overwrite")
         self.fails("record -o r.wrec --grid 4 true", "--grid is for a PTX file")
         self.fails("record -o r.wrec --patience soon true", "--patience", "'soon'")

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <exception>
 #include <functional>
-#include <set>
 
 #include "emulator/model/streams/work_log.hpp"
 #include "emulator/observers/group.hpp"
@@ -48,16 +47,8 @@ bool ProfileReports::are_asked_for(const Options& options) {
 }
 
 void ProfileReports::check_files(const Options& options) {
-  std::set<std::string> taken;
   for (const Report& report : reports) {
-    const std::string& name = options.*report.file;
-    if (name.empty()) continue;
-    OutputFile::check(file_of_this_rank(name));
-    std::error_code error;
-    if (!taken.insert(std::filesystem::weakly_canonical(own_file(name), error)).second &&
-        !std::filesystem::is_other(name, error)) {
-      refuse("two kinds of profile cannot both go to {}", quote(name));
-    }
+    if (const std::string& name = options.*report.file; !name.empty()) OutputFile::check(file_of_this_rank(name));
   }
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/cli/command.hpp"
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/exec/environment.hpp"
+#include "runtime/cli/outputs.hpp"
 #include "runtime/cli/system/console.hpp"
 
 namespace warpemu::cli {
@@ -26,6 +27,7 @@ Status env(const Invocation& invocation) {
   if (!invocation.operands().empty()) {
     refuse("env runs nothing; did you mean 'warpemu exec {}'?", abridge(invocation.operands().front()));
   }
+  (void)claims_of_program(invocation);
   std::string text;
   for (const Variable& variable : environment_for(invocation, invocation.has("preload"))) {
     text += invocation.has("plain") ? plain_line(variable) : shell_line(variable);

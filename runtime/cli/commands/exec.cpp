@@ -14,6 +14,7 @@
 #include "runtime/cli/exec/environment.hpp"
 #include "runtime/cli/exec/inspection.hpp"
 #include "runtime/cli/exec/supervision.hpp"
+#include "runtime/cli/outputs.hpp"
 #include "runtime/cli/schedules.hpp"
 #include "runtime/cli/system/file.hpp"
 #include "runtime/cli/system/folders.hpp"
@@ -64,6 +65,7 @@ Status exec(const Invocation& invocation) {
   if (words.empty()) refuse("name a program or a .cu file; see 'warpemu exec --help'");
   const Options options = invocation.apply_settings(Options::from_environment());
   const isa::DeviceProfile& device = internal::device_of(options);
+  (void)claims_of_program(invocation);
   internal::ProfileReports::check_files(options);
   if (!options.trace.empty()) OutputFile::check(internal::file_of_this_rank(options.trace));
   const std::string flags = nvcc_flags(invocation);

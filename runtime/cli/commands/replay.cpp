@@ -9,6 +9,7 @@
 #include "runtime/api/settings.hpp"
 #include "runtime/cli/command.hpp"
 #include "runtime/cli/error.hpp"
+#include "runtime/cli/outputs.hpp"
 #include "runtime/cli/recordings/extraction.hpp"
 #include "runtime/cli/recordings/junit.hpp"
 #include "runtime/cli/recordings/recording_run.hpp"
@@ -16,7 +17,7 @@
 #include "runtime/cli/system/file.hpp"
 #include "runtime/cli/text.hpp"
 #include "runtime/diff/recording/order.hpp"
-#include "runtime/diff/recording/results.hpp"
+#include "runtime/diff/recording/reader.hpp"
 
 namespace warpemu::cli {
 namespace {
@@ -116,8 +117,8 @@ class Replay {
   }
 
  private:
-  static void check_report(const fs::path& file) {
-    if (diff::is_recording(file)) refuse("--junit would overwrite the recording {}", quote(file.string()));
+  void check_report(const fs::path& file) const {
+    claims_beside(invocation_).claim("--junit", file);
     OutputFile::check(file);
   }
 

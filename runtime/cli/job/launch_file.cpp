@@ -123,7 +123,7 @@ void read_options(const Node& table, const fs::path& folder, const fs::path& res
     const Node* node = table.find(setting.option);
     if (node == nullptr) continue;
     const std::string& value = node->scalar();
-    const fs::path path = (setting.is_output ? results_folder : folder) / value;
+    const fs::path path = (setting.output != nullptr ? results_folder : folder) / value;
     node->origin().blame([&] { setting.apply(options, setting.names_file(value) ? path.string() : value); });
   }
 }

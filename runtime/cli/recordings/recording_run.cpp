@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
+#include <utility>
 
 #include "runtime/api/cpp_names.hpp"
 #include "runtime/api/settings.hpp"
@@ -17,9 +18,9 @@
 #include "runtime/cli/job/from_options.hpp"
 #include "runtime/cli/job/on_gpu.hpp"
 #include "runtime/cli/job/results.hpp"
+#include "runtime/cli/outputs.hpp"
 #include "runtime/cli/system/console.hpp"
 #include "runtime/cli/system/folders.hpp"
-#include "runtime/cli/text.hpp"
 #include "runtime/cli/toolchain/compilers.hpp"
 #include "runtime/diff/recording/assembly.hpp"
 #include "runtime/diff/recording/order.hpp"
@@ -42,18 +43,10 @@ std::chrono::milliseconds patience_of(const Invocation& invocation) {
   });
 }
 
-/// It takes the place of whatever has its name, so a slip must not cost a source or a program.
-fs::path output_of(const Invocation& invocation) {
+fs::path output_of(const Invocation& invocation, OutputClaims claims) {
   const fs::path file = *invocation.value("output");
+  claims.claim("-o", file, OutputClaims::Content::recording);
   OutputFile::check(file);
-  std::error_code error;
-  for (const std::string& operand : invocation.operands()) {
-    if (fs::equivalent(file, operand, error)) refuse("-o would overwrite {}", quote(operand));
-  }
-  const std::string extension = lower_case(file.extension().string());
-  if (extension == ".ptx" || extension == ".cu" || extension == ".toml") {
-    refuse("-o needs a file to write, such as run.wrec, not {}", quote(file.string()));
-  }
   return file;
 }
 
@@ -61,11 +54,11 @@ fs::path recorder_library() { return library_folder() / "recorder" / "libcuda.so
 
 class RecordingRun {
  public:
-  RecordingRun(const Invocation& invocation, std::span<const std::string> kernels)
+  RecordingRun(const Invocation& invocation, OutputClaims claims)
       : invocation_(invocation),
-        file_(output_of(invocation)),
+        file_(output_of(invocation, std::move(claims))),
         order_{.folder = scratch_->path() / "drafts",
-               .kernels = {kernels.begin(), kernels.end()},
+               .kernels = {invocation.all("kernel").begin(), invocation.all("kernel").end()},
                .twice = invocation.has("twice"),
                .patience = patience_of(invocation)} {}
 
@@ -203,7 +196,7 @@ bool bears_on_launches(std::string_view setting) {
 }
 
 Status record_program(const Invocation& invocation, const std::string& nvcc_flags) {
-  RecordingRun run(invocation, invocation.all("kernel"));
+  RecordingRun run(invocation, claims_of_program(invocation));
   const std::optional<int> status = run.fork();
   if (!status) become_program(invocation, nvcc_flags, run);
   run.end(*status, run.has_begun() ? run.write_recording(std::nullopt) : Status::success);
@@ -213,7 +206,7 @@ Status record_job(const Invocation& invocation) {
   const bool has_launch_file = std::ranges::any_of(invocation.operands(), names_launch_file);
   if (!has_launch_file && invocation.all("kernel").size() > 1) refuse("--kernel is given more than once");
   const Job job = with_texts(read_job(has_launch_file ? invocation.without("kernel") : invocation));
-  RecordingRun run(invocation, invocation.all("kernel"));
+  RecordingRun run(invocation, claims_of(job));
   if (const std::optional<int> status = run.fork()) run.end(*status, Status::success);
 
   pass_on_to_emulator(job.options);

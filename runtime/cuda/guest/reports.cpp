@@ -13,8 +13,10 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
+#include <warpemu/error.hpp>
 
 #include "runtime/api/advice.hpp"
+#include "runtime/api/output_claims.hpp"
 #include "runtime/api/ranks.hpp"
 
 namespace warpemu::cuda {
@@ -37,6 +39,12 @@ const char* choose_file() {
   const char* const given = std::getenv("WARPEMU_REPORTS");
   if (given == nullptr || *given == '\0') return nullptr;
   const std::string name = std::filesystem::absolute(internal::file_of_this_rank(given));
+  try {
+    internal::OutputClaims().claim("WARPEMU_REPORTS", name);
+  } catch (const InputError& error) {
+    write_lines(STDERR_FILENO, fmt::format("warpemu: warning: {}\n", error.what()));
+    return nullptr;
+  }
   if (const int file = open_file(name.c_str()); file >= 0) {
     ::close(file);
     return ::strdup(name.c_str());

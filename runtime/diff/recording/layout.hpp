@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <string_view>
 
+#include "runtime/api/output_claims.hpp"
+
 namespace warpemu::diff::layout {
 
-/// As in a PNG file, the odd bytes show when a transfer has taken the file for text. The version follows, in 32 bits.
-inline constexpr std::string_view magic = "\x89WARPREC\r\n\x1a\n";
+/// The version follows, in 32 bits.
+inline constexpr std::string_view magic = internal::recording_magic;
 inline constexpr std::uint32_t version = 1;
 inline constexpr std::size_t file_header_bytes = magic.size() + sizeof version;
 

@@ -1,21 +1,11 @@
 #include "runtime/diff/recording/results.hpp"
 
-#include <fstream>
 #include <set>
 
 #include "runtime/api/messages.hpp"
 #include "runtime/diff/recording/reader.hpp"
 
 namespace warpemu::diff {
-
-bool is_recording(const std::filesystem::path& path) {
-  // Looking into a pipe would take its first bytes from whoever reads it next.
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return false;
-  std::string start(layout::magic.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == layout::magic;
-}
 
 RecordedResults read_results(const std::filesystem::path& path) {
   const Reader reader(path);

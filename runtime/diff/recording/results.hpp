@@ -26,9 +26,6 @@ struct RecordedResults {
   std::string fault;
 };
 
-/// By its first bytes, whatever its name. False for a file that cannot be read.
-[[nodiscard]] bool is_recording(const std::filesystem::path& path);
-
 /// Throws `InputError` for a damaged file, and for the recording of a program, which has no such results.
 [[nodiscard]] RecordedResults read_results(const std::filesystem::path& path);
 
