@@ -160,6 +160,14 @@ void drop_outputs(Options& options) {
   }
 }
 
+Options without_tools(Options options) {
+  options.tree = options.profile = false;
+  options.sanitize = options.suppressions = "";
+  drop_outputs(options);
+  options.flips = 0;
+  return options;
+}
+
 void check_ranges(const Options& options) {
   if (options.device_count == 0 || options.device_count > most_devices) {
     refuse("device_count is {}, but must be from 1 to {}", options.device_count, most_devices);

@@ -30,6 +30,9 @@ struct Setting {
 /// So that a further run leaves the files of the first alone.
 void drop_outputs(Options& options);
 
+/// For a machine that is not the one that the user asked to watch.
+[[nodiscard]] Options without_tools(Options options);
+
 /// Throws `InputError` for a number that no setting would have let through.
 void check_ranges(const Options& options);
 

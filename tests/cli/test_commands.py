@@ -53,6 +53,13 @@ class Check(ProgramTest):
         result = self.warpemu("check k.ptx k.ptx")
         self.assertEqual(result.stdout + result.stderr, "")
 
+    def test_it_leaves_the_files_of_tools_alone(self) -> None:
+        files = {f"WARPEMU_{name}": f"{name}.json" for name in ("TRACE", "SANITIZE_JSON", "PROFILE_JSON")}
+        for file in files.values():
+            Path(file).write_text("precious")
+        self.assertEqual(self.warpemu("check -v k.ptx", env=os.environ | files | {"WARPEMU_SANITIZE": "1"}).stderr, "")
+        self.assertEqual({Path(file).read_text() for file in files.values()}, {"precious"})
+
     def test_every_file_is_checked(self) -> None:
         Path("bad.ptx").write_text(".entry k() {\n  rte;\n}\n")
         self.fails("check missing.ptx bad.ptx . k.ptx", "missing.ptx", "bad.ptx:2:3: error: ", "Is a directory")

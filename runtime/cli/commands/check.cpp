@@ -7,6 +7,7 @@
 #include "frontend/frontend.hpp"
 #include "runtime/api/devices.hpp"
 #include "runtime/api/input_file.hpp"
+#include "runtime/api/settings.hpp"
 #include "runtime/cli/command.hpp"
 #include "runtime/cli/error.hpp"
 #include "runtime/cli/job/arguments.hpp"
@@ -45,7 +46,7 @@ Status check_file(const std::string& path, const Invocation& invocation, const O
 Status check(const Invocation& invocation) {
   if (invocation.operands().empty()) refuse("name a PTX file to check; see 'warpemu check --help'");
   if (invocation.has("print") && invocation.has("verbose")) refuse("--print and --verbose both need standard output");
-  const Options options = invocation.apply_settings(Options::from_environment());
+  const Options options = invocation.apply_settings(internal::without_tools(Options::from_environment()));
   Status status = Status::success;
   for (const std::string& path : invocation.operands()) {
     try {

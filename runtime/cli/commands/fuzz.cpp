@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "runtime/api/settings.hpp"
 #include "runtime/cli/command.hpp"
 #include "runtime/cli/diff/campaign.hpp"
 #include "runtime/cli/system/console.hpp"
@@ -36,7 +37,8 @@ Status fuzz(const Invocation& invocation) {
   const Opponent opponent(
       only_prints && !invocation.has("against") ? Invocation(Invocation::Values{{"against", {"jit"}}}) : invocation);
   if (opponent.has_files()) refuse("--against: fuzz makes its own kernels, so no file can be its other side");
-  const Campaign campaign(opponent, invocation.apply_settings(without_tools(Options::from_environment())), size);
+  const Campaign campaign(opponent, invocation.apply_settings(internal::without_tools(Options::from_environment())),
+                          size);
   if (only_prints) {
     for (std::uint64_t i = 0; i < count && !console::output_failed(); ++i) console::print(campaign.ptx_of(first + i));
     return Status::success;

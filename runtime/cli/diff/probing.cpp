@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/api/devices.hpp"
+#include "runtime/api/settings.hpp"
 
 namespace warpemu::cli {
 namespace {
@@ -81,7 +82,7 @@ Sides Probing::instrumented(Both<diff::Instrumentation> how) const {
     const std::string name = job->ptx.front().text + " with probes";
     job->ptx = {{name}};
     job->texts = {{name, diff::instrument(surveys_[side], internal::device_named(job->options.device), how[side])}};
-    job->options = without_tools(job->options);
+    job->options = internal::without_tools(job->options);
     // The plain run has ended, and this one takes many times as long.
     job->options.timeout = 0;
     for (const std::string_view variable : {diff::cells_variable, diff::log_variable, diff::launch_variable}) {

@@ -75,7 +75,7 @@ void Opponent::add(const std::string& word, const Origin& origin) {
 }
 
 Options Opponent::their_options(Options ours) const {
-  return Invocation(settings_).apply_settings(without_tools(std::move(ours)));
+  return Invocation(settings_).apply_settings(internal::without_tools(std::move(ours)));
 }
 
 Sides Opponent::sides_of(Job job) const {
@@ -102,14 +102,6 @@ Sides Opponent::sides_of(Job job) const {
     if (words_.size() == 1) sides.ours.name = options.engine == Engine::jit ? "jit" : "interpreter";
   }
   return sides;
-}
-
-Options without_tools(Options options) {
-  options.tree = options.profile = false;
-  options.sanitize = options.suppressions = "";
-  internal::drop_outputs(options);
-  options.flips = 0;
-  return options;
 }
 
 Trials::Trials(const Sides& sides)

@@ -57,9 +57,6 @@ class Opponent {
   Invocation::Values settings_;
 };
 
-/// The same without the sanitizer, the profiler and the other tools, for a run that only `diff` itself looks at.
-[[nodiscard]] Options without_tools(Options options);
-
 /// A job on both sides, with its buffers at the same addresses if they can be, so that pointers in them compare equal.
 /// The sides must outlive it.
 struct Trials {

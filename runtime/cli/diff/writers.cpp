@@ -8,6 +8,7 @@
 #include "emulator/interpreter/state.hpp"
 #include "emulator/observers/observer.hpp"
 #include "runtime/api/cpp_names.hpp"
+#include "runtime/api/settings.hpp"
 #include "runtime/api/state.hpp"
 #include "runtime/cli/diff/places.hpp"
 #include "runtime/cli/diff/sides.hpp"
@@ -72,7 +73,7 @@ std::string describe(const WriterSearch::Target& target, const isa::Module& modu
 }  // namespace
 
 std::vector<std::string> find_writers(Job job, const Addresses& addresses, const std::vector<ElementName>& elements) {
-  job.options = without_tools(job.options);
+  job.options = internal::without_tools(job.options);
   WriterSearch search;
   Execution execution(job, addresses, &search);
   for (const ElementName& element : elements) {
