@@ -1,6 +1,7 @@
 #include "runtime/cli/command.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <new>
 #include <sstream>
 
@@ -50,6 +51,18 @@ po::options_description describe(const Command& command) {
   return all;
 }
 
+/// Boost puts a space before every value, where one that may be left out must have none.
+std::string help_for(const po::options_description& description) {
+  std::ostringstream stream;
+  stream << description;
+  std::string text = stream.str();
+  for (std::size_t at = 0; (at = text.find(" [=", at)) != std::string::npos;) {
+    text.erase(at, 1);
+    text.insert(text.find(']', at) + 1, " ");
+  }
+  return text;
+}
+
 [[noreturn]] void refuse_option(const Command& command, const po::options_description& description,
                                 const std::string& word) {
   std::vector<std::string> names;
@@ -60,12 +73,29 @@ po::options_description describe(const Command& command) {
          did_you_mean(given, known).value_or(fmt::format("see 'warpemu {} --help'", command.name)));
 }
 
-/// `--sanitize` becomes `--sanitize=true`: a value that may be left out is never the next word.
-std::string with_implied_value(const std::string& word) {
-  const auto implies = [&](const internal::Setting& setting) {
-    return setting.placeholder.starts_with('[') && word.starts_with("--") && word.substr(2) == setting.option;
-  };
-  return std::ranges::any_of(internal::settings(), implies) ? word + "=true" : word;
+/// Whether a word is meant as the setting's value. `true` is more likely the program, and a file is an operand.
+bool is_value_of(const internal::Setting& setting, const std::string& word) {
+  std::error_code error;
+  if (word.empty() || word == "true" || word == "false" || std::filesystem::exists(word, error)) return false;
+  try {
+    Options options;
+    setting.apply(options, word);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// The first word, with `--sanitize=true` for `--sanitize`: a value that may be left out is never the next word.
+std::string with_implied_value(std::span<const std::string> words) {
+  const std::string& word = words.front();
+  for (const internal::Setting& setting : internal::settings()) {
+    if (!setting.placeholder.starts_with('[') || !word.starts_with("--") || word.substr(2) != setting.option) continue;
+    if (words.size() > 1 && is_value_of(setting, words[1]))
+      refuse("{0} takes its value after '='; did you mean '{0}={1}'?", word, words[1]);
+    return word + "=true";
+  }
+  return word;
 }
 
 /// Puts `--` before the first operand, and joins options to their values, which may be another program's options.
@@ -75,7 +105,7 @@ std::vector<std::string> fence_off_command(const Command& command, const po::opt
   auto word = words.begin();
   for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
     const auto* option = description.find_nothrow(word->starts_with("--") ? word->substr(2) : *word, false);
-    fenced.push_back(with_implied_value(*word));
+    fenced.push_back(with_implied_value({word, words.end()}));
     if (fenced.back() != *word) continue;
     if (option == nullptr || option->semantic()->max_tokens() == 0 || word + 1 == words.end()) continue;
     if ((++word)->empty() || !fenced.back().starts_with("--")) {
@@ -90,7 +120,8 @@ std::vector<std::string> fence_off_command(const Command& command, const po::opt
 }
 
 Invocation parse(const Command& command, const po::options_description& description, std::vector<std::string> words) {
-  std::ranges::transform(words.begin(), std::ranges::find(words, "--"), words.begin(), with_implied_value);
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word)
+    *word = with_implied_value({word, words.end()});
   // An abbreviation that works today would break when a later option starts the same way.
   constexpr int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
   Invocation::Values values;
@@ -145,9 +176,7 @@ Status invoke(const Command& command, const std::vector<std::string>& words) {
   const Invocation invocation =
       parse(command, description, command.wraps_a_command ? fence_off_command(command, description, words) : words);
   if (!invocation.has("help")) return command.run(invocation);
-  std::ostringstream help;
-  help << command.usage << description << '\n' << command.examples;
-  console::print(help.str());
+  console::print(fmt::format("{}{}\n{}", command.usage, help_for(description), command.examples));
   return Status::success;
 }
 

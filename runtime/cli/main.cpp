@@ -26,10 +26,12 @@ Examples:
   warpemu exec ./program
   warpemu check saxpy.ptx
 
-'warpemu COMMAND --help' tells more. The exit status is 0 for success, 1 for a kernel fault or a
-mismatch, and 2 for bad input.
+'warpemu COMMAND --help' tells more. The exit status is 0 for success, 1 for a kernel fault, a
+mismatch, a finding of the sanitizer or Ctrl-C, and 2 for bad input.
 )";
 }
+
+bool asks_for_help(const std::string& word) { return word == "help" || word == "--help" || word == "-h"; }
 
 Status dispatch(std::vector<std::string> words) {
   const std::vector commands = {run_command(),  debug_command(), playground_command(), exec_command(),
@@ -44,8 +46,8 @@ Status dispatch(std::vector<std::string> words) {
     console::print("warpemu " WARPEMU_VERSION "\n");
     return Status::success;
   }
-  if (words[0] == "help" || words[0] == "--help" || words[0] == "-h") {
-    if (words.size() == 1) {
+  if (asks_for_help(words[0])) {
+    if (words.size() == 1 || asks_for_help(words[1])) {
       console::print(overview(commands));
       return Status::success;
     }

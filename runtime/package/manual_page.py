@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 SHARED_HEADING = "Emulator options"
-OPTION = re.compile(r"  (?:(-\w) \[ )?(--[\w-]+)(?: \])?(?: (\S+))? *(.*)")
+OPTION = re.compile(r"  (?:(-\w) \[ )?(--[\w-]+)(?: \])?( \S+|\[=\S+)? *(.*)")
 CLOSING = """.SH EXIT STATUS
-0 for success, 1 for a kernel fault or a mismatch, and 2 for bad input.
+0 for success, 1 for a kernel fault, a mismatch, a finding of the sanitizer or Ctrl-C, and 2 for bad input.
 \\fBexec\\fR and \\fBrecord\\fR give the status of the program that they run.
 .SH SEE ALSO
 The manual and the samples are in \\fIshare/doc/warpemu\\fR, beside the \\fIbin\\fR that holds warpemu.
@@ -31,7 +31,7 @@ def options_in(paragraph: str) -> dict[str, str]:
         if match := OPTION.fullmatch(line):
             short, name, value, line = (escape(part or "") for part in match.groups())
             names = f"{short}, {name}" if short else name
-            entries[name] = f".TP\n\\fB{names}\\fR \\fI{value}\\fR\n{line}\n" if value else f".TP\n.B {names}\n{line}\n"
+            entries[name] = f".TP\n\\fB{names}\\fR\\fI{value}\\fR\n{line}\n" if value else f".TP\n.B {names}\n{line}\n"
         else:
             entries[name] += f"{escape(line.strip())}\n"
     return {name: entry.replace("\n\n", "\n") for name, entry in entries.items()}

@@ -24,6 +24,10 @@ class Usage(ProgramTest):
             for option in re.findall(r"--[a-z-]+", text):
                 self.assertIn(f"`{option}", manual)
 
+    def test_help(self) -> None:
+        self.assertEqual(self.warpemu("help help").stdout, self.warpemu("help").stdout)
+        self.assertIn("  --sanitize[=CHECKS]  ", self.warpemu("help run").stdout)
+
     def test_mistakes_get_a_suggestion(self) -> None:
         self.assertIn("Usage:", self.warpemu("", 2).stderr)
         self.fails("rnu", "did you mean 'run'?")
@@ -33,6 +37,8 @@ class Usage(ProgramTest):
         self.fails("run k.ptx --buf=x", "did you mean '--buffer'?")
         self.fails("run k.ptx --kernel ilde", "did you mean", "idle")
         self.fails("run k.ptx", "--kernel", "idle, axpy")
+        for line in ("run k.ptx --sanitize race,sync", "exec --sanitize race,sync true"):
+            self.fails(line, "did you mean '--sanitize=race,sync'?")
         self.fails("run k.ptx --grid", "--grid")
         self.fails("run k.ptx --print --grid 4", "--print")
         self.fails("run k.ptx --grid 1 --grid 2", "more than once")

@@ -99,8 +99,8 @@ class LaunchFiles(ProgramTest):
         lines = "".join(f'{option} = "{option}.out"\n' for option in outputs)
         self.job(f'{OVERRUN}[options]\nbounds = "granule"\nsanitize = true\nsuppressions = "known.txt"\n{lines}')
         Path("job/known.txt").write_text("*:*")
-        Path("results").mkdir()
-        for line, folder in (("run job", "job"), ("run job --save-dir results", "results")):
+        self.fails("run job --save-dir k.ptx/results", "cannot make 'k.ptx/results'")
+        for line, folder in (("run job", "job"), ("run job --save-dir new/results", "new/results")):
             self.warpemu(line)
             self.assertEqual({path.stem for path in Path(folder).glob("*.out")}, set(outputs))
 

@@ -47,10 +47,10 @@ class Installation(unittest.TestCase):
         source = self.prefix / "share/man/man1/warpemu.1"
         self.assertEqual(run("sh", "-c", 'groff -man -ww -z "$0" 2>&1', source), "")
         page = run("groff", "-man", "-Tascii", "-P-cbou", source)
-        for command in self.completed("bash", "")[:-2]:
+        for command in self.completed("bash", "help", ""):
             self.assertIn(f"   warpemu {command}\n", page)
             for option in re.findall(r"(?m)^  (?:-. \[ )?(--[\w-]+)", run(self.program, command, "--help")):
-                self.assertRegex(page, rf"(?m)^ +(-., )?{option}\s")
+                self.assertRegex(page, rf"(?m)^ +(-., )?{option}[\s\[]")
 
     def completed(self, shell, *words):
         """What the shell would offer for the last word."""
@@ -59,7 +59,7 @@ class Installation(unittest.TestCase):
                 _warpemu "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
             return run(shell, "-c", script, self.prefix / BASH_COMPLETION, self.program, *words).split()
         script = """compadd() { print -r -- ${(M)@[2,-1]:#$PREFIX*} }; _describe() { compadd -- ${names%%:*} }
-            _files() {}; words=("$@") CURRENT=$# PREFIX=$@[-1]; . $0"""
+            compset() { PREFIX=${PREFIX#*=} }; _files() {}; words=("$@") CURRENT=$# PREFIX=$@[-1]; . $0"""
         return run(shell, "-fc", script, self.prefix / ZSH_COMPLETION, self.program, *words).split()
 
     def test_shells_complete_commands_options_and_devices(self):
@@ -70,6 +70,13 @@ class Installation(unittest.TestCase):
                 self.assertEqual(self.completed(shell, "replay", "--ju"), ["--junit"])
                 self.assertEqual(self.completed(shell, "exec", "--device", "k2"), ["k20x", "k20"])
                 self.assertEqual(self.completed(shell, "run", "sax"), [])
+                self.assertEqual(self.completed(shell, "help", "re"), ["record", "replay"])
+                self.assertEqual(self.completed(shell, "devices", "h100", "k2"), ["k20x", "k20"])
+                self.assertEqual(self.completed(shell, "run", "--engine", ""), ["auto", "interpreter", "jit"])
+                self.assertEqual(self.completed(shell, "run", "--bounds", "g"), ["granule"])
+        self.assertEqual(self.completed("bash", "run", "--device", "=", "k2"), ["k20x", "k20"])
+        self.assertIn("h100", self.completed("bash", "run", "--device", "="))
+        self.assertEqual(self.completed("zsh", "run", "--device=k2"), ["k20x", "k20"])
 
     def test_the_command_runs(self):
         self.assertIn("y[0:8] = ", run(self.program, "run", SAXPY))

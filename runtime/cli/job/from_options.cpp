@@ -8,6 +8,7 @@
 #include "runtime/cli/job/arguments.hpp"
 #include "runtime/cli/job/launch_file.hpp"
 #include "runtime/cli/outputs.hpp"
+#include "runtime/cli/system/folders.hpp"
 #include "runtime/cli/text.hpp"
 
 namespace warpemu::cli {
@@ -186,6 +187,7 @@ Job read_job_without_tolerances(const Invocation& invocation) {
   read_results(invocation, "save", job.saves, [](auto text) { return parse_data_file(text); });
   read_results(invocation, "expect", job.expectations, [](auto text) { return parse_array_spec(text); });
   (void)claims_of(job);
+  if (const auto folder = invocation.value("save-dir"); folder && !folder->empty()) make_folder(*folder);
   return job;
 }
 

@@ -17,6 +17,12 @@ namespace warpemu::cli {
 namespace fs = std::filesystem;
 using internal::cannot;
 
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) cannot("make", path, error.value());
+}
+
 ScratchFolder::ScratchFolder() {
   const char* const given = std::getenv("TMPDIR");
   const fs::path parent = fs::absolute(given != nullptr && *given != '\0' ? given : "/tmp");
@@ -58,8 +64,7 @@ OutputFolder::OutputFolder(fs::path path) : path_(std::move(path)) {
     made_.paths.push_back(folder);
     folder = folder.parent_path();
   }
-  fs::create_directories(path_, error);
-  if (error) cannot("make", path_, error.value());
+  make_folder(path_);
   drafts_.emplace(path_);
 }
 

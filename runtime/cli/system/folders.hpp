@@ -13,6 +13,9 @@
 
 namespace warpemu::cli {
 
+/// With those above it, where they are missing.
+void make_folder(const std::filesystem::path& path);
+
 /// A new, private folder that is removed with all that it holds. Until then, it holds off signals.
 class ScratchFolder {
  public:
