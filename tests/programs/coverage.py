@@ -35,6 +35,8 @@ TOPICS = {
 
 # It has a definition of its own only to explain why it refuses.
 REFUSING = "GetExportTable"
+# No call of CUDA's: it lets warpemu tell its own driver from a real one.
+MARKER = "cuIsWarpemu"
 
 
 def support(libraries: list[Path]) -> dict[str, bool]:
@@ -45,6 +47,7 @@ def support(libraries: list[Path]) -> dict[str, bool]:
         calls = re.findall(r" ([TW]) (cu[A-Za-z0-9]+)(?:_v(\d))?(?:@.*)?$", symbols.stdout, re.MULTILINE)
         for kind, name, _ in sorted(calls, key=lambda call: call[2]):
             works[name] = kind == "T" and not name.endswith(REFUSING)
+    works.pop(MARKER, None)
     return works
 
 
