@@ -106,7 +106,9 @@ bool is_heading(const Row& row, char separator) {
   const auto first = std::ranges::find_if(row.fields, [](const std::string& field) { return !field.empty(); });
   if (first->starts_with('#') && !is_spoilt_number(*first)) return true;
   if (is_number(*first) || is_spoilt_number(*first)) return false;
-  // Blanks also split a title such as "Results for 2024".
+  // Blanks also split an amount such as `$ 5`, and a title such as "Results for 2024".
+  if (separator == ' ' && row.filled() == 2 && row.numbers == 1 && is_spoilt_number(*first + *std::next(first)))
+    return false;
   return row.numbers == 0 || (separator == ' ' && row.words >= row.numbers);
 }
 
@@ -145,19 +147,21 @@ bool counts_rows(std::span<const Row> body) {
 
 /// R's `write.table` gives the labels of the rows no place in the header. Unless told not to, it quotes both.
 void note_short_header(const Row& header, std::span<const Row> body, Dialect& dialect) {
+  if (header.fields.front().starts_with('#')) return;
   const auto has_label = [](const Row& row) { return row.starts_quoted && (!row.is_whole || row.quoted == 1); };
   if (header.quoted == header.words && std::ranges::all_of(body, has_label)) {
     dialect.skipped_columns = 1;
     ++dialect.last_named_column;
     return;
   }
+  const bool is_numbered =
+      std::ranges::all_of(body, [](const Row& row) { return !row.is_whole || to_count(row.fields.front()); });
   // One name, or several between blanks, may well be a title.
-  dialect.may_have_labels = (dialect.separator != ' ' && header.words > 1) || counts_rows(body);
+  dialect.may_have_labels = dialect.separator != ' ' && header.words > 1 ? is_numbered : counts_rows(body);
 }
 
 void note_header(const Row& header, std::span<const Row> body, Dialect& dialect) {
   const Row& first = body.front();
-  if (header.fields.front().starts_with('#')) return;
   dialect.header_columns = header.words;
   dialect.last_named_column = last_filled_column(header);
   const std::size_t unnamed = leading_empty_fields(header);

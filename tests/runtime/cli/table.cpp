@@ -117,6 +117,7 @@ TEST_CASE("a cell under a name must have a value") {
 TEST_CASE("a column that may hold the rows' labels is refused") {
   CHECK_THROWS_WITH(table("x,y\n3,1.5,2\n8,3.5,4\n"), Contains("names 2 columns but has 3"));
   CHECK_THROWS_WITH(table("x y\n1 1.5 2\n2 3.5 4\n"), Contains("names 2 columns but has 3"));
+  CHECK(table("Rain, daily\n1.5,2,3\n4,5,6\n") == "2x3: 1.5 2 3 4 5 6");
   CHECK(table("Sample data\n1 2 3\n4 5 6\n") == "2x3: 1 2 3 4 5 6");
   CHECK(table("# x,y\n1,1.5,2\n2,3.5,4\n") == "2x3: 1 1.5 2 2 3.5 4");
 }
