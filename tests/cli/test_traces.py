@@ -107,6 +107,13 @@ class Reports(ProgramTest):
         self.assertEqual((result.stdout, [line.split()[0] for line in result.stderr.splitlines()]), ("", names))
         self.assertCountEqual([event["name"] for event in self.slices()], names)
 
+    def test_the_library_adds_no_reports_to_a_source(self) -> None:
+        Path("program.py").write_text("import ctypes; ctypes.CDLL('libcuda.so.1').cuInit(0)")
+        source = Path("k.ptx").read_bytes()
+        line = f"exec env WARPEMU_CPU=none WARPEMU_REPORTS=k.ptx {shlex.quote(sys.executable)} program.py"
+        self.assertIn("warning: WARPEMU_REPORTS: expected a file to write", self.warpemu(line).stderr)
+        self.assertEqual(Path("k.ptx").read_bytes(), source)
+
     def test_a_name_stays_text(self) -> None:
         Path("odd.ptx").write_text(".visible .entry _Zli2_xy() { ret; }")
         self.warpemu("run odd.ptx --trace t.json")
