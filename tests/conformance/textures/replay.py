@@ -10,7 +10,6 @@ import re
 import sys
 import zipfile
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import corner_cases
@@ -37,10 +36,15 @@ def run_until_fault(library: str, indices: list[int]) -> list[Outcome]:
 
 
 def run(library: str, indices: list[int]) -> Iterator[Outcome]:
-    """A fault spoils its process, so another takes over."""
+    """A fault spoils its process, so another takes over. A pool's threads would trip qemu-user 7.2 at a fork."""
+    context = multiprocessing.get_context("fork")
     while indices:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
-            outcomes = child.submit(run_until_fault, library, indices).result()
+        reader, writer = context.Pipe(duplex=False)
+        child = context.Process(target=lambda: writer.send(run_until_fault(library, indices)))
+        child.start()
+        writer.close()
+        outcomes = reader.recv()
+        child.join()
         yield from outcomes
         indices = indices[len(outcomes) :]
 
