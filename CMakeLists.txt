@@ -56,6 +56,13 @@ function(warpemu_exports library map)
   set_property(TARGET ${library} APPEND PROPERTY LINK_DEPENDS ${map})
 endfunction()
 
+# The Driver API is a C ABI, whose callers may declare a function in other types than its own. clang would object.
+function(warpemu_calls_driver target)
+  if(WARPEMU_SANITIZERS MATCHES undefined AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    target_compile_options(${target} PRIVATE -fno-sanitize=function)
+  endif()
+endfunction()
+
 add_subdirectory(isa)
 add_subdirectory(frontend)
 add_subdirectory(emulator)

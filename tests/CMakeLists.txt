@@ -15,7 +15,11 @@ endif()
 
 # ctest reads this file first, so that no test uses or fills the user's cache of compiled kernels.
 set(environment_file ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
-file(CONFIGURE OUTPUT ${environment_file} CONTENT [[set(ENV{XDG_CACHE_HOME} "@CMAKE_CURRENT_BINARY_DIR@/cache")]] @ONLY)
+list(JOIN preloading " " preloading_line)
+file(CONFIGURE OUTPUT ${environment_file} @ONLY CONTENT [[
+set(ENV{XDG_CACHE_HOME} "@CMAKE_CURRENT_BINARY_DIR@/cache")
+set(ENV{PRELOADING} "@preloading_line@")
+]])
 set_directory_properties(PROPERTIES TEST_INCLUDE_FILES ${environment_file})
 
 add_library(test_main OBJECT EXCLUDE_FROM_ALL main.cpp)
@@ -56,8 +60,7 @@ set_tests_properties(unit/tbb_host PROPERTIES LABELS unsanitized TIMEOUT 60)
 add_subdirectory(conformance/approximations)
 
 warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)
-# The driver's aliases and refusals have one signature for all calls.
-target_compile_options(cuda_tests PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+warpemu_calls_driver(cuda_tests)
 add_test(NAME cudart COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/runtime/cudart/test_libraries.py
                              $<TARGET_FILE_DIR:warpemu_cuda>)
 set_tests_properties(cudart PROPERTIES LABELS unsanitized)

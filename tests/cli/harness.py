@@ -6,12 +6,15 @@ import resource
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
 
 PROGRAM = os.environ["WARPEMU"]
+# The words that start a Python which can load the libraries, even sanitized ones.
+PYTHON = f"{os.environ.get('PRELOADING', '')} {shlex.quote(sys.executable)}"
 KERNELS = Path(__file__).with_name("kernels.ptx")
 IDLE = "run k.ptx --kernel idle"
 AXPY = "run k.ptx --kernel axpy --block 4 --buffer x=f32:4:iota --buffer y=f32:4:1"

@@ -1,10 +1,9 @@
 """--schedules and --poison."""
 
 import re
-import sys
 from pathlib import Path
 
-from harness import AXPY, ProgramTest
+from harness import AXPY, PYTHON, ProgramTest
 
 KERNELS = """
 .version 8.0
@@ -70,7 +69,7 @@ class Schedules(ProgramTest):
 
     def test_a_programs_allocations_are_poisoned(self) -> None:
         Path("p.py").write_text(FRESH_GLOBAL)
-        result = self.warpemu(f"exec --schedules 2 {sys.executable} p.py", 1)
+        result = self.warpemu(f"exec --schedules 2 {PYTHON} p.py", 1)
         self.assertEqual(result.stdout, "0x0\n")
         self.assertIn("is '0x7f7f7f7f', not '0x0'", result.stderr)
 

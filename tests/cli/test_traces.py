@@ -2,17 +2,15 @@
 
 import json
 import os
-import shlex
 import shutil
 import signal
 import subprocess
-import sys
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from harness import AXPY, IDLE, KERNELS, ProgramTest, command_of, small_disk
+from harness import AXPY, IDLE, KERNELS, PYTHON, ProgramTest, command_of, small_disk
 
 Event = dict[str, Any]
 
@@ -102,7 +100,7 @@ class Reports(ProgramTest):
     def test_a_cuda_program_reports_when_it_exits(self) -> None:
         Path("program.py").write_text(PROGRAM)
         Path("elsewhere").mkdir()
-        result = self.warpemu(f"exec --trace t.json --tree {shlex.quote(sys.executable)} program.py")
+        result = self.warpemu(f"exec --trace t.json --tree {PYTHON} program.py")
         names = ["node", "node", "leaf()", "node", "leaf()"]
         self.assertEqual((result.stdout, [line.split()[0] for line in result.stderr.splitlines()]), ("", names))
         self.assertCountEqual([event["name"] for event in self.slices()], names)
@@ -110,7 +108,7 @@ class Reports(ProgramTest):
     def test_the_library_adds_no_reports_to_a_source(self) -> None:
         Path("program.py").write_text("import ctypes; ctypes.CDLL('libcuda.so.1').cuInit(0)")
         source = Path("k.ptx").read_bytes()
-        line = f"exec env WARPEMU_CPU=none WARPEMU_REPORTS=k.ptx {shlex.quote(sys.executable)} program.py"
+        line = f"exec env WARPEMU_CPU=none WARPEMU_REPORTS=k.ptx {PYTHON} program.py"
         self.assertIn("warning: WARPEMU_REPORTS: expected a file to write", self.warpemu(line).stderr)
         self.assertEqual(Path("k.ptx").read_bytes(), source)
 

@@ -2,12 +2,11 @@
 
 import json
 import os
-import sys
 from html.parser import HTMLParser
 from pathlib import Path
 from shlex import quote
 
-from harness import IDLE
+from harness import IDLE, PYTHON
 from support import SAMPLES, ProfileTest, counts_by_line, kernel_of
 
 HERE = Path(__file__).resolve().parent
@@ -192,7 +191,7 @@ class Programs(ProfileTest):
             + code
         )
         options = "--profile --profile-json profile.json --profile-html page.html"
-        table = self.warpemu(f"exec {options} {sys.executable} -B program.py").stderr
+        table = self.warpemu(f"exec {options} {PYTHON} -B program.py").stderr
         return table, [kernel["name"] for kernel in json.loads(Path("profile.json").read_text())["kernels"]]
 
     def test_a_program_that_moves_to_another_folder(self):
