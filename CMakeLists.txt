@@ -23,7 +23,8 @@ if(WARPEMU_SANITIZERS)
   else()
     set(sanitizer asan)
   endif()
-  set(sanitizer_library lib${sanitizer}.so)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${sanitizer}.so
+    OUTPUT_VARIABLE sanitizer_library OUTPUT_STRIP_TRAILING_WHITESPACE)
   # As with g++, programs and libraries share one copy of the sanitizer.
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.${sanitizer}-${CMAKE_SYSTEM_PROCESSOR}.so
