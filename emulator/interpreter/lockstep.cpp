@@ -5,6 +5,7 @@
 #include <bit>
 #include <vector>
 
+#include "emulator/interpreter/handlers.hpp"
 #include "emulator/interpreter/warp/groups.hpp"
 
 namespace warpemu::emulator {
@@ -133,7 +134,7 @@ class Lockstep {
       case Pace::exit:
       case Pace::guarded_exit: return exit();
       case Pace::whole_warps:
-        if (!has_whole_warps()) return false;
+        if (!has_whole_warps() || has_lanes_that_must_wait()) return false;
         run_step(members());
         return true;
       case Pace::barrier:
@@ -151,6 +152,16 @@ class Lockstep {
   [[nodiscard]] bool has_whole_warps() const {
     return ahead_.empty() ||
            std::ranges::all_of(members(), [](const Member& member) { return member.lanes == member.warp->live; });
+  }
+
+  /// Even in a whole warp, a lane's mask may name one that is here for an exchange of its own.
+  [[nodiscard]] bool has_lanes_that_must_wait() const {
+    const ir::Value mask = step_->op->sources.back();
+    if (mask.is_invariant) return false;
+    const std::int32_t place = context_.executable().place_of(routine_, mask);
+    return std::ranges::any_of(members(), [&](const Member& member) {
+      return lacks_members(context_.at<std::uint32_t>(member.frame, place), member.lanes, *member.warp);
+    });
   }
 
   /// A warp that has arrived at a barrier without waiting would count twice.

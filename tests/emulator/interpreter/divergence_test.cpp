@@ -100,13 +100,19 @@ TEST_CASE("lanes wait for those that are at the same instruction with another ma
   // The low half takes one round among itself, and then one with the whole warp, which is the high half's first.
   for (const std::string exchange : {"redux.sync.max.u32 %r2, %r3, %r0;", "shfl.sync.idx.b32 %r2, %r3, 15, 31, %r0;"}) {
     const std::string ptx = entry("k", R"(
-        setp.lt.u32 %p0, %t, 16; selp.b32 %r0, 0xffff, -1, %p0; mov.u32 %r3, %t;
+        sub.u32 %r4, %t, %n; setp.lt.u32 %p0, %r4, 16; selp.b32 %r0, 0xffff, -1, %p0; and.b32 %r3, %t, 31;
       AGAIN:)" + exchange + R"(
         setp.ne.b32 %p1, %r0, -1; mov.b32 %r0, -1; add.u32 %r3, %r3, 100; @%p1 bra AGAIN;
         st.global.u32 [%mine], %r2;)");
     for (const Options& options : schedules()) {
       INFO(exchange, " with ", describe(options));
       CHECK(Rig(ptx, 32, options).run({{1}, {32}}) == Words(32, 115));
+      // Warp `n / 32` does so beside others that need one round.
+      for (const std::uint32_t first : {0U, 32U, 64U}) {
+        Words expected(96, exchange.starts_with("redux") ? 31 : 15);
+        std::fill_n(expected.begin() + first, 32, 115);
+        CHECK(Rig(ptx, 96, options).run({{1}, {96}}, first) == expected);
+      }
     }
   }
 }
