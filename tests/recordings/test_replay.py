@@ -239,6 +239,8 @@ class Damage(RecordingTest):
             ("launch", "arguments", 999, "bytes that it does not have"),
             ("launch", "arguments", None, "arguments do not fit"),
             ("launch", "grid", "wide", "is damaged"),
+            ("launch", "grid", [1e60, 1, 1], "1e+60 is no integer"),
+            ("launch", "shared_bytes", 0.5, "0.5 is no integer"),
             ("launch", "block", [0, 0, 0], "cannot run it"),
             ("launch", "units", [], "no PTX"),
             ("launch", "kernel", "absent", "does not define 'absent'"),

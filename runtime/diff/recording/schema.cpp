@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -72,10 +73,22 @@ std::string encode(const Record& record) {
   return nlohmann::json(record).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+/// The library would cast any number to a field's type, which is undefined for a large float.
+static const nlohmann::json& with_whole_numbers(const nlohmann::json& root) {
+  for (std::vector pending{&root}; !pending.empty();) {
+    const nlohmann::json& node = *pending.back();
+    pending.pop_back();
+    if (node.is_number_float()) internal::refuse("{} is no integer of 64 bits", node.dump());
+    if (!node.is_structured()) continue;
+    for (const nlohmann::json& child : node) pending.push_back(&child);
+  }
+  return root;
+}
+
 template <class Record>
 Record decode(std::string_view json) {
   try {
-    return nlohmann::json::parse(json).get<Record>();
+    return with_whole_numbers(nlohmann::json::parse(json)).get<Record>();
   } catch (const nlohmann::json::exception& error) {
     internal::refuse("{}", internal::abridge(error.what()));
   }
