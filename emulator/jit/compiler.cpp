@@ -123,7 +123,7 @@ std::string compile(const std::string& text) {
     image = connection->compile(text);
   }
   if (!image) throw std::runtime_error(compiler_path()->string() + " ended without an answer; is its LLVM installed?");
-  store_in_cache(text, *image);
+  if (!image->empty()) store_in_cache(text, *image);
   return std::move(*image);
 }
 

@@ -15,7 +15,8 @@ namespace warpemu::emulator::jit {
 /// Where the program is, beside this library or executable; empty if it is not installed.
 [[nodiscard]] const std::optional<std::filesystem::path>& compiler_path();
 
-/// Gives an image for `Code`, and leaves it in the cache. Throws `std::runtime_error`.
+/// Gives an image for `Code`, and leaves it in the cache; or nothing, if the compiler gave up. Throws
+/// `std::runtime_error`.
 [[nodiscard]] std::string compile(const std::string& text);
 
 enum class Urgency : std::uint8_t {

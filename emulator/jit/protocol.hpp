@@ -1,5 +1,5 @@
 // How the emulator talks to its compiler, over a socket. It sends a module's text. The answer is an image of machine
-// code and then an error message, one of which is empty.
+// code and then an error message, one of which is empty. Both are when the compiler gives up, and it then ends.
 #pragma once
 
 #include <cerrno>

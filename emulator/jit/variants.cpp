@@ -30,9 +30,10 @@ constexpr double dwarfed_by = 10;
 
 }  // namespace
 
+/// Without an image, the kernel stays with the interpreter.
 void Variants::Variant::finish(std::string_view image) {
-  if (owned) return;
-  owned = std::make_unique<Compiled>(image, emitted->legend);
+  if (!emitted) return;
+  if (!image.empty()) owned = std::make_unique<Compiled>(image, emitted->legend);
   compiled = owned.get();
   emitted.reset();
 }

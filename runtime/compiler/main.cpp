@@ -1,4 +1,5 @@
 // warpemu-jit: compiles what the emulator sends over the socket on standard input. This file is all that uses LLVM.
+#include <csignal>
 #include <cstdio>
 #include <memory>
 #include <stdexcept>
@@ -13,6 +14,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "emulator/jit/protocol.hpp"
@@ -20,6 +22,8 @@
 
 namespace warpemu::compiler {
 namespace {
+
+using emulator::jit::send_message;
 
 /// The text is vector code already. More passes than these cost time and gain nothing.
 constexpr const char* passes =
@@ -83,13 +87,41 @@ std::string compile(const std::string& text) {
   _exit(0);
 }
 
+[[noreturn]] void give_up(int /*signal*/) {
+  _exit(send_message(STDIN_FILENO, {}) && send_message(STDIN_FILENO, {}) ? 0 : 1);
+}
+
+/// LLVM 19's instruction selection goes round in circles on some kernels. While this lives, the process gives up after
+/// many times the processor time that a text of that size should take.
+class Watchdog {
+ public:
+  explicit Watchdog(std::size_t text_bytes) { set_timer(least_seconds + text_bytes / bytes_per_second); }
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog() { set_timer(0); }
+
+ private:
+  static constexpr std::size_t least_seconds = 3;
+  static constexpr std::size_t bytes_per_second = 20'000;
+
+  static void set_timer(std::size_t seconds) {
+    const itimerval timer{.it_value = {.tv_sec = static_cast<time_t>(seconds)}};
+    setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+  }
+};
+
 void serve() {
-  using emulator::jit::send_message;
+  // The user's program may have blocked signals.
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::signal(SIGVTALRM, give_up);
   std::thread(end_with_the_emulator).detach();
   while (const std::optional<std::string> text = emulator::jit::receive_message(STDIN_FILENO)) {
     std::string image;
     std::string error;
     try {
+      const Watchdog watchdog(text->size());
       image = compile(*text);
     } catch (const std::exception& failure) {
       error = failure.what();

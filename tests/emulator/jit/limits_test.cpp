@@ -87,5 +87,18 @@ TEST_CASE("what would take the analysis far longer than its steps suggest is lef
   CHECK(text_bytes(dead_registers) == 0);
 }
 
+TEST_CASE("a kernel on which LLVM 19 goes round in circles still runs") {
+  const std::string ptx = entry("k", R"(
+      mov.u32 %r0, %laneid; and.b32 %r1, %r0, 1; setp.ne.u32 %p0, %r1, 0; add.u32 %r2, %r0, 1; mov.u32 %r3, 0;
+    STEP:
+      setp.eq.u32 %p1, %r2, 1; @%p1 bra DONE;
+      and.b32 %r1, %r2, 1; setp.ne.u32 %p0, %r1, 0; @%p0 mad.lo.u32 %r2, %r2, 3, 1; @!%p0 shr.u32 %r2, %r2, 1;
+      add.u32 %r3, %r3, 1; bra STEP;
+    DONE:
+      @%p0 mad.lo.u32 %r2, %r2, 3, 1; bar.warp.sync 0xffffffff; st.global.u32 [%mine], %r3;)");
+  const Words collatz_steps{0, 1, 7, 2, 5, 8, 16, 3};
+  CHECK(Rig(ptx, 8, {.engine = Engine::jit}).run({{1}, {8}}) == collatz_steps);
+}
+
 }  // namespace
 }  // namespace warpemu::test
