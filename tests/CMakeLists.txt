@@ -43,6 +43,11 @@ function(warpemu_unit_tests name folder)
   endif()
 endfunction()
 
+function(warpemu_has_racy_kernels)
+  set_tests_properties(${ARGN} PROPERTIES
+    ENVIRONMENT_MODIFICATION TSAN_OPTIONS=set:suppressions=${PROJECT_SOURCE_DIR}/tests/tsan_racy_kernels.supp)
+endfunction()
+
 add_custom_target(unit_tests)
 warpemu_unit_tests(isa isa warpemu_isa)
 warpemu_unit_tests(frontend frontend warpemu_frontend)

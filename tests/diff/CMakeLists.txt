@@ -11,4 +11,6 @@ foreach(name diff locate fuzz)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(differential/${name} PROPERTIES ENVIRONMENT
     "WARPEMU=${warpemu};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli;WRONG_DRIVER=$<TARGET_FILE:wrong_driver>")
+  # Under `--locate`, all that does not fit in the log goes to one record.
+  warpemu_has_racy_kernels(differential/${name})
 endforeach()

@@ -8,3 +8,4 @@ foreach(name IN ITEMS counts estimates reports.Reports reports.Options reports.P
 endforeach()
 # Python cannot load a sanitized library.
 set_tests_properties(profiler/programs profiler/recordings PROPERTIES LABELS unsanitized)
+warpemu_has_racy_kernels(profiler/estimates)
