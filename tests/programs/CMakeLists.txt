@@ -32,7 +32,7 @@ set(misbehaving "^api/|/(sticky_error|device_assert|error_codes)$")
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${programs} ${programs}/*/*.cu)
 foreach(source IN LISTS sources)
   cmake_path(REMOVE_EXTENSION source OUTPUT_VARIABLE name)
-  set(check ${python} -B ${programs}/check.py --timeout $<IF:$<BOOL:${WARPEMU_SANITIZERS}>,1100,300> --only ^${name}$)
+  set(check ${python} -B ${programs}/check.py --timeout 300 --only ^${name}$)
   warpemu_test_with(program/${name} nvcc ${check} -- ${warpemu} exec ${preloading})
   # These run no kernel that does anything.
   if(name MATCHES ^rules/)
