@@ -10,7 +10,7 @@
 
 #include "frontend/images/image_error.hpp"
 #include "runtime/api/report.hpp"
-#include "runtime/cuda/error_codes.hpp"
+#include "runtime/cuda/fault_status.hpp"
 #include "runtime/cuda/guest/immortal.hpp"
 #include "runtime/cuda/guest/reports.hpp"
 

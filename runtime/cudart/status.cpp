@@ -41,7 +41,7 @@ Status remember(Status status) noexcept {
 
 EXPORTED Status cudaGetLastError() noexcept { return std::exchange(last_error, Status::success); }
 EXPORTED Status cudaPeekAtLastError() noexcept { return last_error; }
-EXPORTED const char* cudaGetErrorName(int code) noexcept { return isa::find_cuda_error(code).name; }
-EXPORTED const char* cudaGetErrorString(int code) noexcept { return isa::find_cuda_error(code).description; }
+EXPORTED const char* cudaGetErrorName(int code) noexcept { return isa::find_runtime_error(code).name; }
+EXPORTED const char* cudaGetErrorString(int code) noexcept { return isa::find_runtime_error(code).description; }
 
 }  // namespace warpemu::cudart

@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 find_path(WARPEMU_XXHASH_HEADERS xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(warpemu_diff STATIC ${sources} ../cuda/error_codes.cpp ../cuda/memory/descriptions.cpp)
+add_library(warpemu_diff STATIC ${sources} ../cuda/fault_status.cpp ../cuda/memory/descriptions.cpp)
 target_include_directories(warpemu_diff SYSTEM PRIVATE ${WARPEMU_XXHASH_HEADERS})
 target_link_libraries(warpemu_diff PUBLIC warpemu_api PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 warpemu_calls_driver(warpemu_diff)

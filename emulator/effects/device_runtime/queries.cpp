@@ -53,7 +53,8 @@ void peek_at_last_error(Caller& caller) { caller.give(last_error(caller)); }
 
 template <const char* isa::CudaError::* Text>
 void get_error_text(Caller& caller) {
-  caller.give(environment_of(caller).address_of_text(isa::find_cuda_error(static_cast<int>(caller.next_word())).*Text));
+  caller.give(
+      environment_of(caller).address_of_text(isa::find_runtime_error(static_cast<int>(caller.next_word())).*Text));
 }
 
 template <std::uint32_t Value>

@@ -3,18 +3,20 @@
 #include <memory>
 #include <utility>
 
+#include "isa/cuda_errors.hpp"
 #include "runtime/api/devices.hpp"
 #include "runtime/api/state.hpp"
 #include "runtime/cli/job/kernel_output.hpp"
 #include "runtime/cli/job/runner.hpp"
 #include "runtime/cli/job/watch.hpp"
-#include "runtime/cuda/error_codes.hpp"
+#include "runtime/cuda/fault_status.hpp"
 
 namespace warpemu::cli {
 namespace {
 
 std::string driver_name_of(Fault::Kind kind) {
-  return cuda::text_of(cuda::status_of(static_cast<emulator::FaultKind>(kind)))->name;
+  const cuda::Status status = cuda::status_of(static_cast<emulator::FaultKind>(kind));
+  return isa::find_driver_error(static_cast<int>(status)).value().name;
 }
 
 }  // namespace

@@ -1,23 +1,27 @@
 // The names and descriptions of statuses.
+#include <optional>
+
+#include "isa/cuda_errors.hpp"
 #include "runtime/cuda/api/types.hpp"
-#include "runtime/cuda/error_codes.hpp"
 
 namespace warpemu::cuda {
 namespace {
 
-Status look_up(Status status, const char* StatusText::* field, const char** text) noexcept {
+using isa::CudaError;
+
+Status look_up(Status status, const char* CudaError::* field, const char** text) noexcept {
   if (text == nullptr) return Status::invalid_value;
-  const StatusText* const found = text_of(status);
-  *text = found == nullptr ? nullptr : found->*field;
+  const std::optional<CudaError> found = isa::find_driver_error(static_cast<int>(status));
+  *text = found ? (*found).*field : nullptr;
   return *text == nullptr ? Status::invalid_value : Status::success;
 }
 
 }  // namespace
 
-Status cuGetErrorName(Status status, const char** name) noexcept { return look_up(status, &StatusText::name, name); }
+Status cuGetErrorName(Status status, const char** name) noexcept { return look_up(status, &CudaError::name, name); }
 
 Status cuGetErrorString(Status status, const char** description) noexcept {
-  return look_up(status, &StatusText::description, description);
+  return look_up(status, &CudaError::description, description);
 }
 
 }  // namespace warpemu::cuda
