@@ -31,6 +31,9 @@ if(WARPEMU_SANITIZERS)
       OUTPUT_VARIABLE sanitizer_library OUTPUT_STRIP_TRAILING_WHITESPACE)
     cmake_path(GET sanitizer_library PARENT_PATH sanitizer_folder)
     add_link_options(-shared-libsan LINKER:-rpath,${sanitizer_folder})
+    # clang looks for a mark of a function's type before calling it through a pointer. The JIT's code has none, and
+    # the Driver API is a C ABI, whose callers may declare a function in other types than its own.
+    add_compile_options(-fno-sanitize=function)
   endif()
 endif()
 
@@ -55,13 +58,6 @@ endfunction()
 function(warpemu_exports library map)
   target_link_options(${library} PRIVATE LINKER:--version-script=${map} LINKER:-z,nodelete)
   set_property(TARGET ${library} APPEND PROPERTY LINK_DEPENDS ${map})
-endfunction()
-
-# The Driver API is a C ABI, whose callers may declare a function in other types than its own. clang would object.
-function(warpemu_calls_driver target)
-  if(WARPEMU_SANITIZERS MATCHES undefined AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-    target_compile_options(${target} PRIVATE -fno-sanitize=function)
-  endif()
 endfunction()
 
 add_subdirectory(isa)

@@ -21,11 +21,6 @@ if(NOT WARPEMU_SANITIZERS)
     "-O3;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns;-fno-unswitch-loops>")
 endif()
 
-# clang would look for a mark of a function's type before compiled code, which has none.
-if(WARPEMU_SANITIZERS MATCHES undefined AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  set_source_files_properties(jit/runner.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
-endif()
-
 # A fuzzer learns nothing from what lanes compare, and listening would slow every kernel.
 if(WARPEMU_SANITIZERS MATCHES fuzzer)
   foreach(layer warpemu_isa warpemu_emulator)

@@ -65,7 +65,6 @@ set_tests_properties(unit/tbb_host PROPERTIES LABELS unsanitized TIMEOUT 60)
 add_subdirectory(conformance/approximations)
 
 warpemu_unit_tests(cuda runtime/cuda warpemu_cuda)
-warpemu_calls_driver(cuda_tests)
 add_test(NAME cudart COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/runtime/cudart/test_libraries.py
                              $<TARGET_FILE_DIR:warpemu_cuda>)
 set_tests_properties(cudart PROPERTIES LABELS unsanitized)

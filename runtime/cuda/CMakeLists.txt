@@ -2,7 +2,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(warpemu_cuda SHARED ${sources})
 target_link_libraries(warpemu_cuda PRIVATE warpemu_api)
-warpemu_calls_driver(warpemu_cuda)
 # Its calls to itself must not go to another library with the same names.
 target_link_options(warpemu_cuda PRIVATE LINKER:-Bsymbolic LINKER:--no-undefined)
 warpemu_exports(warpemu_cuda ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

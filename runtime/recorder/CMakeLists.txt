@@ -2,7 +2,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(warpemu_recorder SHARED ${sources} ../cuda/exports/choice.cpp ../cuda/guest/output.cpp)
 target_link_libraries(warpemu_recorder PRIVATE warpemu_diff warpemu_api)
-warpemu_calls_driver(warpemu_recorder)
 target_link_options(warpemu_recorder PRIVATE LINKER:-Bsymbolic LINKER:--no-undefined)
 warpemu_exports(warpemu_recorder ${PROJECT_SOURCE_DIR}/runtime/cuda/exports.map)
 set_target_properties(warpemu_recorder PROPERTIES

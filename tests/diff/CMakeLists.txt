@@ -1,7 +1,6 @@
 # `diff` and `fuzz`, with a wrong driver in the place of a GPU's.
 add_library(wrong_driver MODULE EXCLUDE_FROM_ALL wrong_driver.cpp)
 target_link_libraries(wrong_driver PRIVATE warpemu_cuda ${CMAKE_DL_LIBS})
-warpemu_calls_driver(wrong_driver)
 target_link_options(wrong_driver PRIVATE LINKER:--no-as-needed)
 set_target_properties(wrong_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(unit_tests wrong_driver)
