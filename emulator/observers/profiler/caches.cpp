@@ -18,8 +18,6 @@ constexpr std::uint64_t most_blocks_per_sampled = 16;
 
 constexpr std::uint64_t whole_line = (1U << sectors_per_line) - 1;
 
-unsigned count(std::uint64_t sectors) { return static_cast<unsigned>(std::popcount(sectors)); }
-
 std::uint64_t share_of(std::uint64_t whole, double share) {
   return std::min(whole, static_cast<std::uint64_t>(std::llround(share * static_cast<double>(whole))));
 }
@@ -65,7 +63,7 @@ unsigned SmallCache::read(const Patch& patch) {
     hits |= (held & wanted) << place;
     left -= wanted << place;
   }
-  return count(hits);
+  return count_sectors(hits);
 }
 
 Footprint::Page& Footprint::open(std::uint64_t number) {
@@ -89,9 +87,9 @@ Footprint::Size Footprint::size() const {
   for (const auto& [number, page] : pages_) {
     for (const auto [read, written] : page) {
       if ((read | written) == 0) continue;
-      size.read += count(read);
-      size.written += count(written);
-      size.either += count(read | written);
+      size.read += count_sectors(read);
+      size.written += count_sectors(written);
+      size.either += count_sectors(read | written);
     }
   }
   return size;
@@ -192,7 +190,7 @@ void BlockCaches::simulate(Route route, std::uint64_t origin, std::span<const Ru
   SmallCache& cache = route == Route::l1 ? l1_ : read_only_;
   for_each_patch(origin, runs, [&](const Patch& patch) {
     const unsigned hits = cache.read(patch);
-    demand_[route].sample += {hits, count(patch.sectors) - hits};
+    demand_[route].sample += {hits, count_sectors(patch.sectors) - hits};
   });
 }
 

@@ -89,7 +89,7 @@ class Footprint {
   std::vector<Recent> recent_ = std::vector<Recent>(16);
 };
 
-/// Where an access goes first.
+/// Where an access goes first. The order matters: a block's own caches come first, and writes last.
 enum class Route : std::uint8_t { l1, read_only, l2, store, atomic };
 
 /// A block's requests, in sectors, by `Route`.

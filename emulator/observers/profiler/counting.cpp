@@ -116,7 +116,7 @@ void count_requests(const Accesses& all, const Step& step, Members members) {
 }
 
 /// An effect may make accesses of several kinds and sizes, so none is remembered.
-void count_request(const Accesses& all, const isa::Row& addresses, LaneMask lanes) {
+void count_effect_request(const Accesses& all, const isa::Row& addresses, LaneMask lanes) {
   LastRequest<std::uint64_t> none;
   Requests<std::uint64_t> requests(all, none, 0);
   if (all.space == Space::generic) {
@@ -127,6 +127,7 @@ void count_request(const Accesses& all, const isa::Row& addresses, LaneMask lane
   requests.settle();
 }
 
+/// For a bulk copy, whose one lane touches `terms.bytes` in a row.
 void count_range(const Accesses& all, std::uint64_t address) {
   const std::uint64_t first = sector_of(address);
   const std::uint64_t end = sector_of(address + all.terms.bytes + sector_bytes - 1);
@@ -145,6 +146,7 @@ void count_stretch(Tally& tally, const Step& mark, Members members, const Contex
   for (const Member& member : members) threads += count_lanes(member.lanes);
   tally.add(warp_instructions, members.size());
   tally.add(thread_instructions, threads);
+  // A mark has a source if its instruction has a guard.
   if (mark.op->sources.empty()) return tally.add(enabled_threads, threads);
 
   const Operands operands(mark, context);
@@ -230,7 +232,7 @@ void BlockCounter::count_effect(const WarpEvent& where, const AccessEvent& acces
   const Accesses all{where.context, tally_of(slot, where.context), caches, terms,
                      access.space,  route_of(access.kind, plan)};
   if (plan.access == InstructionPlan::Access::requests) {
-    isa::call_at<count_request>(terms.cpu, all, access.addresses, where.lanes);
+    isa::call_at<count_effect_request>(terms.cpu, all, access.addresses, where.lanes);
   } else if (access.space == Space::global) {
     count_range(all, access.addresses[first_lane(where.lanes)]);
   }

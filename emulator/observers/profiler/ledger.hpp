@@ -11,32 +11,11 @@
 #include <vector>
 
 #include "emulator/interpreter/context.hpp"
-#include "emulator/observers/profiler/caches.hpp"
 #include "emulator/observers/profiler/counts.hpp"
+#include "emulator/observers/profiler/plan.hpp"
 #include "emulator/observers/profiler/pricing.hpp"
 
 namespace warpemu::emulator::profiler {
-
-/// What is known of an instruction before it runs.
-struct InstructionPlan {
-  enum class Access : std::uint8_t {
-    /// Also constants, parameters, mbarriers, and what system calls and tensor cores touch.
-    none,
-    requests,
-    /// A bulk copy's runs of global memory.
-    ranges,
-  };
-
-  /// Of the stretch that starts here; 0 where none does.
-  std::uint32_t stretch_length = 0;
-  bool is_issued = false;
-  Access access = Access::none;
-  Route load_route = Route::l2;
-  /// Effects give their own kind and size.
-  Terms terms{};
-  std::uint32_t spill_load_bytes = 0;
-  std::uint32_t spill_store_bytes = 0;
-};
 
 /// One worker's counts for one instruction. Those of a stretch are all with its first.
 struct Tally {

@@ -58,7 +58,7 @@ void price_global(Price& price, const Terms& terms, std::uint64_t origin, const 
     if (distinct != lanes) gather_runs(price, origin, addresses, distinct);
   }
   unsigned touched = 0;
-  for (const Run& run : price.runs()) touched += static_cast<unsigned>(std::popcount(run.sectors));
+  for (const Run& run : price.runs()) touched += count_sectors(run.sectors);
   price.sectors = touched;
 
   const unsigned needed = (count_lanes(lanes) * terms.bytes + sector_bytes - 1) / sector_bytes;

@@ -38,6 +38,7 @@ struct Price {
   unsigned sectors = 0;
   std::size_t charge_count = 0;
   std::size_t run_count = 0;
+  /// An atomic has the most.
   std::array<Charge, 5> charge_list;
   ByLane<Run> run_list;
 };
@@ -48,6 +49,7 @@ struct Price {
   return space == isa::Space::global ? sector_bytes : terms.bank_bytes;
 }
 
+/// One instruction's latest request, as offsets from its origin, and its price.
 template <class Address>
 class LastRequest {
  public:
@@ -67,6 +69,7 @@ class LastRequest {
   [[nodiscard]] const Price& price() const { return price_; }
 
  private:
+  /// The body of `replace`, which is compiled for each level of CPU.
   static void take(LastRequest& last, const Terms& terms, const Address* bases, Address bias, Address origin);
 
   alignas(64) ByLane<Address> offsets_{};

@@ -24,6 +24,7 @@ template <class T>
 using ByLane = std::array<T, warp_size>;
 
 [[nodiscard]] inline unsigned count_lanes(LaneMask lanes) { return static_cast<unsigned>(std::popcount(lanes)); }
+[[nodiscard]] inline unsigned count_sectors(std::uint64_t bits) { return static_cast<unsigned>(std::popcount(bits)); }
 
 /// For each lane, how many of `lanes` before it have its key. Comparing all with all takes no branch, and vectorises:
 /// the narrower the keys, the faster.
