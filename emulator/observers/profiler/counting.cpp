@@ -5,6 +5,7 @@
 
 #include "emulator/interpreter/addressing.hpp"
 #include "emulator/memory/parameter_buffers.hpp"
+#include "emulator/observers/position.hpp"
 #include "isa/cpu_level.hpp"
 
 namespace warpemu::emulator::profiler {
@@ -221,8 +222,7 @@ void BlockCounter::count_step(const Step& step, Members members, const Context& 
 
 void BlockCounter::count_effect(const WarpEvent& where, const AccessEvent& access) {
   // Another tool may have asked for the events of plain accesses.
-  if (access.timing == Timing::landed || where.lanes == 0 || (where.op != nullptr && ir::is_access(where.op->code)))
-    return;
+  if (access.timing == Timing::landed || where.lanes == 0 || is_plain_operation(where)) return;
   const std::size_t slot = ledger_->slot_of(where.site);
   const InstructionPlan& plan = ledger_->plan(slot);
   if (plan.access == InstructionPlan::Access::none) return;

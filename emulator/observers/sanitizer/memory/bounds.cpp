@@ -7,8 +7,8 @@
 
 #include "emulator/effects/catalogue.hpp"
 #include "emulator/interpreter/addressing.hpp"
+#include "emulator/observers/position.hpp"
 #include "emulator/observers/sanitizer/address_span.hpp"
-#include "emulator/observers/sanitizer/frames.hpp"
 #include "emulator/wording.hpp"
 
 namespace warpemu::emulator {

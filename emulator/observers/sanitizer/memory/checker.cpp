@@ -120,7 +120,7 @@ class MemoryChecker : public Checker {
     std::shared_ptr<VariableBounds> bounds;
   };
 
-  /// The access is about to fault, so only the first lane that has no memory matters.
+  /// A lane that has no memory makes the access fault, so only the first such lane matters.
   void check_freed(const WarpEvent& where, const AccessEvent& access) {
     if (access.space != isa::Space::global && access.space != isa::Space::generic) return;
     const AddressSpan span = span_of(where, access, where.lanes);

@@ -12,6 +12,7 @@
 namespace warpemu::emulator {
 
 struct Provenance {
+  /// The rules for sums and differences rely on this order.
   enum class Kind : std::uint8_t {
     unwritten,
     /// Or a pointer from memory.

@@ -86,6 +86,15 @@ bool Clocks::is_after(Stamp earlier, const Actor& other, bool is_delivery, unsig
          is_in(known_);
 }
 
+Clocks::LaneMoments Clocks::joint_horizons(const WarpClocks& warp, LaneMask lanes, Moment now) {
+  LaneMoments horizons{};
+  for (const unsigned lane : EachLane(lanes & warp.tiled)) {
+    std::ranges::transform(horizons, warp.lane_horizons[lane], horizons.begin(), std::ranges::max);
+  }
+  for (const unsigned lane : EachLane(lanes)) horizons[lane] = now;
+  return horizons;
+}
+
 Knowledge Clocks::release(const Threads& threads) {
   const Moment now = advance(threads.warp);
   const WarpClocks& clocks = warps_[threads.warp];
@@ -100,11 +109,7 @@ Knowledge Clocks::release(const Threads& threads) {
   if (threads.is_whole) return knowledge;
 
   if (clocks.loads_horizon > clocks.horizon) learn(Part::loads_of_warp, threads.warp, clocks.loads_horizon);
-  LaneMoments horizons{};
-  for (const unsigned lane : EachLane(threads.lanes & clocks.tiled)) {
-    std::ranges::transform(horizons, clocks.lane_horizons[lane], horizons.begin(), std::ranges::max);
-  }
-  for (const unsigned lane : EachLane(threads.lanes)) horizons[lane] = now;
+  const LaneMoments horizons = joint_horizons(clocks, threads.lanes, now);
   for (unsigned lane = 0; lane < warp_size; ++lane) {
     if (horizons[lane] > clocks.horizon) learn(Part::thread, threads.warp * warp_size + lane, horizons[lane]);
   }
@@ -215,11 +220,7 @@ void Clocks::synchronise(const Threads& threads) {
     return;
   }
   clocks.lane_horizons.resize(warp_size);
-  LaneMoments horizons{};
-  for (const unsigned lane : EachLane(threads.lanes & clocks.tiled)) {
-    std::ranges::transform(horizons, clocks.lane_horizons[lane], horizons.begin(), std::ranges::max);
-  }
-  for (const unsigned lane : EachLane(threads.lanes)) horizons[lane] = now;
+  const LaneMoments horizons = joint_horizons(clocks, threads.lanes, now);
   for (const unsigned lane : EachLane(threads.lanes)) clocks.lane_horizons[lane] = horizons;
   clocks.tiled |= threads.lanes;
 }

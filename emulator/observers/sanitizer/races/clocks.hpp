@@ -33,6 +33,7 @@ class Clocks {
   [[nodiscard]] bool owns(Moment moment) const {
     return era_.holds(moment) || (moment >= actor().id && moment < era_.begin && owned_earlier(moment));
   }
+  /// The block's accesses before this moment are ordered before all that it does now. The second is for a warp's own.
   [[nodiscard]] Moment horizon() const { return horizon_; }
   [[nodiscard]] Moment horizon(unsigned warp) const { return std::max(horizon_, warps_[warp].horizon); }
   [[nodiscard]] const Fenced& fenced(unsigned warp) const { return warps_[warp].fenced; }
@@ -95,6 +96,8 @@ class Clocks {
   Moment next_moment();
   /// Gives a moment after all the warp's accesses so far, and not after any to come.
   Moment advance(unsigned warp);
+  /// The horizon of each lane of the warp, as `lanes` know it between them when they meet at `now`.
+  static LaneMoments joint_horizons(const WarpClocks& warp, LaneMask lanes, Moment now);
   static Knowledge take_lane_knowledge(WarpClocks& warp, LaneMask lanes);
   void pool_knowledge(const Threads& threads);
 

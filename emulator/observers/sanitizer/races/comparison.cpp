@@ -11,7 +11,9 @@
 #include <utility>
 
 #include "emulator/interpreter/context.hpp"
+#include "emulator/observers/position.hpp"
 #include "emulator/observers/sanitizer/races/race.hpp"
+#include "emulator/observers/sanitizer/races/shadow.hpp"
 
 namespace warpemu::emulator::races {
 namespace {
@@ -135,6 +137,7 @@ class Comparison {
     } else if constexpr (How == Mode::plain_write) {
       if (written >= floor && !mine.covers(written)) [[unlikely]] {
         if (mine.differs_only_in_bytes(written)) return put(written_place, mine.with_bytes(written.bytes()));
+        // The earlier write still stands for the word's other bytes.
         put(first < floor ? first_place : second_place, written);
       }
       put(written_place, mine);
@@ -192,6 +195,7 @@ class Comparison {
     return traits_.is_delivery ? first_lane(where_->lanes) : mine.lane();
   }
 
+  /// Settles the rest by scopes and clocks, and reports a race.
   [[gnu::noinline]] void examine(Stamp earlier, Stamp mine, std::size_t word, const Traits& theirs) {
     const bool is_in_flight = earlier.moment() == Stamp::in_flight;
     const Actor& actor = clocks_.actor();
@@ -214,7 +218,7 @@ class Comparison {
                     *other,
                     earlier,
                     shadow_,
-                    word * word_bytes + first_lane(earlier.bytes() & mine.bytes()),
+                    word * word_bytes + static_cast<unsigned>(std::countr_zero(earlier.bytes() & mine.bytes())),
                     scope != Scope::none && scope < needed};
     if (is_in_flight || theirs.kind != AccessKind::store || !stores_same_value(race)) report(registry_, memory_, race);
   }
@@ -272,6 +276,7 @@ class Comparison {
   unsigned warp_;
   Stamp block_horizon_;
   Stamp warp_horizon_;
+  /// For reports, a copy of the one at hand. The loops keep their own, which can stay in registers.
   Shadow shadow_;
 };
 

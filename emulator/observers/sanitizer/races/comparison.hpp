@@ -3,22 +3,9 @@
 
 #include <cstdint>
 
-#include "emulator/observers/sanitizer/finding.hpp"
-#include "emulator/observers/sanitizer/races/shadow.hpp"
+#include "emulator/observers/sanitizer/races/notes.hpp"
 
 namespace warpemu::emulator::races {
-
-/// What all accesses to a machine are checked with.
-struct Registry {
-  Findings& findings;
-  History history;
-  Sites sites;
-};
-
-/// Whether the access is a load, a store or an atomic, and not part of an effect.
-[[nodiscard]] inline bool is_plain_operation(const WarpEvent& where) {
-  return where.op != nullptr && ir::is_access(where.op->code);
-}
 
 void check_access(Registry& registry, const WarpEvent& where, const AccessEvent& access, const NumberedSite& site);
 void check_transfer(Registry& registry, ActorNotes& transfer, const GlobalMemory& memory, std::uint64_t address,

@@ -6,7 +6,10 @@
 #include <utility>
 
 #include "emulator/interpreter/handlers.hpp"
+#include "emulator/observers/position.hpp"
+#include "emulator/observers/sanitizer/races/comparison.hpp"
 #include "emulator/observers/sanitizer/races/flags.hpp"
+#include "emulator/observers/sanitizer/races/shadow.hpp"
 
 namespace warpemu::emulator {
 namespace races {
@@ -147,11 +150,11 @@ class Detector : public Checker {
       registry_.history.pass_on(*notes.clocks.actor().activity, notes.clocks.all_known());
   }
 
-  void on_work_submit(const WorkEvent& /*work*/) override { registry_.history.note_submission(); }
-  void on_work_end(const WorkEvent& /*work*/) override { registry_.history.end(); }
+  void on_work_submit(const WorkEvent& /*work*/) override { registry_.history.submit_work(); }
+  void on_work_end(const WorkEvent& /*work*/) override { registry_.history.end_work(); }
 
   void on_work_start(const WorkEvent& work) override {
-    auto [activity, known] = registry_.history.start(work);
+    auto [activity, known] = registry_.history.start_work(work);
     if (work.launch != nullptr) {
       work.launch->notes.open<Start>(NotePage::races) = {activity, std::move(known)};
     } else {
@@ -160,17 +163,19 @@ class Detector : public Checker {
   }
 
   void on_task_submit(const Notes& task, std::uint64_t stream, const WarpEvent* requester) override {
-    if (requester == nullptr) return registry_.history.submit(task, stream, std::nullopt);
+    if (requester == nullptr) return registry_.history.submit_task(task, stream, std::nullopt);
     ActorNotes& notes = notes_of(requester->block);
     if (notes.offspring == nullptr) notes.offspring = std::make_shared<Offspring>();
-    registry_.history.submit(task, stream,
-                             TaskOrder{.known = notes.clocks.release(threads_of(*requester)),
-                                       .parent = notes.clocks.actor().activity,
-                                       .siblings = notes.offspring});
+    registry_.history.submit_task(task, stream,
+                                  TaskOrder{.known = notes.clocks.release(threads_of(*requester)),
+                                            .parent = notes.clocks.actor().activity,
+                                            .siblings = notes.offspring});
   }
 
-  void on_task_order(const Notes& earlier, const Notes& later) override { registry_.history.order(earlier, later); }
-  void on_host_wait(const Notes& task) override { registry_.history.wait(task); }
+  void on_task_order(const Notes& earlier, const Notes& later) override {
+    registry_.history.order_tasks(earlier, later);
+  }
+  void on_host_wait(const Notes& task) override { registry_.history.host_waited_for(task); }
 
   void on_allocate(const Allocation& allocation) override {
     // The runtime hands parameter buffers from thread to thread under a lock of its own.
@@ -197,7 +202,7 @@ class Detector : public Checker {
         check_transfer(registry_, *notes, copy.memory, address, copy.bytes, registry_.sites.nameless({kind, ordering}));
     }
     if (const Allocation* target = is_flag ? global_shadow(copy.memory, copy.to, notes->clocks).allocation : nullptr) {
-      release_at(*target, copy.to, *start.activity, notes->clocks.release({0, all_lanes, true}));
+      release_to_device(*target, copy.to, *start.activity, notes->clocks.release({0, all_lanes, true}));
     }
   }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "emulator/interpreter/context.hpp"
+#include "emulator/observers/sanitizer/races/shadow.hpp"
 
 namespace warpemu::emulator::races {
 namespace {
@@ -78,8 +79,8 @@ void signal_finished_loads(const WarpEvent& where, const AccessEvent& access, co
 
 }  // namespace
 
-void release_at(const Allocation& allocation, std::uint64_t address, const Activity& activity,
-                const Knowledge& knowledge) {
+void release_to_device(const Allocation& allocation, std::uint64_t address, const Activity& activity,
+                       const Knowledge& knowledge) {
   publish(allocation, address, activity, &AllocationNotes::Released::knowledge, knowledge);
 }
 
@@ -96,7 +97,7 @@ void release_at(Registry& registry, const WarpEvent& where, const AccessEvent& a
       const Knowledge& knowledge = levels[level];
       if (knowledge.is_empty() || (level < widest && knowledge.is_same_as(levels[level + 1]))) continue;
       if (level == device_level && shadow.allocation != nullptr) {
-        release_at(*shadow.allocation, word, *clocks.actor().activity, knowledge);
+        release_to_device(*shadow.allocation, word, *clocks.actor().activity, knowledge);
         if (shadow.allocation->kind >= Allocation::Kind::host) registry.history.tell_host(knowledge);
       } else {
         narrow[{word, level >= cluster_level ? whole_cluster : clocks.actor().id}].learn(knowledge);

@@ -4,7 +4,7 @@
 // the usual locks and last-block reductions have none.
 #pragma once
 
-#include "emulator/observers/sanitizer/races/comparison.hpp"
+#include "emulator/observers/sanitizer/races/notes.hpp"
 
 namespace warpemu::emulator::races {
 
@@ -17,8 +17,7 @@ void release_at(Registry& registry, const WarpEvent& where, const AccessEvent& a
 /// After the read.
 void acquire_from(const WarpEvent& where, const AccessEvent& access);
 
-/// Releases to the whole device.
-void release_at(const Allocation& allocation, std::uint64_t address, const Activity& activity,
-                const Knowledge& knowledge);
+void release_to_device(const Allocation& allocation, std::uint64_t address, const Activity& activity,
+                       const Knowledge& knowledge);
 
 }  // namespace warpemu::emulator::races

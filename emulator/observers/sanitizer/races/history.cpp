@@ -27,18 +27,18 @@ bool Activity::is_known_to(const Knowledge& knowledge) const {
   return false;
 }
 
-void History::submit(const Notes& task, std::uint64_t stream, std::optional<TaskOrder> requester) {
+void History::submit_task(const Notes& task, std::uint64_t stream, std::optional<TaskOrder> requester) {
   const std::scoped_lock lock(mutex_);
   TaskOrder& order = order_of(task) = requester ? std::move(*requester) : TaskOrder{host_};
   order.strand = stream != 0 ? first_stream + stream : first_lone_task + lone_tasks_++;
 }
 
-void History::order(const Notes& earlier, const Notes& later) {
+void History::order_tasks(const Notes& earlier, const Notes& later) {
   const std::scoped_lock lock(mutex_);
   order_of(later).known.learn(order_of(earlier).known);
 }
 
-void History::wait(const Notes& task) {
+void History::host_waited_for(const Notes& task) {
   const std::scoped_lock lock(mutex_);
   host_.learn(order_of(task).known);
   if (open_work_ != 0 || floor_of(host_, starts_.size()) != next_) return;
@@ -49,17 +49,17 @@ void History::wait(const Notes& task) {
   starts_.clear();
 }
 
-void History::note_submission() {
+void History::submit_work() {
   const std::scoped_lock lock(mutex_);
   ++open_work_;
 }
 
-void History::end() {
+void History::end_work() {
   const std::scoped_lock lock(mutex_);
   --open_work_;
 }
 
-std::pair<const Activity*, Knowledge> History::start(const WorkEvent& work) {
+std::pair<const Activity*, Knowledge> History::start_work(const WorkEvent& work) {
   const std::scoped_lock lock(mutex_);
   TaskOrder& task = order_of(*work.task);
   const Activity* parent = task.parent;

@@ -81,13 +81,15 @@ struct Era {
 class History {
  public:
   /// `requester` is empty for the host.
-  void submit(const Notes& task, std::uint64_t stream, std::optional<TaskOrder> requester);
-  void order(const Notes& earlier, const Notes& later);
-  void wait(const Notes& task);
-  void note_submission();
+  void submit_task(const Notes& task, std::uint64_t stream, std::optional<TaskOrder> requester);
+  void order_tasks(const Notes& earlier, const Notes& later);
+  void host_waited_for(const Notes& task);
+
+  /// Nothing is forgotten while some work has been submitted and has not ended.
+  void submit_work();
   /// Gives the activity with what it knows.
-  std::pair<const Activity*, Knowledge> start(const WorkEvent& work);
-  void end();
+  std::pair<const Activity*, Knowledge> start_work(const WorkEvent& work);
+  void end_work();
 
   [[nodiscard]] Knowledge when_done(const Offspring& offspring) const;
   /// For what a block has learnt from other work through memory: whoever waits for the block learns it too.
@@ -101,6 +103,7 @@ class History {
   [[nodiscard]] Era era_of(Moment moment) const;
 
  private:
+  /// The start of the host's earliest work that is not known to have ended.
   [[nodiscard]] Moment floor_of(const Knowledge& knowledge, std::size_t most_strands) const;
 
   mutable std::mutex mutex_;

@@ -3,7 +3,8 @@
 
 #include <cstdint>
 
-#include "emulator/observers/sanitizer/races/comparison.hpp"
+#include "emulator/observers/sanitizer/races/notes.hpp"
+#include "emulator/observers/sanitizer/races/shadow.hpp"
 
 namespace warpemu::emulator::races {
 

@@ -1,9 +1,15 @@
 #include "emulator/observers/sanitizer/races/shadow.hpp"
 
 #include "emulator/interpreter/addressing.hpp"
+#include "emulator/observers/sanitizer/races/notes.hpp"
 
 namespace warpemu::emulator::races {
 namespace {
+
+/// Lays the planes out in `words * planes` stamps.
+std::array<Stamp*, planes> planes_in(Stamp* stamps, std::size_t words) {
+  return {stamps, stamps + words, stamps + 2 * words};
+}
 
 Stamp* make_stamps(AllocationNotes& notes, std::size_t words) {
   const std::scoped_lock lock(notes.mutex);

@@ -11,7 +11,7 @@
 
 #include "emulator/interpreter/addressing.hpp"
 #include "emulator/interpreter/handlers.hpp"
-#include "emulator/observers/sanitizer/frames.hpp"
+#include "emulator/observers/position.hpp"
 #include "emulator/observers/sanitizer/sync/paths.hpp"
 #include "emulator/wording.hpp"
 
@@ -140,7 +140,7 @@ class SyncChecker : public Checker {
   void on_exit(const WarpEvent& where) override { notes_of(where.block).warps_with_exits |= 1U << where.warp.index; }
 
   void on_access(const WarpEvent& where, const AccessEvent& access) override {
-    if (where.op == nullptr || !ir::is_access(where.op->code)) return;
+    if (!is_plain_operation(where)) return;
     const isa::Space space = access.space != isa::Space::generic
                                  ? access.space
                                  : resolve_generic(where.launch, access.addresses[first_lane(where.lanes)]).space;

@@ -6,6 +6,13 @@
 
 namespace warpemu::emulator {
 
+/// Those that PTX has declared the register with, which may be fewer than its place holds.
+[[nodiscard]] inline std::uint64_t declared_bits(const isa::Function& function, ir::Value value) {
+  if (value.width == ir::Width::predicate) return 1;
+  const bool is_declared = value.index < function.registers.size();
+  return low_bits(isa::bits_of(is_declared ? function.registers[value.index].type : ir::plain_type(value.width)));
+}
+
 class Activation {
  public:
   Activation(const Context& context, const Frame& frame, FrameTaints& taints)
@@ -27,9 +34,7 @@ class Activation {
   }
   /// Bits beyond the register's own are dropped, since nothing can depend on them.
   void set(ir::Value value, LaneMask lanes, Taint taint) const {
-    const std::vector<isa::Register>& declared = routine().function->source->registers;
-    const isa::Type type = value.index < declared.size() ? declared[value.index].type : ir::plain_type(value.width);
-    taint.bits &= value.width == ir::Width::predicate ? 1 : low_bits(isa::bits_of(type));
+    taint.bits &= declared_bits(*routine().function->source, value);
     taints_.set(place(value), lanes, taint);
   }
 

@@ -7,7 +7,7 @@
 #include "emulator/effects/catalogue.hpp"
 #include "emulator/interpreter/handlers.hpp"
 #include "emulator/memory/address_map.hpp"
-#include "emulator/observers/sanitizer/frames.hpp"
+#include "emulator/observers/position.hpp"
 #include "emulator/observers/sanitizer/values/propagation.hpp"
 #include "emulator/observers/sanitizer/values/report.hpp"
 #include "emulator/observers/sanitizer/values/shadow.hpp"
@@ -27,11 +27,8 @@ void open_frame(const Routine& routine, FrameTaints& taints) {
   taints.clear();
   const isa::Function& function = *routine.function->source;
   for (const ir::Value value : routine.layout.uninitialised) {
-    const bool is_declared = value.index < function.registers.size();
-    const isa::Type type = is_declared ? function.registers[value.index].type : ir::plain_type(value.width);
-    const std::uint64_t bits = value.width == ir::Width::predicate ? 1 : low_bits(isa::bits_of(type));
     taints.set(routine.layout.offsets[value.index], all_lanes,
-               {bits, {{&function}, value.index, Origin::Kind::unwritten_register}});
+               {declared_bits(function, value), {{&function}, value.index, Origin::Kind::unwritten_register}});
   }
 }
 
@@ -101,6 +98,7 @@ class ValueChecker : public Checker {
   void on_block_start(const Launch& launch, const Block& block) override {
     BlockShadow& shadow = block.notes.open<BlockShadow>(NotePage::values);
     const ir::SharedLayout& layout = launch.executable->program.shared;
+    // What the device reserves, below the kernel's variables, counts as defined.
     shadow.shared.reset(0, 0);
     shadow.shared.reset(layout.static_begin, std::size_t{layout.dynamic_begin} + launch.facts.dynamic_shared_bytes);
     if (shadow.warps.size() < block.warps.size()) shadow.warps.resize(block.warps.size());
@@ -133,6 +131,7 @@ class ValueChecker : public Checker {
       const std::uint32_t frame = is_in_kernel ? 0 : frame_of(*member.warp, member.lanes);
       FrameTaints& taints = shadow.warps[member.warp->index].frames[frame];
       if (taints.is_clean() && !may_taint) continue;
+      // A short way for what `propagate` would find of clean sources.
       if (!may_taint && !op.guard && ir::is_pure(op.code) && op.results.size() == 1 && op.sources.size() <= 3) {
         LaneMask tainted = 0;
         for (std::size_t i = 0; i < op.sources.size(); ++i) tainted |= taints.lanes(step.sources[i]);
@@ -160,7 +159,7 @@ class ValueChecker : public Checker {
 
   void on_access(const WarpEvent& where, const AccessEvent& access) override {
     // Effects move data that is not followed, so what they write counts as defined.
-    if (where.op == nullptr || !ir::is_access(where.op->code)) {
+    if (!is_plain_operation(where)) {
       if (access.kind != AccessKind::load) return define_memory(where, access, where.lanes);
       if (is_printing(where)) check_printed(where, access);
       return;

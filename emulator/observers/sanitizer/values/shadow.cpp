@@ -56,6 +56,7 @@ void for_each_marks(const WarpEvent& where, const AccessEvent& access, LaneMask 
           visit(lane, window.marks + offset, bytes);
         }
       }
+      // The first lane is done even if its own window does not hold it.
       left &= elsewhere & (left - 1);
     }
   };

@@ -18,7 +18,7 @@ struct MemoryShadow {
   std::vector<std::uint8_t> marks;
   StoredOrigins origins;
 
-  /// Keeps what lies below `kept`, and leaves the rest undefined.
+  /// Keeps the marks below `kept`, where any that it lacks are defined, and leaves the rest of `bytes` undefined.
   void reset(std::size_t kept, std::size_t bytes);
 };
 
