@@ -15,6 +15,9 @@ constexpr unsigned cache_line_bytes = 64;
 
 Type element_of(const ir::Op& op) { return {8 * isa::bytes_of(op.type)}; }
 
+/// Rows that have one base have one host address.
+const Term& host_of_row(const Terms& hosts, unsigned row) { return hosts[hosts.size() == 1 ? 0 : row]; }
+
 /// How the elements of a wide move belong to a row's lanes.
 struct WideMove {
   WideMove(const ir::Op& op, const Footprint& footprint)
@@ -49,10 +52,11 @@ struct WideMove {
 bool Emitter::emit_affine_access(const ir::Op& op) {
   if (!assembly_.subject.is_plain_access(op)) return false;
   const auto is_level = [&](ir::Value source) { return analysis_.shape_of(source).is_level(); };
+  // Lanes that store different values to one address are left to the interpreter.
+  if (is_level(op.sources[0]) && !std::ranges::all_of(op.sources, is_level)) return false;
   const std::optional<Footprint> footprint =
       footprint_of(op, analysis_.shape_of(op.sources[0]), geometry(), assembly_.subject.executable.cpu_level);
-  if (!footprint || is_level(op.sources[0]) != (footprint->stride == 0 && std::ranges::all_of(op.sources, is_level)))
-    return false;
+  if (!footprint) return false;
   if (!checked_.contains(&op)) check_batch(op, *footprint);
   if (footprint->stride == 0) {
     emit_level_access(op, hosts_of(op));
@@ -68,7 +72,7 @@ void Emitter::emit_level_access(const ir::Op& op, const Terms& hosts) {
   const Type element = element_of(op);
   // A row without lanes was not checked, and goes to where it does no harm.
   const auto host_of = [&](unsigned row, bool by_rows) {
-    const Term& host = hosts[hosts.size() == 1 ? 0 : row];
+    const Term& host = host_of_row(hosts, row);
     if (!by_rows || active_.is_constant()) return host;
     return out_.select(out_.compare("ne", row_lanes(row), 0), host, field(offsetof(Interface, nowhere)));
   };
@@ -122,7 +126,7 @@ void Emitter::emit_wide_access(const ir::Op& op, const Footprint& footprint, con
       const bool may_be_idle = hosts.size() > 1 && !has_all_lanes && !footprint.stride;
       const Term host = may_be_idle ? out_.select(out_.compare("ne", row_lanes(row), 0), hosts[row],
                                                   field(offsetof(Interface, nowhere)))
-                                    : hosts[hosts.size() == 1 ? 0 : row];
+                                    : host_of_row(hosts, row);
       const std::optional<Term> mask = mask_of(row, has_all_lanes);
       if (op.code == Code::load) {
         out_.store(mask ? out_.load_masked(move.type, host, *mask) : out_.load(move.type, host), contents[row]);
@@ -171,7 +175,7 @@ void Emitter::emit_sparse_access(const ir::Op& op, std::uint64_t stride, const T
     for (unsigned lane = 0; lane < width; ++lane) offsets.push_back(lane * stride + k * isa::bytes_of(op.type));
     Terms loaded;
     for (unsigned row = 0; row < geometry().rows(); ++row) {
-      const Term places = out_.offset(hosts[hosts.size() == 1 ? 0 : row], constant_vector(32, offsets));
+      const Term places = out_.offset(host_of_row(hosts, row), constant_vector(32, offsets));
       const Term mask = out_.reinterpret(row_lanes(row), {1, width});
       if (op.code == Code::load) {
         loaded.push_back(out_.gather(type, places, mask));

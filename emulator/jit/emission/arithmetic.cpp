@@ -63,6 +63,7 @@ class Integers {
     return out_.select(out_.compare("ult", s_[1], a.type.bits), shifted, constant(a.type, 0));
   }
 
+  /// Only for words. LLVM leaves a division by zero or one that overflows undefined, so those divide by 1.
   Term divide() {
     const Term& a = s_[0];
     const Term& b = s_[1];

@@ -16,7 +16,7 @@ namespace warpemu::emulator::jit {
 /// Makes any NaN among the bits of f32 values the canonical one.
 [[nodiscard]] Term settle_single_nan(Writer& out, const Term& bits);
 
-// Parts of the first two.
+// Parts of `has_arithmetic` and `emit_arithmetic`.
 [[nodiscard]] bool is_in_long_tail(const ir::Op& op, isa::CpuLevel cpu);
 [[nodiscard]] Term emit_long_tail(Writer& out, const ir::Op& op, const Terms& sources);
 [[nodiscard]] Term emit_floating(Writer& out, const ir::Op& op, const Terms& sources, bool settles_nan);

@@ -14,7 +14,7 @@ struct Emitted {
   Legend legend;
 };
 
-/// For blocks of one shape. Empty when the kernel is too large to be worth analysing.
+/// For blocks of one shape. Empty when the code is too large or too tangled to be worth compiling.
 [[nodiscard]] std::optional<Emitted> emit_kernel(const Executable& executable, const isa::Extent& block);
 
 }  // namespace warpemu::emulator::jit

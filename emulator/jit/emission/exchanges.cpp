@@ -25,6 +25,7 @@ bool Emitter::emit_exchange(const ir::Op& op) {
   if (op.has_members && !shape_of(op.sources.size() - 1).is_uniform()) {
     if (!is_fixed || !active_.is_constant()) return false;
   } else if (op.has_members && !active_.is_constant()) {
+    // Members that are live but not here must be waited for, which the interpreter does.
     const Held members = registers_.read(op.sources.back());
     const Term elsewhere =
         out_.binary("and", out_.load(i32, of_warp(offsetof(Interface, live), sizeof(LaneMask))), out_.invert(active_));

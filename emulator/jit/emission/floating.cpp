@@ -55,6 +55,8 @@ class Floats {
     }
   }
 
+  /// For `.ftz`. A product is flushed if it is tiny even without the coarser rounding of subnormals, which computing
+  /// it again at twice the size shows. A tiny sum is exact.
   Term compute_flushing(Code code, Terms s) {
     for (Term& source : s) source = flush(source);
     const Term result = compute(code, s);
@@ -89,6 +91,7 @@ class Floats {
     return out_.select(out_.compare("eq", out_.binary("and", a, single_exponent), 0), signed_zero(a), a);
   }
 
+  /// A number wins over a NaN. Equal values may be zeros of both signs, so their bits are joined by `of_equals`.
   Term extreme(std::string_view wins, std::string_view of_equals, const Term& a, const Term& b) {
     const Term takes_b = out_.binary("or", is_nan(a), holds(wins, b, a));
     return out_.select(holds("oeq", a, b), out_.binary(of_equals, a, b), out_.select(takes_b, b, a));

@@ -16,8 +16,9 @@ void Emitter::emit_operation(const ir::Op& op) {
   const Term holds = registers_.row_of(predicate);
   const Term passing = out_.binary("and", running_, op.guard->negated ? out_.invert(holds) : holds);
   if (predicate.shape.is_varying()) active_ = passing;
-  const bool is_harmless = predicate.shape.is_varying() && assembly_.subject.emits(op);
-  is_harmless ? emit_unguarded(op) : out_.when(out_.compare("ne", passing, 0), [&] { emit_unguarded(op); });
+  // Arithmetic whose result is blended does nothing when no lane passes.
+  const bool needs_no_branch = predicate.shape.is_varying() && assembly_.subject.emits(op);
+  needs_no_branch ? emit_unguarded(op) : out_.when(out_.compare("ne", passing, 0), [&] { emit_unguarded(op); });
   if (op.code != Code::exit && op.code != Code::ret) return;
 
   running_ = out_.binary("and", running_, out_.invert(passing));

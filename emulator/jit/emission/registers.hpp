@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -63,7 +62,9 @@ class RegisterFile {
 
  private:
   [[nodiscard]] unsigned count_parts(const Shape& shape) const;
+  /// Its place in the activation, taken when first asked for.
   [[nodiscard]] Term home(std::uint32_t reg, unsigned part);
+  /// Where it lives: at home if it crosses a barrier, and else in a variable.
   [[nodiscard]] Term address(std::uint32_t reg, unsigned part);
 
   Writer& out_;
