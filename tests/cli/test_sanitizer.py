@@ -29,6 +29,21 @@ RACY = """\
     call bump;
 }
 """
+SKIPPING = """\
+.version 8.0
+.target sm_90
+.address_size 64
+.global .u32 total;
+.entry skip()
+{
+    .reg .pred p;
+    .reg .u32 t;
+    mov.u32 t, %tid.x;
+    setp.lt.u32 p, t, 32;
+    @p bar.sync 0;
+    red.global.add.u32 [total], 1;
+}
+"""
 RUN = "run racy.ptx --grid 5 --block 1 --threads 1"
 
 
@@ -51,6 +66,10 @@ class Sanitizer(ProgramTest):
             "grid-race on 'total', 4 times",
         ):
             self.assertIn(part, report)
+
+    def test_a_skipped_barrier_names_what_came_after(self) -> None:
+        Path("skip.ptx").write_text(SKIPPING)
+        self.assertIn("went on to an atomic of 4 bytes", self.warpemu("run --sanitize skip.ptx --block 64", 1).stderr)
 
     def test_choosing_checks(self) -> None:
         self.assertEqual(self.warpemu(RUN).stderr, "")

@@ -106,8 +106,9 @@ Evidence evidence_at(const Launch& launch, const Block& block, const Arrival& wh
 
 Evidence evidence_of_touch(const Launch& launch, const Block& block, unsigned warp, const Touch& touch,
                            LaneMask lanes) {
+  const char* article = touch.kind == AccessKind::atomic ? "an" : "a";
   return evidence_at(launch, block, {touch.place, warp, first_lane(lanes)},
-                     "skipped it and went on to a " + describe_access(touch.kind, touch.bytes));
+                     fmt::format("skipped it and went on to {} {}", article, describe_access(touch.kind, touch.bytes)));
 }
 
 bool is_for_whole_block(const Launch& launch, const ir::Op& barrier) {
