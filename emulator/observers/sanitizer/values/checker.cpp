@@ -68,6 +68,15 @@ Taint read_element(const WarpEvent& where, const ShadowWindow& window, std::uint
   return taint;
 }
 
+/// The taint of what an atomic is given for one of its elements. A `cas` may not store its new value, so a mere copy of
+/// undefined bits there, such as padding, is not followed.
+Taint operand_taint(const ir::Op& op, const Activation& registers, std::size_t element, unsigned lane) {
+  const Taint first = registers.taint(op.sources[1 + element], lane);
+  if (first.bits != 0 || !op.origin->modifiers.has("cas")) return first;
+  const Taint swapped_in = registers.taint(op.sources[1 + op.sources.size() / 2 + element], lane);
+  return swapped_in.origin.is_computed ? swapped_in : Taint{};
+}
+
 bool is_printing(const WarpEvent& where) {
   const isa::Instruction* call = where.site.instruction;
   return call != nullptr && call->form->mnemonic == "call" &&
@@ -269,7 +278,7 @@ class ValueChecker : public Checker {
       for (std::size_t i = 0; i < access.bytes / bytes; ++i) {
         const std::uint64_t address = access.addresses[lane] + i * bytes;
         Taint old = read_element(where, window, address);
-        Taint fresh = copies || old.bits == 0 ? registers.taint(op.sources[1 + i], lane) : old;
+        Taint fresh = copies || old.bits == 0 ? operand_taint(op, registers, i, lane) : old;
         if (!copies && fresh.bits != 0) {
           fresh.bits = low_bits(64);
           fresh.origin.is_computed = true;

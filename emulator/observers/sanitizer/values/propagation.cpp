@@ -175,7 +175,9 @@ std::optional<Taint> offered_by(std::span<const ExchangeParty> parties, LaneMask
 Taint exchanged(std::span<const ExchangeParty> parties, const ExchangeParty& party, unsigned lane) {
   const ir::Op& op = *party.op;
   if (op.code != Code::shuffle) return computed(offered_by(parties, members_of(party, lane)).value_or(Taint{}));
-  if (const Taint choice = party.registers.taint(op.sources[1], lane); choice.bits != 0) return computed(choice);
+  for (const ir::Value chooser : {op.sources[1], op.sources[2]}) {
+    if (const Taint choice = party.registers.taint(chooser, lane); choice.bits != 0) return computed(choice);
+  }
   const unsigned source = source_lane(party, lane);
   const Site site{party.registers.routine().function->source, op.origin};
   return offered_by(parties, lane_bit(source) & members_of(party, lane))
