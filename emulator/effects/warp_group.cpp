@@ -22,7 +22,6 @@ using isa::Type;
 using isa::matrix::Descriptor;
 using isa::matrix::lanes_per_quad;
 using isa::matrix::lines_per_group;
-using isa::numerics::Strip;
 using isa::numerics::Tile;
 using isa::numerics::tile_side;
 
@@ -144,16 +143,15 @@ Operands operands_of(const Invocation& call, const Options& options) {
 
 void read_a(const Invocation& call, const isa::numerics::Product& product, const Operands& operands, Tile& tile) {
   const unsigned first_group = call.context().warp->index % warps_per_group * groups_per_tile;
-  for (unsigned group = 0; group < groups_per_tile; ++group) {
-    if (operands.a_registers == nullptr) {
+  if (operands.a_registers != nullptr) {
+    for (unsigned block = 0; block < a_blocks.per_group; ++block)
+      isa::matrix::read_a_block(a_blocks.pair(operands.a_registers, 0, block), block, tile);
+  } else {
+    for (unsigned group = 0; group < groups_per_tile; ++group) {
       read_group(call, operands.a, first_group + group, product.words,
                  [&](std::size_t word, std::size_t line, std::uint32_t value) {
                    tile.a[Tile::place_in_a(word, group * lines_per_group + line)] = value;
                  });
-      continue;
-    }
-    for (unsigned block = 0; block < a_blocks.per_group; ++block) {
-      isa::matrix::read_a_block(operands.a_registers[a_blocks.index(group, block)], group, block, tile);
     }
   }
   if (product.is_sparse) isa::matrix::read_positions(*operands.metadata, product, operands.selector, tile);
@@ -181,25 +179,16 @@ void multiply_tiles(Invocation& call) {
                    tile.b[tile.place_in_b(word, group * lines_per_group + line)] = value;
                  });
     }
-    const auto for_each_sum_block = [&](auto visit) {
-      for (unsigned block = 0; block < groups; ++block) {
-        for (unsigned group = 0; group < groups_per_tile; ++group) {
-          visit(sum_blocks.index(group, first + block) * sum_step, &tile.sums[block * lines_per_group],
-                group * lines_per_group);
-        }
-      }
-    };
-    if (operands.addends == nullptr) {
-      tile.sums = {};
-    } else {
-      for_each_sum_block([&](unsigned index, Strip* sums, unsigned line) {
-        isa::matrix::read_sums(operands.addends + index, product.d, sums, line);
-      });
+    if (operands.addends == nullptr) tile.sums = {};
+    for (unsigned block = 0; operands.addends != nullptr && block < groups; ++block) {
+      isa::matrix::read_sums(sum_blocks.pair(operands.addends, 0, first + block, sum_step), product.d,
+                             &tile.sums[block * lines_per_group]);
     }
     isa::numerics::multiply(product, tile, call.context().executable().cpu_level);
-    for_each_sum_block([&](unsigned index, Strip* sums, unsigned line) {
-      isa::matrix::write_sums(sums, line, product.d, &call.result(index));
-    });
+    for (unsigned block = 0; block < groups; ++block) {
+      isa::matrix::write_sums(&tile.sums[block * lines_per_group], product.d,
+                              sum_blocks.pair(&call.result(0), 0, first + block, sum_step));
+    }
   }
 }
 

@@ -41,7 +41,7 @@ class Access {
 
   template <class T>
   void run(LaneMask lanes) {
-    for (std::size_t i = 0; i < op_.sources.size(); ++i) registers_.read(op_.sources[i], sources_[i]);
+    registers_.read(op_.sources, sources_);
     Row& addresses = sources_[0];
     const std::uint64_t address_bits = op_.sources[0].width == ir::Width::word ? ~std::uint32_t{0} : ~std::uint64_t{0};
     for (std::uint64_t& address : addresses) address = (address + op_.immediate) & address_bits;
@@ -62,7 +62,7 @@ class Access {
         access_elements(kind, memory, location.space, lane);
       }
     }
-    for (std::size_t i = 0; i < op_.results.size(); ++i) registers_.write(op_.results[i], results_[i], lanes);
+    registers_.write(op_.results, results_, lanes);
 
     if (changed_ && op_.is_ordered) context_.note_release(is_outside_);
     if (changed_) context_.contacts.wrote_outside |= is_outside_;

@@ -23,12 +23,14 @@ void Context::stop_if_due(unsigned lane) const {
   if (const std::optional<Trap> cause = cause_to_stop()) throw Trap(cause->kind, lane, cause->message);
 }
 
-void Registers::read(ir::Value value, isa::Row& into) const {
-  context_.executable().cpu->read_row(row<std::byte>(value), value.width, into);
+void Registers::read(std::span<const ir::Value> values, isa::Row* into) const {
+  const auto read_row = context_.executable().cpu->read_row;
+  for (const ir::Value value : values) read_row(row<std::byte>(value), value.width, *into++);
 }
 
-void Registers::write(ir::Value value, const isa::Row& from, LaneMask lanes) const {
-  context_.executable().cpu->write_row(row<std::byte>(value), value.width, from, lanes);
+void Registers::write(std::span<const ir::Value> values, const isa::Row* from, LaneMask lanes) const {
+  const auto write_row = context_.executable().cpu->write_row;
+  for (const ir::Value value : values) write_row(row<std::byte>(value), value.width, *from++, lanes);
 }
 
 }  // namespace warpemu::emulator

@@ -182,8 +182,11 @@ class Registers {
     return value.width == ir::Width::word ? row<std::uint32_t>(value)[lane] : row<std::uint64_t>(value)[lane];
   }
 
-  void read(ir::Value value, isa::Row& into) const;
-  void write(ir::Value value, const isa::Row& from, LaneMask lanes) const;
+  void read(ir::Value value, isa::Row& into) const { read({&value, 1}, &into); }
+  void write(ir::Value value, const isa::Row& from, LaneMask lanes) const { write({&value, 1}, &from, lanes); }
+  /// A row for each value.
+  void read(std::span<const ir::Value> values, isa::Row* into) const;
+  void write(std::span<const ir::Value> values, const isa::Row* from, LaneMask lanes) const;
 
  private:
   const Context& context_;

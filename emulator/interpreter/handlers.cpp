@@ -78,11 +78,11 @@ const Step* run_effect(const Step* step, const Member& member, Context& context)
   const Registers registers(context, *context.routine, member.frame);
   isa::Row* sources = context.rows.data();
   isa::Row* results = sources + op.sources.size();
-  for (std::size_t i = 0; i < op.sources.size(); ++i) registers.read(op.sources[i], sources[i]);
+  registers.read(op.sources, sources);
   Invocation call(*step, context, lanes, sources, results);
   op.effect(call);
   const LaneMask unfinished = call.unfinished();
-  for (std::size_t i = 0; i < op.results.size(); ++i) registers.write(op.results[i], results[i], lanes & ~unfinished);
+  registers.write(op.results, results, lanes & ~unfinished);
   return unfinished != 0 ? context.pause(Reason::retry, step, unfinished) : context.after(step);
 }
 
@@ -117,7 +117,7 @@ void run_exchange(std::span<const Party> parties, Context& context) {
   isa::Row* sources = context.rows.data();
   isa::Row* results = sources + op.sources.size();
   LaneMask active = parties.front().lanes;
-  for (std::size_t i = 0; i < op.sources.size(); ++i) parties.front().registers.read(op.sources[i], sources[i]);
+  parties.front().registers.read(op.sources, sources);
   for (const Party& party : parties.subspan(1)) {
     active |= party.lanes;
     for (std::size_t i = 0; i < op.sources.size(); ++i) {
@@ -127,16 +127,13 @@ void run_exchange(std::span<const Party> parties, Context& context) {
   }
   const auto compute_for = [&](LaneMask lanes) {
     op.computation({sources, results, lanes, &op.origin->modifiers, op.immediate, context.executable().cpu_level});
-    for (const Party& party : parties) {
-      for (std::size_t i = 0; i < op.results.size(); ++i) {
-        party.registers.write(party.op->results[i], results[i], party.lanes & lanes);
-      }
-    }
+    for (const Party& party : parties) party.registers.write(party.op->results, results, party.lanes & lanes);
   };
   if (!op.has_members) return compute_for(active);
 
   // Lanes with different member masks make separate exchanges.
   const isa::Row& members = sources[op.sources.size() - 1];
+  if (std::equal(members.begin() + 1, members.end(), members.begin())) return compute_for(active);
   while (active != 0) {
     const std::uint64_t mask = members[first_lane(active)];
     LaneMask alike = 0;

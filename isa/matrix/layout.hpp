@@ -6,6 +6,7 @@
 // unless it is f16. `wmma` promises no layout, but this is the H100's.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -16,6 +17,15 @@ namespace warpemu::isa::matrix {
 
 inline constexpr unsigned lines_per_group = 8;
 inline constexpr unsigned lanes_per_quad = 4;
+
+/// The registers that hold the same block of a tile's two groups. A matrix of only one group gives it twice.
+template <class R>
+struct Pair {
+  R* upper;
+  R* lower;
+
+  [[nodiscard]] Pair next() const { return {upper + 1, lower + 1}; }
+};
 
 /// The order of a fragment's blocks.
 struct Blocks {
@@ -28,17 +38,45 @@ struct Blocks {
     if (!is_interleaved || groups == 1) return group * per_group + block;
     return (group / 2 * per_group + block) * 2 + group % 2;
   }
+
+  /// Of the tile that starts with `group`, in a fragment whose blocks take `step` registers each.
+  template <class R>
+  [[nodiscard]] constexpr Pair<R> pair(R* fragment, unsigned group, unsigned block, unsigned step = 1) const {
+    return {fragment + index(group, block) * step, fragment + index(groups == 1 ? 0 : group + 1, block) * step};
+  }
 };
 
-/// `group` counts within the tile.
-inline void read_a_block(const Row& from, unsigned group, unsigned block, numerics::Tile& tile) {
-  std::uint32_t* to = &tile.a[numerics::Tile::place_in_a(block * lanes_per_quad, group * lines_per_group)];
-  for (std::size_t line = 0; line < lines_per_group; ++line) {
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < lanes_per_quad; ++i) {
-      to[numerics::Tile::place_in_a(i, line)] = static_cast<std::uint32_t>(from[line * lanes_per_quad + i]);
+/// A pair's words, by line and then by the lane of the quad. Through these, every loop here vectorises in full width.
+struct alignas(64) Quads : std::array<std::uint32_t, 2 * warp_size> {
+  [[nodiscard]] std::uint32_t& at(std::size_t line, std::size_t i) { return (*this)[line * lanes_per_quad + i]; }
+
+  void read(Pair<const Row> from) {
+    for (std::size_t lane = 0; lane < warp_size; ++lane) {
+      (*this)[lane] = static_cast<std::uint32_t>((*from.upper)[lane]);
+      (*this)[warp_size + lane] = static_cast<std::uint32_t>((*from.lower)[lane]);
     }
   }
+
+  void write(Pair<Row> to) const {
+    for (std::size_t lane = 0; lane < warp_size; ++lane) (*to.upper)[lane] = (*this)[lane];
+    for (std::size_t lane = 0; lane < warp_size; ++lane) (*to.lower)[lane] = (*this)[warp_size + lane];
+  }
+};
+
+/// Calls `visit(line, i)` for each lane `i` of each line's quad.
+template <class Visitor>
+void for_each_in_quads(Visitor visit) {
+  for (std::size_t line = 0; line < numerics::tile_side; ++line) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < lanes_per_quad; ++i) visit(line, i);
+  }
+}
+
+inline void read_a_block(Pair<const Row> from, unsigned block, numerics::Tile& tile) {
+  std::uint32_t* to = &tile.a[numerics::Tile::place_in_a(block * lanes_per_quad, 0)];
+  Quads words;
+  words.read(from);
+  for_each_in_quads([&](auto line, auto i) { to[numerics::Tile::place_in_a(i, line)] = words.at(line, i); });
 }
 
 inline void read_b_block(const Row& from, unsigned group, unsigned block, numerics::Tile& tile) {
@@ -49,30 +87,28 @@ inline void read_b_block(const Row& from, unsigned group, unsigned block, numeri
 [[nodiscard]] constexpr unsigned registers_per_sum_block(Type type) { return type == Type::f16 ? 1 : 2; }
 
 /// Spreads one block of C over eight strips.
-inline void read_sums(const Row* from, Type type, numerics::Strip* to, unsigned first_line) {
-  const Row& odd_columns = from[registers_per_sum_block(type) - 1];
-  const unsigned odd_shift = type == Type::f16 ? 16 : 0;
-  for (unsigned line = 0; line < lines_per_group; ++line) {
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < lanes_per_quad; ++i) {
-      const unsigned lane = line * lanes_per_quad + i;
-      to[2 * i][first_line + line] = static_cast<std::uint32_t>(from[0][lane]);
-      to[2 * i + 1][first_line + line] = static_cast<std::uint32_t>(odd_columns[lane]) >> odd_shift;
-    }
+inline void read_sums(Pair<const Row> from, Type type, numerics::Strip* to) {
+  Quads words;
+  words.read(from);
+  for_each_in_quads([&](auto line, auto i) { to[2 * i][line] = words.at(line, i); });
+  if (type == Type::f16) {
+    for_each_in_quads([&](auto line, auto i) { to[2 * i + 1][line] = to[2 * i][line] >> 16; });
+    return;
   }
+  words.read(from.next());
+  for_each_in_quads([&](auto line, auto i) { to[2 * i + 1][line] = words.at(line, i); });
 }
 
-inline void write_sums(const numerics::Strip* from, unsigned first_line, Type type, Row* to) {
-  for (unsigned line = 0; line < lines_per_group; ++line) {
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < lanes_per_quad; ++i) {
-      const unsigned lane = line * lanes_per_quad + i;
-      const std::uint32_t even = from[2 * i][first_line + line];
-      const std::uint32_t odd = from[2 * i + 1][first_line + line];
-      to[0][lane] = type == Type::f16 ? even | odd << 16 : even;
-      if (type != Type::f16) to[1][lane] = odd;
-    }
+inline void write_sums(const numerics::Strip* from, Type type, Pair<Row> to) {
+  Quads words;
+  if (type == Type::f16) {
+    for_each_in_quads([&](auto line, auto i) { words.at(line, i) = from[2 * i][line] | from[2 * i + 1][line] << 16; });
+    return words.write(to);
   }
+  for_each_in_quads([&](auto line, auto i) { words.at(line, i) = from[2 * i][line]; });
+  words.write(to);
+  for_each_in_quads([&](auto line, auto i) { words.at(line, i) = from[2 * i + 1][line]; });
+  words.write(to.next());
 }
 
 /// Gathers where the elements of a sparse A belong. One, two or four lanes of a quad hold that for the rows `g` and

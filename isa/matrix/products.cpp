@@ -31,7 +31,8 @@ Summation summation_of(const Instruction& instruction, Type factor) {
   return mnemonic == "wmma" && factor == Type::tf32 ? Summation::two_steps : Summation::one_step;
 }
 
-struct TensorOptions {
+/// With all the bytes of `Computation::detail`, it is copied in one piece.
+struct alignas(8) TensorOptions {
   Product product;
   /// The groups of rows and of columns.
   std::uint8_t row_groups : 3;
@@ -57,7 +58,6 @@ void on_tensor_cores(const WarpValues& values) {
   const unsigned d_step = registers_per_sum_block(product.d);
 
   numerics::Tile tile;
-  if (options.row_groups == 1) tile = {};
   tile.columns = options.column_groups * lines_per_group;
   if (product.is_sparse) {
     const Row* metadata = c + sum_blocks.groups * sum_blocks.per_group * c_step;
@@ -67,24 +67,14 @@ void on_tensor_cores(const WarpValues& values) {
     for (unsigned group = 0; group < b_blocks.groups; ++group)
       read_b_block(b[b_blocks.index(group, block)], group, block, tile);
   }
-  for (unsigned first = 0; first < options.row_groups; first += 2) {
-    const unsigned last = std::min<unsigned>(first + 2, options.row_groups);
-    for (unsigned group = first; group < last; ++group) {
-      const unsigned line = group % 2 * lines_per_group;
-      for (unsigned block = 0; block < a_blocks.per_group; ++block) {
-        read_a_block(a[a_blocks.index(group, block)], group % 2, block, tile);
-      }
-      for (unsigned block = 0; block < sum_blocks.per_group; ++block) {
-        read_sums(c + sum_blocks.index(group, block) * c_step, product.c, &tile.sums[block * lines_per_group], line);
-      }
-    }
+  for (unsigned group = 0; group < options.row_groups; group += 2) {
+    for (unsigned block = 0; block < a_blocks.per_group; ++block)
+      read_a_block(a_blocks.pair(a, group, block), block, tile);
+    for (unsigned block = 0; block < sum_blocks.per_group; ++block)
+      read_sums(sum_blocks.pair(c, group, block, c_step), product.c, &tile.sums[block * lines_per_group]);
     numerics::multiply(product, tile, values.cpu);
-    for (unsigned group = first; group < last; ++group) {
-      for (unsigned block = 0; block < sum_blocks.per_group; ++block) {
-        write_sums(&tile.sums[block * lines_per_group], group % 2 * lines_per_group, product.d,
-                   values.results + sum_blocks.index(group, block) * d_step);
-      }
-    }
+    for (unsigned block = 0; block < sum_blocks.per_group; ++block)
+      write_sums(&tile.sums[block * lines_per_group], product.d, sum_blocks.pair(values.results, group, block, d_step));
   }
 }
 

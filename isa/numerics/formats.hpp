@@ -47,11 +47,12 @@ using BFloat = Float16<bf16>;
   const std::uint32_t aligned = magnitude << (23 - format.fraction_bits);
   if (format.exponent_bits == 8) return lane::from_bits<float>(sign | aligned);
   const std::uint32_t special = magnitude > format.largest() ? 0x7f800000 : 0;
-  const auto normal = lane::from_bits<float>((aligned + ((127 - format.bias()) << 23)) | special);
-  const auto unit = lane::from_bits<float>((128 - format.bias() - format.fraction_bits) << 23);
-  const float subnormal = static_cast<float>(static_cast<std::int32_t>(magnitude)) * unit;
-  return lane::from_bits<float>(sign |
-                                lane::to_bits(lane::choose(magnitude < format.least_normal(), subnormal, normal)));
+  const std::uint32_t rebias = (127 - format.bias()) << 23;
+  const std::uint32_t least_normal = rebias + (1U << 23);
+  // Of the two readings, the wrong one is the larger.
+  const auto normal = lane::from_bits<float>(aligned + rebias);
+  const float subnormal = lane::from_bits<float>(aligned + least_normal) - lane::from_bits<float>(least_normal);
+  return lane::from_bits<float>(sign | special | lane::to_bits(subnormal < normal ? subnormal : normal));
 }
 
 /// `.ftz` on a source: a subnormal becomes a zero of its sign.

@@ -20,6 +20,8 @@ using Words = std::span<const std::uint32_t>;
 /// found as if each were a word of a longer line.
 struct alignas(64) Elements {
   std::array<float, 2 * most_elements * tile_side> values;
+  /// x86 holds a load back behind a store that lies a multiple of 4 KiB from it.
+  std::array<std::byte, 1024> spacing;
   std::array<float, 2 * most_elements * tile_side> exponents;
   std::size_t count = 0;
 

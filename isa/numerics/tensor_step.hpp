@@ -9,11 +9,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <numeric>
+#include <limits>
 
 #include "isa/numerics/formats.hpp"
 #include "isa/numerics/tensor_core.hpp"
@@ -34,15 +34,17 @@ void for_each_sum(std::size_t columns, Visitor visit) {
 
 // Exponents are floats, since every CPU level has a vector maximum for those. A product with a zero has no say in the
 // largest exponent, while one with an infinity or a NaN has the last word.
-inline constexpr float exponent_of_zero = -2000;
-inline constexpr float exponent_of_special = 10000;
+inline constexpr int exponent_of_zero = -2000;
 
 [[gnu::always_inline]] constexpr float larger(float a, float b) { return a > b ? a : b; }
 
 [[gnu::always_inline]] constexpr float exponent_of(float value, int least) {
-  const auto biased = static_cast<std::int32_t>(lane::to_bits(value) >> 23 & 0xff);
-  const float exponent = larger(static_cast<float>(biased - 127), static_cast<float>(least));
-  return lane::choose(value == 0, exponent_of_zero, lane::choose(biased == 0xff, exponent_of_special, exponent));
+  const std::uint32_t power = lane::to_bits(value) & 0x7f800000;
+  const int exponent = lane::max(static_cast<int>(power >> 23), least + 127) - 127;
+  const auto if_zero = static_cast<int>(lane::mask_of(value == 0)) & exponent_of_zero;
+  // Infinite for an infinity or a NaN, and otherwise far below any exponent.
+  const float if_special = lane::from_bits<float>(power) - std::numeric_limits<float>::max();
+  return larger(static_cast<float>(exponent + if_zero), if_special);
 }
 
 /// What a step adds to, and what it gives.
@@ -60,10 +62,20 @@ struct Accumulator {
   }
 };
 
-/// Finishes an f16 sum. A step has no -0.
+/// Finishes an f16 sum, in half the operations of `encode`. A step has no -0.
 [[gnu::always_inline]] constexpr std::uint32_t to_half_sum(float odd) {
-  const std::uint32_t bits = encode(f16, odd);
-  return bits & ~lane::mask_of(bits == f16.sign());
+  constexpr int dropped = 23 - f16.fraction_bits;
+  constexpr auto least_normal = std::bit_cast<std::int32_t>(0x1p-14F);
+  constexpr auto overflow = std::bit_cast<std::int32_t>(0x1p16F);
+  const std::int32_t magnitude = lane::min(std::bit_cast<std::int32_t>(lane::magnitude(odd)), overflow);
+  const std::int32_t power = lane::max(magnitude & 0x7f800000, least_normal);
+  // The last bit of this is that of the result, so adding it rounds.
+  const std::int32_t rounder = power + (dropped << 23);
+  const std::uint32_t significand =
+      lane::to_bits(std::bit_cast<float>(magnitude) + std::bit_cast<float>(rounder)) - rounder;
+  const std::uint32_t bits = significand + ((power - least_normal) >> dropped);
+  const std::uint32_t sign = lane::to_bits(odd) >> 16 & f16.sign() & lane::mask_of(bits != 0);
+  return lane::blend(lane::mask_of(lane::is_nan(odd)), f16.nan(), bits | sign);
 }
 
 /// The definition of a step, for any values. An f16 sum is left rounded to odd, for `to_half_sum`.
@@ -137,7 +149,9 @@ class Step {
       const std::uint32_t has_terms = lane::mask_of(top > exponent_of_zero / 2);
       unusual[row] |= lane::mask_of(top > highest_top) | (lane::mask_of(top < lowest_top) & has_terms);
     });
-    return std::reduce(unusual.begin(), unusual.end(), 0U, std::bit_or()) == 0;
+    std::uint32_t any = 0;
+    for (const std::uint32_t in_row : unusual) any |= in_row;
+    return any == 0;
   }
 
   void count_units(const Grid<float>& addends) {
