@@ -16,7 +16,7 @@ namespace {
 using ir::Code;
 
 bool is_literal(const ir::Program& program, ir::Value value, std::uint64_t most) {
-  return value.is_invariant && program.invariants[value.index].literal.value_or(most + 1) <= most;
+  return program.literal_of(value).value_or(most + 1) <= most;
 }
 
 Pace pace_of(const ir::Program& program, const ir::Op& op) {

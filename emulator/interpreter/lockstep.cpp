@@ -157,7 +157,7 @@ class Lockstep {
   /// Even in a whole warp, a lane's mask may name one that is here for an exchange of its own.
   [[nodiscard]] bool has_lanes_that_must_wait() const {
     const ir::Value mask = step_->op->sources.back();
-    if (mask.is_invariant) return false;
+    if (context_.executable().program.literal_of(mask)) return false;
     const std::int32_t place = context_.executable().place_of(routine_, mask);
     return std::ranges::any_of(members(), [&](const Member& member) {
       return lacks_members(context_.at<std::uint32_t>(member.frame, place), member.lanes, *member.warp);

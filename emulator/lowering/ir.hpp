@@ -38,7 +38,7 @@ struct Value {
   /// Into `Function::registers`, or into `Program::invariants`.
   std::uint32_t index = 0;
   Width width = Width::word;
-  /// The same in every warp of a launch, and so kept once for all.
+  /// The same in every warp of a launch, and so kept once for all. It may still differ from lane to lane.
   bool is_invariant = false;
 
   friend bool operator==(const Value&, const Value&) = default;
@@ -221,6 +221,10 @@ struct SharedLayout {
 
 /// A kernel with all that it may call.
 struct Program {
+  [[nodiscard]] std::optional<std::uint64_t> literal_of(Value value) const {
+    return value.is_invariant ? invariants[value.index].literal : std::nullopt;
+  }
+
   /// The kernel comes first.
   std::vector<Function> functions;
   std::vector<Invariant> invariants;

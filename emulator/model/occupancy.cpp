@@ -77,8 +77,7 @@ std::uint32_t barriers_of(const ir::Program& program) {
     for (const ir::Block& block : function.blocks) {
       for (const ir::Op& op : block.ops) {
         if (op.code != ir::Code::barrier) continue;
-        const ir::Value number = op.sources.front();
-        const auto literal = number.is_invariant ? program.invariants[number.index].literal : std::nullopt;
+        const auto literal = program.literal_of(op.sources.front());
         if (!literal || *literal >= barriers_per_block) return barriers_per_block;
         barriers = std::max(barriers, static_cast<std::uint32_t>(*literal) + 1);
       }

@@ -137,7 +137,7 @@ class Arithmetic {
     const Operands operands(*step, context);
     const std::int32_t flags = context.executable().place_of(*context.routine, step->op->results[1]);
     const ir::Value mask = step->op->sources.back();
-    const bool masks_may_differ = step->op->has_members && !mask.is_invariant;
+    const bool masks_may_differ = step->op->has_members && !context.executable().program.literal_of(mask);
     const std::int32_t masks = masks_may_differ ? context.executable().place_of(*context.routine, mask) : 0;
     const Step* next = step + 1;
     for (const Member& member : members) {

@@ -165,6 +165,7 @@ void count_stretch(Tally& tally, const Step& mark, Members members, const Contex
 
 /// For a jump or call whose first source says where to.
 void count_targets(Tally& tally, const ir::Op& op, Members members, const Context& context) {
+  if (context.executable().program.literal_of(op.sources[0])) return;
   for (const Member& member : members) {
     isa::Row targets;
     Registers(context, *context.routine, member.frame).read(op.sources[0], targets);
@@ -176,8 +177,8 @@ void count_targets(Tally& tally, const ir::Op& op, Members members, const Contex
 }  // namespace
 
 bool BlockCounter::counts(const ir::Op& op) {
-  const bool has_targets = (op.code == Code::branch_table || op.code == Code::call) && !op.sources[0].is_invariant;
-  return op.code == Code::mark || has_targets || (ir::is_access(op.code) && op.origin != nullptr);
+  const bool has_targets = op.code == Code::branch_table || op.code == Code::call;
+  return op.code == Code::mark || ((has_targets || ir::is_access(op.code)) && op.origin != nullptr);
 }
 
 void BlockCounter::start(Ledger& ledger) {

@@ -96,6 +96,20 @@ TEST_CASE("tiles whose masks depend only on the lane vote and reduce apart") {
   for (const Options& options : schedules()) CHECK(Rig(ptx, 64, options).run({{1}, {64}}) == expected);
 }
 
+TEST_CASE("lanes wait for others under masks that are the same in every warp") {
+  // The high half's first shuffle meets the low half's second.
+  const std::string ptx = entry("k", R"(
+      mov.u32 %r4, %laneid; setp.lt.u32 %p0, %r4, 16; selp.b32 %r0, 0xffff, -1, %p0;
+      shfl.sync.idx.b32 %r1, %r4, 15, 31, %r0;
+      add.u32 %r3, %r1, 100;
+      @%p0 shfl.sync.idx.b32 %r1, %r3, 15, 31, -1;
+      st.global.u32 [%mine], %r1;)");
+  for (const Options& options : schedules()) {
+    INFO(describe(options));
+    CHECK(Rig(ptx, 96, options).run({{1}, {96}}) == Words(96, 115));
+  }
+}
+
 TEST_CASE("lanes wait for those that are at the same instruction with another mask") {
   // The low half takes one round among itself, and then one with the whole warp, which is the high half's first.
   for (const std::string exchange : {"redux.sync.max.u32 %r2, %r3, %r0;", "shfl.sync.idx.b32 %r2, %r3, 15, 31, %r0;"}) {

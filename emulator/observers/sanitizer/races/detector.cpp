@@ -62,7 +62,7 @@ class Detector : public Checker {
     const bool is_barrier = where.op->computation == nullptr;
     if (!is_barrier) return clocks.exchange(threads_of(where));
     // Several parties have met because they have the same mask, but the lanes of one may differ.
-    if (parties.size() > 1 || where.op->sources.back().is_invariant) return clocks.synchronise(threads_of(where));
+    if (parties.size() > 1) return clocks.synchronise(threads_of(where));
     const auto* masks = parties.front().registers.row<LaneMask>(where.op->sources.back());
     for (LaneMask left = where.lanes; left != 0;) {
       const LaneMask members = (masks[first_lane(left)] & where.lanes) | lane_bit(first_lane(left));

@@ -112,8 +112,7 @@ Evidence evidence_of_touch(const Launch& launch, const Block& block, unsigned wa
 }
 
 bool is_for_whole_block(const Launch& launch, const ir::Op& barrier) {
-  const ir::Value count = barrier.sources[1];
-  return count.is_invariant && launch.executable->program.invariants[count.index].literal == 0;
+  return launch.executable->program.literal_of(barrier.sources[1]) == 0;
 }
 
 bool is_aligned(const isa::Instruction& barrier) {
