@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "frontend/validation/quoting.hpp"
+#include "isa/table/fragments.hpp"
 
 namespace warpemu::frontend {
 namespace {
@@ -147,6 +148,9 @@ class OperandCheck {
     if (operand.kind != Kind::pair) wrap(operand, Kind::pair);
     if (!pad(operand.elements, rule.parts)) return needs("two results, joined by '|'");
     operand.is_result = true;
+    if (operand.elements[1].kind == Kind::sink && rule.parts[0].count > 0) {
+      return complain("'_' cannot follow a vector", "leave out the '|_'");
+    }
     if (operand.elements[0].kind == Kind::sink && operand.elements[1].kind == Kind::sink) {
       return complain("only one of two results can be '_'");
     }
@@ -186,11 +190,35 @@ class OperandCheck {
       return needs(fmt::format("a vector of .{}", name_of(rule.type)),
                    fmt::format("these registers are .{}", name_of(elements.front().type)));
     }
+    const auto is_double = [](const Operand& e) { return e.kind == Kind::immediate && e.type == Type::f64; };
+    if (rule.type == Type::b32 && std::ranges::all_of(elements, is_double)) {
+      return needs("a vector of .b32", "these constants are .f64; write one of 32 bits with 0f");
+    }
+    if (rule.length == Length::fragment) {
+      if (Verdict verdict = check_fragment(elements, rule)) return verdict;
+    }
     operand.is_result = rule.is_result;
     for (Operand& element : elements) {
       if (Verdict verdict = check_element(element, rule)) return verdict;
     }
     return {};
+  }
+
+  [[nodiscard]] Verdict check_fragment(std::span<const Operand> elements, const OperandRule& rule) const {
+    if (mnemonic() == "wgmma" && rule.is_result && std::ranges::count(elements, Kind::sink, &Operand::kind) > 0) {
+      return complain("'wgmma' also reads its accumulators, so none can be '_'", "name a register");
+    }
+    const isa::Modifiers& modifiers = context_.match.modifiers;
+    const Type type = isa::element_type(modifiers, rule.name.front());
+    if ((type != Type::f16 && type != Type::bf16 && type != Type::tf32) || isa::is_sparse(modifiers)) return {};
+    // To ptxas, a vector whose elements differ in type is so many bits.
+    const Operand& first = elements.front();
+    const auto differs = [&](const Operand& element) {
+      return element.kind != first.kind || element.type != first.type;
+    };
+    if (kind_of(first.type) == TypeKind::bits || first.type == Type::f16x2 || std::ranges::any_of(elements, differs))
+      return {};
+    return needs(fmt::format("a fragment of .{}", name_of(type)), "put it in .b32 registers");
   }
 
   /// Except that floats are no integers, ptxas takes a vector whose registers agree among themselves as so many bits.
@@ -337,6 +365,19 @@ bool looks_right(const Operand& operand, const OperandRule& rule) {
   return rule.shape != Shape::value || wants_braces == (operand.kind == Kind::vector);
 }
 
+/// ptxas ignores an integer that follows the operands which a fetch must have.
+void drop_stray_integer(std::vector<Operand>& operands, const Context& context) {
+  const std::string_view mnemonic = context.match.pattern->form->mnemonic;
+  if (mnemonic != "tex" && mnemonic != "tld4") return;
+  if (operands.size() != arity_of(context.match.operands).least + 1) return;
+  const Operand& last = operands.back();
+  const bool is_integer = is_signed(last.type) || kind_of(last.type) == TypeKind::unsigned_integer;
+  if ((last.kind != Kind::immediate && last.kind != Kind::reg) || !is_integer) return;
+  context.warnings.push_back(
+      {context.operand_texts.back(), "this operand is ignored", "an offset goes in braces, and a depth is .f32", true});
+  operands.pop_back();
+}
+
 }  // namespace
 
 bool is_for_calls(std::uint32_t variable, const Context& context) {
@@ -345,6 +386,7 @@ bool is_for_calls(std::uint32_t variable, const Context& context) {
 
 std::optional<Mismatch> check_operands(std::vector<Operand>& operands, const Context& context) {
   const Rules rules = context.match.operands;
+  drop_stray_integer(operands, context);
   if (!pad(operands, rules)) return wrong_count(operands.size(), context);
   std::size_t written = 0;
   for (std::size_t i = 0; i < rules.size(); ++i) {

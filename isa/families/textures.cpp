@@ -58,7 +58,7 @@ constexpr Page pages[] = {
     {.name = "tld4",
      .help = "Gives one component of each of the four texels that a bilinear fetch would blend.",
      .example = "tld4.r.2d.v4.f32.f32 {%f3, %f4, %f5, %f6}, [%rd1, {%f1, %f2}];",
-     .where = ".comp = .r .g .b .a; .dtype = .u32 .s32 .f32; d: vector; a: texref; sampler: samplerref; offset: s32 x2; depth: f32",
+     .where = ".comp = .r .g .b .a; .dtype = .u32 .s32 .f32; d: vector; a: texref; sampler: samplerref; offset: s32 x2 padded; depth: f32",
      .needs = "ptx 2.2 sm_20; .a2d|.cube|.acube: ptx 4.3 sm_30; offset: ptx 4.3 sm_30; depth: ptx 4.3 sm_30; p: ptx 7.1 sm_60",
      .forms = {
          {"tld4.comp.2d.v4.dtype.f32 d{|p}, [a{, sampler}, c]{, offset}{, depth}", "c: f32 x2 padded", "", Unit::texture},

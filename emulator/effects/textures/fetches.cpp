@@ -15,7 +15,7 @@ using isa::texture::Geometry, isa::texture::Index, isa::texture::Place, isa::tex
 /// Sources: the handle, the absent sampler, the coordinates, and the further operands, of which an absent one is a
 /// zero.
 struct Fetch {
-  enum class Kind : std::uint8_t { base, level, gradients, index, index_at_level, gather };
+  enum class Kind : std::uint8_t { base, level, gradients, index, index_at_level, gather, zeros };
 
   Kind kind;
   Geometry geometry;
@@ -80,7 +80,8 @@ Index index_of(const Place& place) {
 }
 
 Texel fetch_one(const Fetch& fetch, const LaneOperands& operands, const Texture& texture, const std::byte* memory) {
-  const Place place = operands.place();
+  Place place = operands.place();
+  if (texture.image().is_linear_memory) place.offset = {};
   switch (fetch.kind) {
     case Fetch::Kind::base: return texture.sample(memory, place, Texture::level_of());
     case Fetch::Kind::level:
@@ -90,6 +91,7 @@ Texel fetch_one(const Fetch& fetch, const LaneOperands& operands, const Texture&
     case Fetch::Kind::index: return texture.load(memory, place.geometry, place.layer, index_of(place), std::nullopt);
     case Fetch::Kind::index_at_level:
       return texture.load(memory, place.geometry, place.layer, index_of(place), operands.word(fetch.level));
+    case Fetch::Kind::zeros: return {};
     case Fetch::Kind::gather: break;
   }
   return texture.gather(memory, place, fetch.gathered_channel);
@@ -129,8 +131,15 @@ Fetch::Kind kind_of(const isa::Instruction& instruction) {
   using enum Fetch::Kind;
   const isa::Modifiers& modifiers = instruction.modifiers;
   if (instruction.form->mnemonic == "tld4") return gather;
-  if (modifiers.types[1] == isa::Type::s32) return modifiers.has("level") ? index_at_level : index;
-  return modifiers.has("level") ? level : modifiers.has("grad") ? gradients : base;
+  const bool has_integers = modifiers.types[1] == isa::Type::s32;
+  if (modifiers.has("grad")) {
+    // The unit takes the bits of integers for floats. With those or a depth, the GPU's compiler also fails to make a
+    // 1-D fetch the 2-D one that an array needs.
+    const bool has_depth = instruction.operands.back().kind != isa::Operand::Kind::absent;
+    return modifiers.has("1d") && (has_integers || has_depth) ? zeros : gradients;
+  }
+  if (has_integers) return modifiers.has("level") ? index_at_level : index;
+  return modifiers.has("level") ? level : base;
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ struct SurfaceAccess {
   AccessKind kind;
   Geometry geometry;
   Outside outside;
-  /// Under `.p`, x counts texels.
+  /// Under `.p`, x counts accesses: texels for a store, and elements for a reduction, whatever the texels are.
   bool is_formatted;
   std::uint8_t element_bytes;
   std::uint8_t elements;
@@ -44,11 +44,11 @@ bool serves(Geometry image, Geometry asked) {
   return is_line(image) == is_line(asked) && (asked != Geometry::d3 || image == Geometry::d3);
 }
 
-/// x, y and slice.
+/// x, y and slice. Only the low 16 bits of a layer count.
 std::array<std::int64_t, 3> coordinates_in(const Invocation& call, Geometry geometry, unsigned lane) {
   std::array<std::int64_t, 3> place{};
   std::size_t source = 1;
-  if (is_layered(geometry)) place[2] = static_cast<std::uint32_t>(call.source(source++)[lane]);
+  if (is_layered(geometry)) place[2] = static_cast<std::uint16_t>(call.source(source++)[lane]);
   for (unsigned axis = 0; axis < coordinates_of(geometry); ++axis)
     place[axis] = static_cast<std::int32_t>(call.source(source++)[lane]);
   return place;
@@ -73,7 +73,7 @@ std::string describe_outside(const Image& image, Geometry asked, const std::arra
 std::optional<std::uint64_t> offset_of(const Invocation& call, const SurfaceAccess& access, const Image& image,
                                        std::int64_t bytes, unsigned lane) {
   std::array place = coordinates_in(call, access.geometry, lane);
-  if (access.is_formatted) place[0] *= image.format.bytes();
+  if (access.is_formatted) place[0] *= bytes;
   const Level& level = image.levels[0];
   const std::int64_t row_bytes = std::int64_t{level.size[0]} * image.format.bytes();
   const std::array<std::int64_t, 3> last = {(row_bytes / bytes - 1) * bytes, level.size[1] - 1, level.size[2] - 1};

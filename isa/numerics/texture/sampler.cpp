@@ -136,7 +136,7 @@ class Texture::Footprint {
 
   [[nodiscard]] Span span(unsigned axis, double coordinate, std::int32_t offset) const {
     const auto size = static_cast<std::int32_t>(level_.size[axis]);
-    const AddressMode mode = crosses_edges_ ? AddressMode::clamp : texture_.sampler_.address_modes[axis];
+    const AddressMode mode = texture_.sampler_.address_modes[axis];
     const std::int64_t position = texture_.sampler_.normalized_coordinates
                                       ? scaled(coordinate, size, coordinate_bits(), mode)
                                       : floor_of(coordinate * 512);
@@ -186,7 +186,7 @@ Texture::Texture(const Image& image, const Sampler& sampler)
   }
   sampler_.normalized_coordinates |= is_cube(image.geometry) || image.is_mipmapped;
   for (AddressMode& mode : sampler_.address_modes) {
-    if (repeats(mode) && !sampler_.normalized_coordinates) mode = AddressMode::clamp;
+    if (sampler_.is_seamless || (repeats(mode) && !sampler_.normalized_coordinates)) mode = AddressMode::clamp;
   }
   const auto last = static_cast<std::int32_t>(image.level_count - 1) * whole;
   least_level_ = std::clamp(level_of(sampler.least_level), 0, last);

@@ -129,15 +129,19 @@ Image seen_through(const ViewExtent& view, const Storage& storage) {
           image.format.bytes() == storage.image.format.bytes());
 
   const unsigned last_level = std::min(view.last_level, image.level_count - 1);
-  const unsigned last_layer = std::min(view.last_layer, image.layers() - 1);
+  const unsigned faces = is_cube(image.geometry) ? 6 : 1;
+  const unsigned slices = is_layered(image.geometry) ? image.layers() * faces : 1;
+  const unsigned last_layer = std::min(view.last_layer, slices - 1);
   require(view.first_level <= last_level && view.first_layer <= last_layer);
   image.level_count = last_level - view.first_level + 1;
-  const unsigned faces = is_cube(image.geometry) ? 6 : 1;
+  // To the driver, the first layer counts faces but the number of layers counts cubes. We stop at the array's end.
+  const unsigned layers = std::min(last_layer - view.first_layer + 1, (slices - view.first_layer) / faces);
+  require(layers > 0 || !is_layered(image.geometry));
   for (unsigned number = 0; number < image.level_count; ++number) {
     isa::texture::Level& level = image.levels.at(number) = storage.image.levels.at(view.first_level + number);
     if (!is_layered(image.geometry)) continue;
-    level.offset = level.row(0, std::uint64_t{view.first_layer} * faces);
-    level.size[2] = (last_layer - view.first_layer + 1) * faces;
+    level.offset = level.row(0, view.first_layer);
+    level.size[2] = layers * faces;
   }
   return image;
 }

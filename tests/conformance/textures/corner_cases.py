@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 import patterns as p
-from case import FORMATS, Array, Case, Image, Random, Sampler
+from case import FORMATS, MODES, Array, Case, Image, Random, Sampler
 from texture_cases import COORDINATES, FILTERABLE, MIPMAPPED, POINT, SHAPES
 from texture_cases import fetch, hard_along, integers, magnitudes, spread, uniform
 
@@ -191,6 +191,53 @@ def views() -> Iterator[Case]:
     )
 
 
+def cube_views() -> Iterator[Case]:
+    image, code = Image("f4", (8, 8), layers=4, cube=True, levels=2), fetch("acube", ".level", more=(0,))
+    columns = spread(image, 512, True, uniform(512, 0, 2))
+    for first, last in (0, 0), (0, 1), (0, 3), (1, 1), (1, 2), (2, 3), (3, 3), (4, 4), (2, 1):
+        sampler = replace(MIPMAPPED, view=(24, 8, 8, 24, 0, 1, first, last))
+        yield Case(f"view/acube/{first},{last}", image, sampler, code, p.ramp, columns)
+    sampler = replace(MIPMAPPED, view=(24, 8, 8, 24, 0, 1, 1, 2), seamless=True)
+    yield Case("view/acube/seamless", image, sampler, code, p.ramp, columns)
+
+
+def cube_edges() -> Iterator[Case]:
+    def on_edges(random: Random) -> list[Array]:
+        return [random.choice([-1, -1, -0.5, 0.25, 1, 1], 512) for _ in range(3)] + uniform(512, 0, 3)(random)
+
+    image, code = Image("f4", (8, 8), cube=True, levels=3), fetch("cube", ".level", more=(0,))
+    for mode, seamless, blend in product(MODES, (False, True), (False, True)):
+        sampler = Sampler(False, (mode,) * 3, True, seamless=seamless, blend_levels=blend)
+        yield Case(f"cube-edge/{mode}/seamless={seamless:d}/blend={blend:d}", image, sampler, code, p.ramp, on_edges)
+
+
+def odd_operands() -> Iterator[Case]:
+    """What the manual does not describe, but ptxas accepts."""
+    line = Image("f4", (16,), memory="linear")
+    for mip, more in ("", (1,)), (".level", (0, 1)):
+        code, columns = fetch("1d", mip, "f32.s32", more), integers(256, -8, 20, 1 + len(more))
+        yield Case(f"odd/linear-offset{mip}", line, POINT, code, p.ramp, columns)
+    for geometry in ("1d", "2d", "3d", "a1d", "a2d"):
+        image = replace(SHAPES[geometry], levels=3)
+        axes = len(image.size)
+        columns = spread(image, 256, True, magnitudes(256, -5, -1, "11" * axes), integers(256, -8, 8, axes))
+        for kind, more in ("plain", (axes, axes)), ("offset", (axes, axes, axes)):
+            code = fetch(geometry, ".grad", "f32.s32", more)
+            yield Case(f"odd/gradient-index/{geometry}/{kind}", image, MIPMAPPED, code, p.ramp, columns)
+    image = replace(SHAPES["1d"], levels=3)
+    columns = spread(image, 64, True, magnitudes(64, -5, -1, "11"), integers(64, 0, 4, 2))
+    for kind, more in ("plain", (1, 1, 0)), ("offset", (1, 1, 1, 0)):
+        code = fetch("1d", ".grad", more=more)
+        yield Case(f"odd/gradient-depth/{kind}", image, MIPMAPPED, code, p.ramp, columns)
+    for geometry in ("2d", "a2d"):
+        image, code = SHAPES[geometry], fetch(geometry, more=(4,), name="tld4.r")
+        columns = spread(image, 256, False, integers(256, -8, 8, 4))
+        yield Case(f"odd/four-offsets/{geometry}", image, POINT, code, p.noise, columns)
+    for geometry, name in ("1d", "tex"), ("2d", "tex"), ("cube", "tex"), ("2d", "tld4.r"):
+        image, code = SHAPES[geometry], fetch(geometry, name=name) + ", 1"
+        yield Case(f"odd/integer-depth/{name}/{geometry}", image, POINT, code, p.ramp, spread(image, 64, False))
+
+
 def limits() -> Iterator[Case]:
     small = Image("u1", (8, 4), 1)
     images = {
@@ -223,4 +270,6 @@ def limits() -> Iterator[Case]:
 
 def cases() -> Iterator[Case]:
     for group in (large_images, levels, gradients, encodings, special_values, colours, views, limits):
+        yield from group()
+    for group in (cube_views, cube_edges, odd_operands):
         yield from group()

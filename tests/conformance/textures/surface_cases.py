@@ -109,6 +109,28 @@ def reductions() -> Iterator[Case]:
         )
 
 
+def reductions_across_texels() -> Iterator[Case]:
+    def updates(random: Random) -> list[Array]:
+        return [random.randint(-2, 70, 512), random.randint(-1, 5, 512), *integers(512, 0, 2**32, 2)(random)]
+
+    for bits, outside, format, channels in product((32, 64), ("clamp", "zero"), FORMATS, (1, 4)):
+        value = "%d0" if bits == 64 else "%a2"
+        code = f"mov.b64 %d0, {{%a2, %a3}}; sured.p.min.2d.b{bits}.{outside} [%h, {{%a0, %a1}}], {value}"
+        name, image = f"surface/sured/sizes/b{bits}/{outside}/{format}x{channels}", Image(format, (17, 4), channels)
+        yield Case(name, image, None, code, p.noise, updates)
+
+
+def far_layers() -> Iterator[Case]:
+    def far(image: Image, margin: int, random: Random) -> list[Array]:
+        layers, *rest = places(image, 4, margin, random)
+        return [layers + random.choice([0, 1, 2, 0x7FFF, 0x8000, 0xFFFF], len(layers)) * 65536, *rest]
+
+    for verb, outside, shape in product(("suld", "sust"), ("trap", "clamp", "zero"), ("a1d", "a2d", "acube")):
+        image, code = replace(SHAPES[shape], format="u1"), access(verb, GEOMETRIES[shape], 4, outside)
+        columns = partial(far, image, 0 if outside == "trap" else 2)
+        yield Case(f"surface/far-layer/{verb}/{outside}/{shape}", image, None, code, p.noise, columns)
+
+
 def queries() -> Iterator[Case]:
     for name, image in SHAPES.items():
         code = "; ".join(f"suq.{word}.b32 %r{n}, [%h]" for n, word in enumerate(SIZES))
@@ -116,5 +138,5 @@ def queries() -> Iterator[Case]:
 
 
 def cases() -> Iterator[Case]:
-    for group in (accesses, formatted, reductions, queries):
+    for group in (accesses, formatted, reductions, queries, reductions_across_texels, far_layers):
         yield from group()

@@ -56,6 +56,13 @@ TEST_CASE("a constant that ptxas does not convert keeps its bits, with a warning
   CHECK(load_statement("st.v2.f32 [%rd1], {%f1, 1.1};").diagnostics.empty());
 }
 
+TEST_CASE("an integer that ptxas ignores after a fetch's coordinates gets a warning") {
+  const std::string fetch = "tex.1d.v4.f32.f32 {%f1, %f2, %f3, %f4}, [%rd1, {%f1}], ";
+  CHECK(operands_of(fetch + "1;").back().kind == Kind::absent);
+  CHECK(load_statement(fetch + "1;").diagnostics.size() == 1);
+  CHECK(load_statement(fetch + "{1};").diagnostics.empty());
+}
+
 TEST_CASE("operands get the type that the instruction uses") {
   const auto wide = operands_of("mad.wide.s32 %rd1, %r1, %r2, %rd2;");
   CHECK((wide[0].type == Type::s64 && wide[0].is_result && wide[1].type == Type::s32 && !wide[1].is_result));
