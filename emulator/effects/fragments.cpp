@@ -5,6 +5,8 @@
 #include <array>
 #include <cstring>
 
+#include <fmt/core.h>
+
 #include "emulator/effects/catalogue.hpp"
 #include "emulator/effects/invocation.hpp"
 #include "isa/matrix/layout.hpp"
@@ -82,6 +84,8 @@ struct WmmaMove {
   /// Whether neighbours in a line are neighbours in memory.
   bool has_whole_lines;
   bool has_stride;
+  /// The bytes in one access of the GPU's, at a multiple of which each row or column in memory must start.
+  std::uint8_t alignment;
 
   [[nodiscard]] unsigned register_bits() const { return std::max<unsigned>(32, element_bits); }
   [[nodiscard]] unsigned registers_per_block() const { return run * element_bits / register_bits(); }
@@ -95,6 +99,31 @@ struct Piece {
   unsigned bytes;
 };
 
+bool is_factor(const isa::Modifiers& modifiers) { return modifiers.has("a") || modifiers.has("b"); }
+
+/// The GPU's compiler counts the stride in pairs where it moves pairs of 16 or 32 bits, and in words for elements
+/// smaller than a byte. What is left over is lost.
+std::uint32_t whole_stride(const WmmaMove& move, std::uint32_t stride) {
+  if (move.element_bits < 8) return stride & ~(32U / move.element_bits - 1);
+  const bool moves_pairs = move.element_bits <= 32 && move.alignment * 8 == 2 * move.element_bits;
+  return moves_pairs ? stride & ~1U : stride;
+}
+
+void check_alignment(const Invocation& call, const WmmaMove& move, const Row& strides) {
+  for (const unsigned lane : call.each_lane()) {
+    const std::uint64_t address = call.source(0)[lane];
+    const auto stride = static_cast<std::uint32_t>(move.has_stride ? strides[lane] : 0);
+    const std::uint64_t step = std::uint64_t{whole_stride(move, stride)} * move.element_bits / 8;
+    const std::uint64_t low_bits = move.alignment - 1U;
+    if (((address | step) & low_bits) == 0) continue;
+    throw Trap(
+        FaultKind::misaligned_address, lane,
+        fmt::format("each row or column of this matrix must start at a multiple of {} bytes, but {}", move.alignment,
+                    (address & low_bits) != 0 ? fmt::format("the first is at {:#x}", address)
+                                              : fmt::format("they are {} bytes apart", step)));
+  }
+}
+
 /// Calls `visit(piece, lane, memory)`.
 template <class Visitor>
 void for_each_piece(const Invocation& call, AccessKind kind, const Row& strides, Visitor visit) {
@@ -104,6 +133,9 @@ void for_each_piece(const Invocation& call, AccessKind kind, const Row& strides,
   const unsigned piece_bits = move.has_whole_lines ? move.register_bits() : move.element_bits;
   const unsigned packed_stride =
       move.has_whole_lines ? blocks.per_group * lanes_per_quad * move.run : blocks.groups * lines_per_group;
+  check_alignment(call, move, strides);
+  // A step of eight rows loses nothing of the stride, except in a 16 × 16 accumulator.
+  const bool has_exact_groups = blocks.groups != 2 || is_factor(call.instruction().modifiers);
   const auto move_piece = [&](unsigned group, unsigned block, unsigned bit) {
     const Piece piece{blocks.index(group, block) * move.registers_per_block() + bit / move.register_bits(),
                       bit % move.register_bits(), piece_bits / 8};
@@ -112,8 +144,11 @@ void for_each_piece(const Invocation& call, AccessKind kind, const Row& strides,
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       const std::uint64_t line = group * lines_per_group + lane / lanes_per_quad;
       const std::uint64_t place = first + lane % lanes_per_quad * move.run;
-      const std::uint64_t stride = move.has_stride ? static_cast<std::uint32_t>(strides[lane]) : packed_stride;
-      const std::uint64_t index = move.has_whole_lines ? line * stride + place : place * stride + line;
+      const std::uint32_t given = move.has_stride ? static_cast<std::uint32_t>(strides[lane]) : packed_stride;
+      const std::uint64_t stride = whole_stride(move, given);
+      const std::uint64_t row = move.has_whole_lines ? line : place;
+      std::uint64_t index = row * stride + (move.has_whole_lines ? place : line);
+      if (has_exact_groups) index += row / 8 * 8 * (given - stride);
       addresses[lane] = wrapped(space, call.source(0)[lane] + index * move.element_bits / 8);
     }
     call.announce({kind, space, addresses, piece.bytes}, call.lanes());
@@ -157,21 +192,31 @@ void store_fragment(Invocation& call) {
   });
 }
 
+/// As `ptxas` 13.0 moves fragments on Hopper. From shared memory, it loads what factors it can with `ldmatrix`.
+unsigned access_bytes(const isa::Modifiers& modifiers, bool has_whole_lines, unsigned run) {
+  const unsigned bits = isa::bits_of(modifiers.type());
+  // Elements of 16 bits are transposed in registers, and not on their way.
+  const bool moves_runs = has_whole_lines || bits == 16;
+  if (is_factor(modifiers) && moves_runs && bits <= 16 && modifiers.space == isa::Space::shared) return sizeof(Line);
+  return (moves_runs ? run : 1) * bits / 8;
+}
+
 WmmaMove wmma_move_of(const isa::Instruction& instruction) {
   const isa::Modifiers& modifiers = instruction.modifiers;
   const auto [m, n, k] = isa::shape_of(modifiers);
-  const bool is_factor = modifiers.has("a") || modifiers.has("b");
-  const bool lines_are_columns = is_factor ? modifiers.has("b") : n > m;
+  const bool lines_are_columns = is_factor(modifiers) ? modifiers.has("b") : n > m;
   const unsigned bits = isa::bits_of(modifiers.type());
-  const unsigned run = is_factor ? std::max(32 / bits, 1U) : 2;
-  const unsigned length = is_factor ? k : std::min(m, n);
+  const unsigned run = is_factor(modifiers) ? std::max(32 / bits, 1U) : 2;
+  const unsigned length = is_factor(modifiers) ? k : std::min(m, n);
+  const bool has_whole_lines = modifiers.has("col") == lines_are_columns;
   return {.groups = static_cast<std::uint8_t>((lines_are_columns ? n : m) / lines_per_group),
           .blocks_per_group = static_cast<std::uint8_t>(length / (lanes_per_quad * run)),
           .is_interleaved = !lines_are_columns || n > m,
           .element_bits = static_cast<std::uint8_t>(bits),
           .run = static_cast<std::uint8_t>(run),
-          .has_whole_lines = modifiers.has("col") == lines_are_columns,
-          .has_stride = instruction.operands.back().kind != isa::Operand::Kind::absent};
+          .has_whole_lines = has_whole_lines,
+          .has_stride = instruction.operands.back().kind != isa::Operand::Kind::absent,
+          .alignment = static_cast<std::uint8_t>(access_bytes(modifiers, has_whole_lines, run))};
 }
 
 }  // namespace
