@@ -11,6 +11,8 @@ namespace warpemu::isa {
 /// Has the instruction's sources, and the product's two factors as its results.
 [[nodiscard]] WarpFunction quotient_factors(const Instruction& instruction, bool by_constant);
 
+[[nodiscard]] bool keeps_subnormals(const Instruction& instruction);
+
 /// What a `div` computes when the compiler knows its divisor.
 [[nodiscard]] WarpFunction division_by_constant(const Instruction& instruction);
 

@@ -99,7 +99,10 @@ std::string print_instruction(const isa::Module& module, const isa::Function& fu
     text = fmt::format("@{}{} ", guard->negated ? "!" : "", function.registers[guard->predicate].name);
   }
   text += instruction.form->mnemonic;
-  for (const std::string_view word : instruction.modifiers.words) text.append(".").append(word);
+  for (const std::string_view word : instruction.modifiers.words) {
+    // Before PTX 1.4 there was no such word, and the target implied it.
+    if (word != "ftz" || module.header.version >= 14) text.append(".").append(word);
+  }
   const std::string operands = join(instruction.operands, ", ", OperandPrinter(module, function));
   return operands.empty() ? text : text + ' ' + operands;
 }

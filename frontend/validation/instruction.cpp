@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "frontend/validation/needs.hpp"
 #include "frontend/validation/opcode.hpp"
@@ -64,6 +64,31 @@ Verdict check_needs(const isa::Instruction& instruction, const Context& context)
   return complaint;
 }
 
+/// Targets before sm_20 have no f32 subnormals, so there `.ftz` holds wherever it could be written. Up to PTX 1.4,
+/// conversions to and from 64 bits are exempt.
+void imply_ftz(isa::Instruction& instruction, const isa::Header& header) {
+  const isa::Form& form = *instruction.form;
+  const isa::Modifiers& written = instruction.modifiers;
+  if (header.architecture >= 20 || written.ftz || std::ranges::count(written.types, isa::Type::f32) == 0) return;
+  const auto is_wide = [](isa::Type type) { return bits_of(type) == 64; };
+  if (header.version <= 14 && form.mnemonic == "cvt" && std::ranges::any_of(written.types, is_wide)) return;
+
+  std::vector<std::string_view> words = written.words;
+  const auto follows_ftz = [](std::string_view word) { return word == "sat" || isa::type_named(word); };
+  words.insert(std::ranges::find_if(words, follows_ftz), "ftz");
+  const auto matches = isa::matches_of(fmt::format("{}.{}", form.mnemonic, fmt::join(words, ".")));
+  for (const isa::Match& match : matches) {
+    // A lone match may be a form of its own, as `slct.ftz` is.
+    if (match.pattern->form != &form && matches.size() > 1) continue;
+    isa::Instruction flushing = instruction;
+    flushing.form = match.pattern->form;
+    flushing.modifiers = match.modifiers;
+    const isa::Form::Objection objection = flushing.form->objection;
+    if (objection == nullptr || objection(flushing).empty()) instruction = std::move(flushing);
+    return;
+  }
+}
+
 std::optional<Mismatch> check_form(isa::Instruction& instruction, const Context& context) {
   const isa::Pattern& pattern = *context.match.pattern;
   if (pattern.form->mnemonic == "call") {
@@ -97,7 +122,10 @@ std::optional<isa::Instruction> check_instruction(WrittenInstruction written, co
     const std::size_t earlier = complaints.size();
     auto mismatch = check_form(
         instruction, {surroundings, match, written.opcode, written.operand_texts, complaints, written.is_guarded});
-    if (!mismatch) return instruction;
+    if (!mismatch) {
+      imply_ftz(instruction, surroundings.module.header);
+      return instruction;
+    }
     complaints.resize(earlier);  // Drops the warnings of a form that was not taken.
     if (!furthest || mismatch->progress > furthest->progress) furthest = std::move(mismatch);
   }

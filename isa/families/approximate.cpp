@@ -165,6 +165,8 @@ WarpFunction quotient_factors(const Instruction& instruction, bool by_constant) 
                      : families::select_div_factors<lane::rcp_approx_ftz>(instruction).function;
 }
 
+bool keeps_subnormals(const Instruction& instruction) { return !families::flushes(instruction.modifiers); }
+
 WarpFunction division_by_constant(const Instruction& instruction) {
   return families::select_div_with<lane::rcp_of_constant>(instruction).function;
 }

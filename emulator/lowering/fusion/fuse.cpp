@@ -1,6 +1,8 @@
 // Rewrites sums into fmas. Each product stays where it was, for a debugger to show, until it is removed as dead code.
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -114,6 +116,19 @@ bool has_op(const ir::Function& function, Predicate predicate) {
                              [&](const ir::Block& block) { return std::ranges::any_of(block.ops, predicate); });
 }
 
+void fold_divisor(ir::Op& division, float divisor) {
+  if (divisor != 1 && divisor != -1) {
+    division.computation = isa::division_by_constant(*division.origin);
+    return;
+  }
+  // A product fuses through either of these, and a NaN keeps its bits in the move.
+  division.flushes = !isa::keeps_subnormals(*division.origin);
+  const bool is_move = divisor == 1 && !division.flushes;
+  division.code = is_move ? Code::move : Code::mul;
+  division.type = is_move ? Type::u32 : Type::f32;
+  if (is_move) division.sources.pop_back();
+}
+
 }  // namespace
 
 void fold_constant_divisors(ir::Function& function, const ir::Program& program) {
@@ -124,7 +139,8 @@ void fold_constant_divisors(ir::Function& function, const ir::Program& program) 
   const Constants constants(function, program);
   for (ir::Block& block : function.blocks) {
     for (ir::Op& op : block.ops) {
-      if (is_division(op) && constants[op.sources[1]]) op.computation = isa::division_by_constant(*op.origin);
+      const std::optional<std::uint64_t> divisor = is_division(op) ? constants[op.sources[1]] : std::nullopt;
+      if (divisor) fold_divisor(op, std::bit_cast<float>(static_cast<std::uint32_t>(*divisor)));
     }
   }
 }
