@@ -39,6 +39,7 @@ struct alignas(64) Elements {
 /// `Bits` is the room that an element takes. It sits at the top of that, as a tf32 does in its word.
 template <Format F, unsigned Bits>
 void unpack_floats(Words words, int least_exponent, Elements& elements) {
+#pragma GCC unroll 4
   for (unsigned shift = Bits - 1 - F.exponent_bits - F.fraction_bits; shift < 32; shift += Bits) {
     elements.append(words, [&](std::size_t place, std::uint32_t word) {
       const float value = decode(F, word >> shift);

@@ -40,11 +40,10 @@ inline constexpr int exponent_of_zero = -2000;
 
 [[gnu::always_inline]] constexpr float exponent_of(float value, int least) {
   const std::uint32_t power = lane::to_bits(value) & 0x7f800000;
-  const int exponent = lane::max(static_cast<int>(power >> 23), least + 127) - 127;
-  const auto if_zero = static_cast<int>(lane::mask_of(value == 0)) & exponent_of_zero;
+  const int exponent = lane::max(static_cast<int>(power >> 23), least + 127) + (value == 0 ? exponent_of_zero : -127);
   // Infinite for an infinity or a NaN, and otherwise far below any exponent.
   const float if_special = lane::from_bits<float>(power) - std::numeric_limits<float>::max();
-  return larger(static_cast<float>(exponent + if_zero), if_special);
+  return larger(static_cast<float>(exponent), if_special);
 }
 
 /// What a step adds to, and what it gives.
@@ -131,13 +130,18 @@ class Step {
     for_each_sum(columns_, visit);
   }
 
+  [[nodiscard]] float top_of(std::size_t column, std::size_t row) const {
+    return lane::from_bits<float>(tops_[column][row]);
+  }
+
   void find_tops(const Grid<float>& addends) {
     const int least = accumulator_.least_exponent();
-    each([&](auto column, auto row) { tops_[column][row] = exponent_of(addends[column][row], least); });
+    each([&](auto column, auto row) { tops_[column][row] = lane::to_bits(exponent_of(addends[column][row], least)); });
     for (std::size_t four = terms_.first / 4; four < terms_.last / 4; ++four) {
       each([&](auto column, auto row) {
         const auto of = [&](std::size_t i) { return terms_.exponent(4 * four + i, column, row); };
-        tops_[column][row] = larger(tops_[column][row], larger(larger(of(0), of(1)), larger(of(2), of(3))));
+        tops_[column][row] =
+            lane::to_bits(larger(top_of(column, row), larger(larger(of(0), of(1)), larger(of(2), of(3)))));
       });
     }
   }
@@ -145,8 +149,8 @@ class Step {
   [[nodiscard]] bool are_tops_usual() const {
     Strip unusual{};
     each([&](auto column, auto row) {
-      const float top = tops_[column][row];
-      const std::uint32_t has_terms = lane::mask_of(top > exponent_of_zero / 2);
+      const float top = top_of(column, row);
+      const std::uint32_t has_terms = lane::mask_of(top > exponent_of_zero / 2.0F);
       unusual[row] |= lane::mask_of(top > highest_top) | (lane::mask_of(top < lowest_top) & has_terms);
     });
     std::uint32_t any = 0;
@@ -158,7 +162,7 @@ class Step {
     const auto least_top = static_cast<std::int32_t>(larger(lowest_top, accumulator_.least_top()));
     const std::int32_t biased_bits = 127 + accumulator_.kept_bits;
     each([&](auto column, auto row) {
-      const std::int32_t top = lane::max(static_cast<std::int32_t>(tops_[column][row]), least_top);
+      const std::int32_t top = lane::max(static_cast<std::int32_t>(top_of(column, row)), least_top);
       const auto per_unit = lane::from_bits<float>(static_cast<std::uint32_t>(biased_bits - top) << 23);
       per_unit_[column][row] = per_unit;
       units_[0][column][row] = static_cast<std::int32_t>(addends[column][row] * per_unit);
@@ -197,7 +201,8 @@ class Step {
   Accumulator accumulator_;
   Terms terms_;
   std::size_t columns_;
-  Grid<float> tops_;
+  /// As bits: a store of a float might change the terms, for all that the compiler knows, and it would load them again.
+  Grid<std::uint32_t> tops_;
   /// A unit is the last bit that is kept. All the terms together could overflow a count, but half of them cannot.
   Grid<float> per_unit_;
   std::array<Grid<std::int32_t>, 2> units_;
