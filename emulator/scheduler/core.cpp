@@ -25,6 +25,10 @@ constexpr std::size_t most_notes = 12;
 constexpr unsigned longest_backoff = 128;
 /// Leaving and being recruited again costs more than a short launch, so a worker waits this long for another job.
 constexpr auto lingering_time = 50us;
+/// When the host sends much work without waiting, it lets that gather. To take each job as it comes would pass the lock
+/// and all behind it from core to core.
+constexpr std::uint64_t least_burst = 16;
+constexpr auto gap_in_a_burst = 2us;
 
 void relax() {
 #ifdef __x86_64__
@@ -78,6 +82,7 @@ bool Scheduler::Core::Waiter::is_satisfied() {
 }
 
 bool Scheduler::Core::wait(Lock& lock, std::span<const Ticket> tickets, Patience patience) {
+  host_calls_since_wait_ = 0;
   Waiter waiter{tickets, patience.has_value()};
   const bool only_asks = patience == 0ns;
   if (waiter.is_satisfied() || (only_asks && !random_)) return waiter.tickets.empty();
@@ -115,6 +120,7 @@ void Scheduler::Core::prepare_for(const Item& item) {
 }
 
 void Scheduler::Core::note_host_call() {
+  ++host_calls_since_wait_;
   host_is_done = runs_unasked_ = false;
   stall_.reset();
   dispatcher.note_change();
@@ -292,11 +298,15 @@ bool Scheduler::Core::linger(Lock& lock) {
   if (has_lingering_worker_ || signals.is_stopping) return false;
   has_lingering_worker_ = true;
   is_called_back_.store(false, std::memory_order_relaxed);
+  const bool expects_burst = host_calls_since_wait_ >= least_burst;
   lock.unlock();
-  const Clock::time_point end = Clock::now() + lingering_time;
-  do {
+  const Clock::time_point latest = Clock::now() + lingering_time;
+  for (Clock::time_point now, end = latest; now < end;) {
     std::this_thread::yield();
-  } while (!is_called_back_.load(std::memory_order_relaxed) && Clock::now() < end);
+    now = Clock::now();
+    if (is_called_back_.load(std::memory_order_relaxed) && is_called_back_.exchange(false, std::memory_order_relaxed))
+      end = std::min(latest, expects_burst ? now + gap_in_a_burst : now);
+  }
   lock = this->lock();
   has_lingering_worker_ = false;
   return true;

@@ -102,6 +102,7 @@ class Scheduler::Core {
   /// Set when a lingering worker should look for a job.
   std::atomic<bool> is_called_back_ = false;
   bool has_lingering_worker_ = false;
+  std::uint64_t host_calls_since_wait_ = 0;
   std::vector<std::unique_ptr<Worker>> spare_workers_;
   bool is_prepared_ = false;
   unsigned host_functions_ = 0;
