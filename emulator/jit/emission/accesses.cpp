@@ -68,13 +68,16 @@ bool Emitter::emit_affine_access(const ir::Op& op) {
   return true;
 }
 
+/// A row without lanes was not checked, and goes to where it does no harm.
+Term Emitter::unless_idle(unsigned row, const Term& host) {
+  return out_.select(out_.compare("ne", row_lanes(row), 0), host, field(offsetof(Interface, nowhere)));
+}
+
 void Emitter::emit_level_access(const ir::Op& op, const Terms& hosts) {
   const Type element = element_of(op);
-  // A row without lanes was not checked, and goes to where it does no harm.
   const auto host_of = [&](unsigned row, bool by_rows) {
     const Term& host = host_of_row(hosts, row);
-    if (!by_rows || active_.is_constant()) return host;
-    return out_.select(out_.compare("ne", row_lanes(row), 0), host, field(offsetof(Interface, nowhere)));
+    return !by_rows || active_.is_constant() ? host : unless_idle(row, host);
   };
   for (std::size_t i = 1; i < op.sources.size(); ++i) {
     const Held value = registers_.read(op.sources[i]);
@@ -122,11 +125,8 @@ void Emitter::emit_wide_access(const ir::Op& op, const Footprint& footprint, con
   };
   const auto transfer = [&](bool has_all_lanes) {
     for (unsigned row = 0; row < geometry().rows(); ++row) {
-      // A row without lanes was not checked.
       const bool may_be_idle = hosts.size() > 1 && !has_all_lanes && !footprint.stride;
-      const Term host = may_be_idle ? out_.select(out_.compare("ne", row_lanes(row), 0), hosts[row],
-                                                  field(offsetof(Interface, nowhere)))
-                                    : host_of_row(hosts, row);
+      const Term host = may_be_idle ? unless_idle(row, hosts[row]) : host_of_row(hosts, row);
       const std::optional<Term> mask = mask_of(row, has_all_lanes);
       if (op.code == Code::load) {
         out_.store(mask ? out_.load_masked(move.type, host, *mask) : out_.load(move.type, host), contents[row]);

@@ -11,10 +11,10 @@ namespace {
 using ir::Code;
 
 /// Accesses further apart than this are not checked together.
-constexpr std::int64_t widest_span = 1 << 24;
+constexpr std::int64_t widest_batch = 1 << 24;
 
 /// After these, checked pointers are gone, or the memory behind them may be.
-bool ends_spans(const ir::Op& op) {
+bool ends_batch(const ir::Op& op) {
   return op.code == Code::barrier || op.code == Code::call || op.code == Code::effect;
 }
 
@@ -31,11 +31,11 @@ Emitter::Batch Emitter::find_batch() const {
   Batch batch;
   std::int64_t lowest = 0;
   std::int64_t highest = 0;
-  for (std::size_t i = position_; i < ops.size() && !ends_spans(ops[i]); ++i) {
+  for (std::size_t i = position_; i < ops.size() && !ends_batch(ops[i]); ++i) {
     const ir::Op& other = ops[i];
     const auto distance = static_cast<std::int64_t>(other.immediate - op.immediate);
     if (i == position_ ||
-        (is_alike(other) && distance % bytes == 0 && distance > -widest_span && distance < widest_span)) {
+        (is_alike(other) && distance % bytes == 0 && distance > -widest_batch && distance < widest_batch)) {
       batch.members.push_back(&other);
       lowest = std::min(lowest, distance);
       highest = std::max(highest, distance);

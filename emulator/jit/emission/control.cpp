@@ -57,7 +57,7 @@ Emitter::Emitter(Assembly& assembly, std::uint32_t routine)
 
 std::optional<std::string> Emitter::emit() {
   const bool is_kernel = routine_index_ == 0;
-  is_kernel ? emit_kernel() : emit_device_function();
+  is_kernel ? emit_rounds() : emit_device_function();
   if (cost_ > hopeless_cost) return std::nullopt;
   Legend& legend = assembly_.legend;
   legend.registers[routine_index_] = registers_.saved();
@@ -76,7 +76,7 @@ Term Emitter::place_of(const ir::Op& op) const {
 }
 
 /// Rounds over the warps. The first starts each; the others resume those that wait at a barrier.
-void Emitter::emit_kernel() {
+void Emitter::emit_rounds() {
   out_.store(constant(i32, steps_per_budget), budget_);
   const Term warp = out_.variable(i32);
   const Term is_first_round = out_.variable(i1);
@@ -189,7 +189,7 @@ void Emitter::emit_block(std::uint32_t index) {
   if (cost_ > highest_cost && index != 0) return leave_block_to_interpreter();
   if (!running_.is_constant()) {
     const Label has_lanes = out_.new_label();
-    out_.branch(out_.compare("ne", running_, 0), has_lanes, is_alone ? end_ : labels_[plan().waiting.find_first()]);
+    out_.branch(out_.compare("ne", running_, 0), has_lanes, first_waiting(plan()));
     out_.begin(has_lanes);
   }
   if (plan().lane_loop_end) return emit_lane_loop(index, *plan().lane_loop_end);
@@ -260,8 +260,7 @@ void Emitter::go_to_lowest(const Set& candidates) {
     const Term lanes = out_.load(i32, waiting_[lowest]);
     const BlockPlan& header = analysis_.block(lowest);
     const Label again = out_.new_label();
-    out_.branch(out_.compare("ne", lanes, 0), again,
-                header.waiting.none() ? end_ : labels_[header.waiting.find_first()]);
+    out_.branch(out_.compare("ne", lanes, 0), again, first_waiting(header));
     out_.begin(again);
     spend_budget(steps_since(lowest),
                  hand_over_at(routine_.block_starts[lowest], lanes, header.live_in, Set(candidates).reset(lowest)));
@@ -320,7 +319,7 @@ void Emitter::emit_call(const ir::Op& op) {
   if (found == executable.routine_at_address.end()) return stop_here();
   const Routine& callee = *found->second;
   const auto index = static_cast<std::uint32_t>(&callee - executable.routines.data());
-  if (argument_words(callee) >= op.sources.size() || !assembly_.includes(index)) return stop_here();
+  if (argument_words(callee) >= op.sources.size() || !assembly_.include(index)) return stop_here();
   assembly_.legend.has_calls = true;
 
   const Term stride = out_.load_fixed(i64, field(offsetof(Interface, activation_bytes)));

@@ -40,7 +40,7 @@ std::string_view llvm_name(CpuLevel level) {
 
 }  // namespace
 
-bool Assembly::includes(std::uint32_t routine) {
+bool Assembly::include(std::uint32_t routine) {
   if (std::ranges::find(routines, routine) != routines.end()) return true;
   if (left_out.contains(routine)) return false;
   const Routine& candidate = subject.executable.routines[routine];
@@ -60,7 +60,7 @@ std::string function_name(std::uint32_t routine) { return "@routine" + std::to_s
 std::optional<Emitted> emit_kernel(const Executable& executable, const isa::Extent& block) {
   const Subject subject(executable, block);
   Assembly assembly{subject, {.row_lanes = subject.geometry.row_lanes, .uses_stack = subject.uses_stack}};
-  if (!assembly.includes(0)) return std::nullopt;
+  if (!assembly.include(0)) return std::nullopt;
   assembly.legend.registers.resize(executable.routines.size());
   std::string text;
   // A function's calls add to the list.

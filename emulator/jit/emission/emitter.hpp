@@ -16,8 +16,8 @@ namespace warpemu::emulator::jit {
 
 /// What the functions of one module share while they are emitted.
 struct Assembly {
-  /// Whether the routine is compiled, or will be.
-  [[nodiscard]] bool includes(std::uint32_t routine);
+  /// Has the routine compiled if there is room, and says whether it is or will be.
+  [[nodiscard]] bool include(std::uint32_t routine);
 
   const Subject& subject;
   Legend legend;
@@ -60,7 +60,7 @@ class Emitter {
   struct LaneLoop;
 
   // control.cpp
-  void emit_kernel();
+  void emit_rounds();
   void emit_device_function();
   void emit_blocks();
   void emit_block(std::uint32_t index);
@@ -118,6 +118,7 @@ class Emitter {
 
   // accesses.cpp
   [[nodiscard]] bool emit_affine_access(const ir::Op& op);
+  [[nodiscard]] Term unless_idle(unsigned row, const Term& host);
   void emit_level_access(const ir::Op& op, const Terms& hosts);
   void emit_wide_access(const ir::Op& op, const Footprint& footprint, const Terms& hosts);
   void emit_sparse_access(const ir::Op& op, std::uint64_t stride, const Terms& hosts);
@@ -131,6 +132,10 @@ class Emitter {
   [[nodiscard]] Label hand_over_lane(LaneLoop& loop, std::uint32_t pc, const Set& live);
 
   [[nodiscard]] const BlockPlan& plan() const { return analysis_.block(block_); }
+  /// Where to go on once a block has no lanes: to the first at which others wait, or to the end.
+  [[nodiscard]] Label first_waiting(const BlockPlan& block) const {
+    return block.waiting.none() ? end_ : labels_[block.waiting.find_first()];
+  }
   [[nodiscard]] const Geometry& geometry() const { return assembly_.subject.geometry; }
   [[nodiscard]] Term field(std::size_t offset) { return out_.offset(interface_, static_cast<std::int64_t>(offset)); }
   [[nodiscard]] Term fixed_pointer(std::size_t offset) { return out_.load_fixed(pointer, field(offset)); }

@@ -146,7 +146,7 @@ void Emitter::emit_lane_loop(std::uint32_t first, std::uint32_t last) {
   out_.branch(out_.compare("ne", loop.rest, 0), each_lane, done);
   out_.begin(done);
   take_rows(header.spared);
-  out_.jump(header.waiting.none() ? end_ : labels_[header.waiting.find_first()]);
+  out_.jump(first_waiting(header));
 }
 
 Label Emitter::hand_over_lane(LaneLoop& loop, std::uint32_t pc, const Set& live) {

@@ -23,8 +23,7 @@ void Emitter::emit_operation(const ir::Op& op) {
 
   running_ = out_.binary("and", running_, out_.invert(passing));
   const Label has_lanes = out_.new_label();
-  out_.branch(out_.compare("ne", running_, 0), has_lanes,
-              plan().waiting.none() ? end_ : labels_[plan().waiting.find_first()]);
+  out_.branch(out_.compare("ne", running_, 0), has_lanes, first_waiting(plan()));
   out_.begin(has_lanes);
 }
 
