@@ -47,6 +47,8 @@ class FullDisk(OutputTest):
         self.assertEqual(self.files(), before)
 
     def test_the_cache_of_compiled_code(self) -> None:
+        if b"libtsan.so" in Path(PROGRAM).read_bytes():
+            self.skipTest("the thread sanitizer needs a file of its own to start the compiler")
         os.environ["XDG_CACHE_HOME"] = str(self.folder / "cache")
         result = subprocess.run(command_of(f"{IDLE} --engine jit"), capture_output=True, text=True, **small_disk(100))
         if "the JIT is missing" in result.stderr:

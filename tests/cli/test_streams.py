@@ -54,8 +54,9 @@ SHAPE = """
     or.b32 low, low, high;
     min.u32 low, low, 1;
     ld.param.u64 p, [out];
-    st.global.v2.u32 [p], {x, y};
-    st.global.u32 [p+8], low;
+    red.global.max.u32 [p], x;
+    red.global.max.u32 [p+4], y;
+    red.global.max.u32 [p+8], low;
 }
 """
 # The barrier of CUDA's grid.sync(): the arrivals add up to the top bit of the workspace's second word.
