@@ -44,8 +44,8 @@ function(warpemu_unit_tests name folder)
 endfunction()
 
 function(warpemu_has_racy_kernels)
-  set_tests_properties(${ARGN} PROPERTIES
-    ENVIRONMENT_MODIFICATION TSAN_OPTIONS=set:suppressions=${PROJECT_SOURCE_DIR}/tests/tsan_racy_kernels.supp)
+  set_tests_properties(${ARGN} PROPERTIES ENVIRONMENT_MODIFICATION
+    TSAN_OPTIONS=string_append::suppressions=${PROJECT_SOURCE_DIR}/tests/tsan_racy_kernels.supp)
 endfunction()
 
 add_custom_target(unit_tests)
@@ -77,6 +77,7 @@ target_compile_definitions(debugger_tests PRIVATE DOCTEST_CONFIG_VOID_CAST_EXPRE
 set(warpemu $<TARGET_FILE:warpemu>)
 add_test(NAME cli COMMAND ${python} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set_tests_properties(cli PROPERTIES ENVIRONMENT WARPEMU=${warpemu})
+warpemu_has_racy_kernels(cli)
 add_subdirectory(conformance)
 add_subdirectory(samples)
 add_subdirectory(programs)
